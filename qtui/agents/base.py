@@ -1,0 +1,142 @@
+"""What every agent is given, and what it gives back."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from qtui.jit import compiled
+from qtui.settings import Values
+from qtui.settings.shared import INITIAL_Q, INITIAL_SPREAD, TEMPORAL_DIFFERENCE, Group
+
+Table = NDArray[np.float64]
+Indices = NDArray[np.int64]
+
+
+class Step(NamedTuple):
+    """One move and what came of it."""
+
+    time: int
+    """Moves made before it in its episode."""
+    state: int
+    action: int
+    reward: float
+    """What the agent learns from: `earned`, less any step cost and hole penalty."""
+    next_state: int
+    ended: bool
+    """Whether the episode came to an ending, which has no future. A time-out is not one."""
+    last: bool
+    """Whether the episode is over, by an ending or a time-out."""
+    earned: float
+
+
+class Rates(NamedTuple):
+    """The settings as they stand in this episode."""
+
+    alpha: float
+    gamma: float
+    epsilon: float
+    temperature: float
+    """0 unless exploring by softmax."""
+    random_ties: bool
+    actions: tuple[int, ...]
+    """A tuple's length is known when compiling, so loops over the actions are unrolled."""
+
+
+class Update(NamedTuple):
+    """The numbers that an update used, kept so that it can be explained."""
+
+    made: bool
+    old: float
+    alpha: float
+    future: float
+    new: float
+
+
+NO_UPDATE = Update(False, 0.0, 0.0, 0.0, 0.0)
+
+
+class Agent(Protocol):
+    """A compiled NamedTuple. Its arrays are what it knows, and are saved with the run.
+
+    A field that has the name of a setting follows that setting when it changes.
+    """
+
+    @property
+    def q(self) -> Table:
+        """The table on show. Its greedy policy is the one that is scored."""
+
+    def act(self, state: int, rates: Rates, rng: Generator) -> tuple[int, int]:
+        """An action, and why it was chosen: one of the reasons in `choice`."""
+
+    def learn(self, step: Step, rates: Rates, rng: Generator) -> Update: ...
+
+
+@dataclass(frozen=True)
+class Start:
+    """What an agent may know before its first step."""
+
+    settings: Values
+    shape: tuple[int, int]
+    best_reward: float | None
+    rng: Generator
+
+    def table(self) -> Table:
+        q = np.full(self.shape, self.settings[INITIAL_Q])
+        if spread := self.settings[INITIAL_SPREAD]:
+            q += spread * self.rng.random(self.shape)
+        return q
+
+
+def _copy_table(agent: Agent, table: Table) -> None:
+    agent.q[:] = table
+
+
+TD_SUM = "{cell} = {old} + {alpha} × ({reward} + {gamma} × {future} − {old}) = {new}"
+
+
+@dataclass(frozen=True)
+class Method:
+    """An agent as the form, the flags and the explanations know it."""
+
+    name: str
+    summary: str
+    create: Callable[[Start], Agent]
+    _: KW_ONLY
+    settings: Group = TEMPORAL_DIFFERENCE
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    defaults_by_world: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    explains: str = TD_SUM
+    """The sum behind an update, with a slot for each of its numbers."""
+    waits: str = "The last step of an episode is not learned from."
+    """What to say after a step that brought no update."""
+    holds: str = "values"
+    adopt: Callable[[Any, Table], None] | None = _copy_table
+    """Carries on from a table that came from elsewhere."""
+    warm_up: Callable[[Any, Values], tuple[Agent, int]] | None = None
+    """A stand-in that plays so many episodes before the run begins."""
+
+
+@compiled
+def move_towards(q: Table, step: Step, future: float, rates: Rates) -> Update:
+    """Q(s,a) += alpha × (r + gamma × future − Q(s,a))"""
+    old = q[step.state, step.action]
+    new = old + rates.alpha * (step.reward + rates.gamma * future - old)
+    q[step.state, step.action] = new
+    return Update(True, old, rates.alpha, future, new)
+
+
+@compiled
+def normalize_row(q: Table, state: int) -> bool:
+    """Scale a row to sum to 1, and say whether that could be done without turning it over."""
+    total = 0.0
+    for action in range(q.shape[1]):
+        total += q[state, action]
+    if total <= 1e-100:
+        return False
+    for action in range(q.shape[1]):
+        q[state, action] /= total
+    return True

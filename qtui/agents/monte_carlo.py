@@ -1,0 +1,63 @@
+"""First-visit Monte Carlo control (Sutton and Barto, section 5.4).
+
+Q(s,a) is the mean of the returns that followed the first visit to (s,a) in each episode.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from qtui.agents.base import NO_UPDATE, Indices, Method, Rates, Start, Step, Table, Update
+from qtui.agents.choice import best_value, choose
+from qtui.agents.trail import Trail, empty_trail
+from qtui.jit import compiled
+from qtui.settings.shared import ACTING_ON_VALUES, GAMMA, MAX_STEPS, SHAPING
+
+
+@compiled
+class MonteCarlo(NamedTuple):
+    q: Table
+    returns_seen: Indices
+    trail: Trail
+    first_taken: Indices
+
+    def act(self, state: int, rates: Rates, rng: Generator) -> tuple[int, int]:
+        return choose(self.q, state, rates, rng)
+
+    def learn(self, step: Step, rates: Rates, rng: Generator) -> Update:
+        trail, update = self.trail, NO_UPDATE
+        trail.add(step)
+        if not step.last:
+            return update
+        for time in range(step.time, -1, -1):
+            self.first_taken[trail.states[time], trail.actions[time]] = time
+        gained = 0.0 if step.ended else best_value(self.q, step.next_state, rates)
+        for time in range(step.time, -1, -1):
+            gained = trail.rewards[time] + rates.gamma * gained
+            pair = trail.states[time], trail.actions[time]
+            if self.first_taken[pair] == time:
+                self.returns_seen[pair] += 1
+                old, share = self.q[pair], 1 / self.returns_seen[pair]
+                self.q[pair] = old + share * (gained - old)
+                if pair == (step.state, step.action):
+                    update = Update(True, old, share, gained, self.q[pair])
+        return update
+
+
+def _create(start: Start) -> MonteCarlo:
+    returns_seen, first_taken = np.zeros(start.shape, np.int64), np.zeros(start.shape, np.int64)
+    return MonteCarlo(
+        start.table(), returns_seen, empty_trail(start.settings[MAX_STEPS]), first_taken
+    )
+
+
+METHOD = Method(
+    "monte-carlo",
+    "averages the returns of whole episodes",
+    _create,
+    settings=(GAMMA, *ACTING_ON_VALUES, *SHAPING),
+    defaults={"epsilon_decay": 0.0005, "epsilon_min": 0.05},
+    explains="{cell} = {old} + {alpha} × (return {future} − {old}) = {new}; it moved {others}",
+    waits="Monte Carlo learns nothing until the episode is over.",
+)

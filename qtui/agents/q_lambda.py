@@ -1,0 +1,88 @@
+"""Watkins's Q(lambda) with replacing traces (Sutton and Barto, section 12.10).
+
+The Q-learning error also moves the pair of k steps ago, by (gamma × lambda)^k as much,
+back as far as the last action that was not greedy.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from qtui.agents.base import (
+    TD_SUM,
+    Indices,
+    Method,
+    Rates,
+    Start,
+    Step,
+    Table,
+    Update,
+    move_towards,
+)
+from qtui.agents.choice import best_value, choose
+from qtui.agents.trail import Trail, empty_trail, within
+from qtui.jit import compiled
+from qtui.settings import Setting
+from qtui.settings.shared import MAX_STEPS, TEMPORAL_DIFFERENCE
+
+TRACE_DECAY = Setting(
+    "trace_decay",
+    0.5,
+    "Lambda: how much of an error is passed on to the step before.",
+    low=0,
+    high=1,
+    live=True,
+    label="lambda",
+)
+FAINTEST_TRACE = 1e-6
+
+
+@compiled
+class QLambda(NamedTuple):
+    q: Table
+    trace_decay: float
+    trail: Trail
+    last_taken: Indices
+    """When in its episode each pair was last taken. Only that visit has a trace."""
+    traced_from: Indices
+
+    def act(self, state: int, rates: Rates, rng: Generator) -> tuple[int, int]:
+        return choose(self.q, state, rates, rng)
+
+    def learn(self, step: Step, rates: Rates, rng: Generator) -> Update:
+        if step.time == 0 or self.q[step.state, step.action] < best_value(
+            self.q, step.state, rates
+        ):
+            self.traced_from[0] = step.time
+        self.trail.add(step)
+        self.last_taken[step.state, step.action] = step.time
+        future = 0.0 if step.ended else best_value(self.q, step.next_state, rates)
+        update = move_towards(self.q, step, future, rates)
+        trace = 1.0
+        for time in range(step.time - 1, self.traced_from[0] - 1, -1):
+            trace *= rates.gamma * self.trace_decay
+            if trace < FAINTEST_TRACE:
+                break
+            pair = self.trail.states[time], self.trail.actions[time]
+            if self.last_taken[pair] == time:
+                self.q[pair] += trace * (update.new - update.old)
+        return update
+
+    def _fits(self, shape: tuple[int, int]) -> bool:
+        return within(self.traced_from, len(self.trail.states))
+
+
+def _create(start: Start) -> QLambda:
+    trail = empty_trail(start.settings[MAX_STEPS])
+    last_taken, traced_from = np.zeros(start.shape, np.int64), np.zeros(1, np.int64)
+    return QLambda(start.table(), start.settings[TRACE_DECAY], trail, last_taken, traced_from)
+
+
+METHOD = Method(
+    "q-lambda",
+    "each error also corrects the steps that led to it",
+    _create,
+    settings=(*TEMPORAL_DIFFERENCE, TRACE_DECAY),
+    explains=TD_SUM + "; traces moved {others}",
+)

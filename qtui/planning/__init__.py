@@ -1,0 +1,1 @@
+"""Dynamic programming on a known transition table: planners and exact scores."""

@@ -1,0 +1,37 @@
+"""What a policy can expect within a step limit, exactly."""
+
+import numpy as np
+
+from qtui.jit import Mode
+from qtui.planning.sweeps import REACH, SWEEP, Policy, blank_sheet
+from qtui.slices import Job, Pace
+from qtui.worlds.model import Model
+
+# No later sweep changes a value by more than the last did, so stopping early costs at most this.
+_NEGLIGIBLE = 1e-12
+
+
+def reachable(model: Model, policy: Policy | None, mode: Mode) -> Policy:
+    """The states in which an episode can act, following the policy or (for None) any."""
+    found, seen = np.zeros(len(model.ended), np.int64), np.zeros(len(model.ended), np.bool_)
+    arguments = model, found if policy is None else policy, policy is None, found, seen
+    return np.sort(found[: REACH.choose(mode, *arguments)(*arguments)])
+
+
+def expected_return(model: Model, limit: int, policy: Policy | None, mode: Mode) -> Job[float]:
+    """The undiscounted return of a policy; for None, the most that any policy can expect."""
+    states, sheet = reachable(model, policy, mode), blank_sheet(model)
+    if policy is not None:
+        sheet = sheet._replace(policy=policy)
+    pace = Pace(first=1 + (200_000 if mode is Mode.COMPILED else 2000) // len(states))
+    left, tolerance = limit, _NEGLIGIBLE / limit
+    while True:
+        arguments = model, sheet, states, 1.0, policy is None, min(left, pace.size), tolerance
+        sweep = SWEEP.choose(mode, *arguments)
+        pace.start()
+        sweeps, change, _ = sweep(*arguments)
+        pace.finish(sweeps)
+        left -= sweeps
+        if left == 0 or change <= tolerance:
+            return float(sheet.values[model.starts].sum()) / len(model.starts)
+        yield

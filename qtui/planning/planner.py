@@ -1,0 +1,78 @@
+"""Value iteration and policy iteration (Sutton and Barto, sections 4.3 and 4.4)."""
+
+import math
+from typing import Self
+
+import numpy as np
+
+from qtui.jit import Mode
+from qtui.planning.sweeps import SWEEP, blank_sheet
+from qtui.settings import Setting, Values
+from qtui.settings.shared import GAMMA, HOLE_PENALTY, STEP_COST
+from qtui.slices import Job, Pace
+from qtui.worlds import World
+
+VALUE_ITERATION, POLICY_ITERATION = PLANNERS = ("value-iteration", "policy-iteration")
+TOLERANCE = Setting(
+    "tolerance",
+    1e-10,
+    "Planning stops when no value changes by more than this in a sweep.",
+    low=0,
+)
+# With gamma 1 the values of a policy that never finishes never settle.
+MOST_SWEEPS = 100_000
+_MOST_SWEEPS_A_ROUND = 1000
+
+
+class Planner:
+    """Solves a world sweep by sweep, for the rewards that an agent would learn from."""
+
+    def __init__(self, world: World, values: Values, method: str, mode: Mode) -> None:
+        model = world.model
+        cost = values[STEP_COST] + values[HOLE_PENALTY] * world.holes[model.next_state]
+        self._model = model._replace(reward=model.reward - cost * world.playable[:, None, None])
+        self._sheet = blank_sheet(model)
+        self._states = np.arange(len(self._sheet.q))
+        self._gamma, self._tolerance, self._mode = values[GAMMA], values[TOLERANCE], mode
+        self._evaluations = 0
+        self.method = method
+        self.q, self.policy = self._sheet.q, self._sheet.policy
+        self.sweeps = self.rounds = self.switched = 0
+        self.change = math.inf
+        self.improved = True
+        """Whether the last sweep looked for better actions, or only evaluated the policy."""
+        self.converged = False
+
+    @property
+    def done(self) -> bool:
+        return self.converged or self.sweeps >= MOST_SWEEPS
+
+    def sweep(self, most: int = 1) -> int:
+        """Make up to `most` sweeps of one kind, and return how many."""
+        was_settled = self.change <= self._tolerance
+        if self.method == POLICY_ITERATION:
+            evaluated = was_settled or self._evaluations >= _MOST_SWEEPS_A_ROUND
+            self.improved = evaluated and not self.improved
+            most = 1 if self.improved else min(most, _MOST_SWEEPS_A_ROUND - self._evaluations)
+        most = min(most, MOST_SWEEPS - self.sweeps)
+        arguments = (
+            *(self._model, self._sheet, self._states),
+            *(self._gamma, self.improved, most, self._tolerance),
+        )
+        sweeps, self.change, self.switched = SWEEP.choose(self._mode, *arguments)(*arguments)
+        self.sweeps += sweeps
+        if self.method == POLICY_ITERATION:
+            self.rounds += self.improved
+            self._evaluations = 0 if self.improved else self._evaluations + sweeps
+            self.converged = self.improved and was_settled and not self.switched
+        else:
+            self.converged = self.change <= self._tolerance
+        return sweeps
+
+    def solving(self) -> Job[Self]:
+        pace = Pace()
+        while not self.done:
+            pace.start()
+            pace.finish(self.sweep(pace.size))
+            yield
+        return self

@@ -1,0 +1,110 @@
+"""The declaration of one setting, and the checking of its values."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar
+
+import numpy as np
+from pydantic import Field, TypeAdapter, ValidationError
+
+from qtui.errors import QtuiError, nearest
+
+if TYPE_CHECKING:
+    from qtui.settings.values import Values
+
+T = TypeVar("T")
+
+LARGEST = 1e9
+
+
+@dataclass(frozen=True, eq=False)
+class Setting(Generic[T]):
+    """A name, a default whose type is the setting's type, a range and one line of help."""
+
+    name: str
+    default: T
+    help: str
+    _: KW_ONLY
+    low: float = -LARGEST
+    high: float = LARGEST
+    choices: tuple[str, ...] = ()
+    suggestions: Mapping[str, str] = field(default_factory=dict)
+    """Values worth offering, each with a few words. Unlike `choices`, others are allowed."""
+    read: Callable[[Any], T] | None = None
+    """Checks a value that is more than a number or a choice, and gives its usual spelling."""
+    live: bool = False
+    """Whether a change applies to the run under way, rather than starting a new one."""
+    when: "Callable[[Values], bool] | None" = None
+    """Whether it has any effect, given the other settings."""
+    label: str = ""
+    """A shorter name, for the form."""
+    metavar: str = ""
+
+    @property
+    def key(self) -> str:
+        return self.name.replace("_", "-")
+
+    @property
+    def kind(self) -> type:
+        return type(self.default)
+
+    @property
+    def accepts(self) -> str:
+        """The allowed values, in words."""
+        if self.choices:
+            return f"{', '.join(self.choices[:-1])} or {self.choices[-1]}"
+        if self.kind is bool:
+            return "yes or no"
+        if self.kind in (int, float):
+            number = "a whole number" if self.kind is int else "a number"
+            return f"{number} from {_bound(self.low)} to {_bound(self.high)}"
+        return self.metavar
+
+    def parse(self, raw: Any) -> T:
+        """The value meant by `raw`, which was typed, read from a file or passed from Python."""
+        if isinstance(raw, np.generic):
+            raw = raw.item()
+        if self.read:
+            return self.read(raw)
+        if isinstance(raw, str):
+            raw = raw.strip()
+        if self.choices:
+            word: Any = str(raw).lower().replace("_", "-")
+            if word not in self.choices:
+                raise self._refusal(raw, nearest(word, self.choices))
+            return word  # type: ignore[no-any-return]
+        if isinstance(raw, bool) and self.kind is not bool:
+            raise self._refusal(raw)
+        try:
+            if self.kind is int and isinstance(raw, str) and "e" in raw.lower():
+                raw = float(raw)
+            value: T = self._validator.validate_python(raw)
+            return value
+        except (ValidationError, ValueError):
+            comma = isinstance(raw, str) and "," in raw
+            raise self._refusal(raw, " Write it without a comma." if comma else "") from None
+
+    def show(self, value: Any) -> str:
+        """The value as one would type it."""
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        if isinstance(value, float):
+            return np.format_float_positional(value, trim="-")
+        if isinstance(value, Mapping):
+            return " ".join(f"{key}={item!r}" for key, item in value.items())
+        return str(value)
+
+    @cached_property
+    def _validator(self) -> TypeAdapter[Any]:
+        if self.kind is bool:
+            return TypeAdapter(self.kind)
+        bounds = Field(ge=self.kind(self.low), le=self.kind(self.high))
+        return TypeAdapter(Annotated[self.kind, bounds])
+
+    def _refusal(self, raw: Any, hint: str = "") -> QtuiError:
+        return QtuiError(f"{self.key} must be {self.accepts}, not {str(raw)[:40]!r}.{hint}")
+
+
+def _bound(value: float) -> str:
+    return f"{int(value):,}" if value == int(value) else f"{value:g}"

@@ -1,0 +1,260 @@
+"""The settings that worlds, agents and runs share. Each world and agent declares its own."""
+
+import ast
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from qtui.errors import QtuiError
+from qtui.settings.setting import Setting
+from qtui.settings.values import Values
+
+
+def _read_env(raw: Any) -> str:
+    if not isinstance(raw, str) or not raw.strip():
+        raise QtuiError("env must be a Gymnasium id, such as FrozenLake-v1.")
+    return raw.strip()
+
+
+def _literal(text: str) -> Any:
+    try:
+        return ast.literal_eval(text.capitalize() if text.lower() in ("true", "false") else text)
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return text
+
+
+def _plain(key: str, value: Any) -> Any:
+    """Only what a settings file can hold, so that every run can be saved."""
+    if isinstance(value, list | tuple):
+        return [_plain(key, item) for item in value]
+    if isinstance(value, Mapping):
+        return {str(name): _plain(key, item) for name, item in value.items()}
+    if not isinstance(value, bool | int | float | str):
+        raise QtuiError(f"env-arg {key} must be a number, text, true, false or a list of those.")
+    return value
+
+
+def _read_env_args(raw: Any) -> dict[str, Any]:
+    if isinstance(raw, str):
+        raw = re.split(r"\s+(?=\w+=)", raw.strip()) if raw.strip() else []
+    if isinstance(raw, list | tuple) and all(re.match(r"\w+=", str(pair)) for pair in raw):
+        raw = {key: _literal(text) for key, text in (pair.split("=", 1) for pair in raw)}
+    if not isinstance(raw, Mapping):
+        raise QtuiError("env-arg must look like KEY=VALUE, such as is_rainy=true.")
+    return {str(key): _plain(key, value) for key, value in raw.items()}
+
+
+def _is_epsilon_greedy(values: Values) -> bool:
+    return values[EXPLORATION] == "epsilon-greedy"
+
+
+ENV = Setting(
+    "env",
+    "FrozenLake-v1",
+    "The world: any Gymnasium id with discrete actions, or module:Id for your own.",
+    read=_read_env,
+    suggestions={
+        "FrozenLake-v1": "cross the ice without falling in",
+        "CliffWalking-v1": "the short way runs along the edge",
+        "Taxi-v4": "fetch a passenger and drop them off",
+        "Blackjack-v1": "hit or stick",
+        "CartPole-v1": "balance a pole, seen through buckets",
+        "MountainCar-v0": "rock a weak car up a hill",
+    },
+    label="world",
+    metavar="ID",
+)
+ENV_ARG: Setting[dict[str, Any]] = Setting(
+    "env_arg",
+    {},
+    "An argument for gymnasium.make, such as is_rainy=true.",
+    read=_read_env_args,
+    label="arguments",
+    metavar="KEY=VALUE",
+)
+SLIPPERY = Setting("slippery", True, "Whether a move may slide to either side of the one chosen.")
+MAX_STEPS = Setting(
+    "max_steps",
+    1000,
+    "Steps after which an episode is cut off.",
+    low=1,
+    high=1_000_000,
+    label="step limit",
+)
+ENGINE = Setting(
+    "engine",
+    "auto",
+    "auto uses qtui's compiled twin of a world if it has one; gymnasium steps the real one.",
+    choices=("auto", "gymnasium"),
+)
+
+ALPHA = Setting(
+    "alpha", 0.1, "How far one update moves a value towards its target.", low=0, high=1, live=True
+)
+ALPHA_DECAY = Setting(
+    "alpha_decay",
+    0.0,
+    "The learning rate in episode n is alpha × exp(−decay × n).",
+    low=0,
+    high=1,
+    live=True,
+    label=" decay",
+)
+GAMMA = Setting(
+    "gamma", 0.99, "What a reward is worth if it comes one step later.", low=0, high=1, live=True
+)
+EXPLORATION = Setting(
+    "exploration",
+    "epsilon-greedy",
+    "Try a random action now and then, or draw each action by its value.",
+    choices=("epsilon-greedy", "softmax"),
+    live=True,
+    label="explore",
+)
+TEMPERATURE = Setting(
+    "temperature",
+    0.05,
+    "Softmax draws an action in proportion to exp(Q / temperature).",
+    low=1e-6,
+    live=True,
+    when=lambda values: not _is_epsilon_greedy(values),
+)
+EPSILON = Setting(
+    "epsilon",
+    1.0,
+    "The chance of a random action, at the start.",
+    low=0,
+    high=1,
+    live=True,
+    when=_is_epsilon_greedy,
+)
+EPSILON_MIN = Setting(
+    "epsilon_min",
+    0.01,
+    "The floor that epsilon decays to.",
+    low=0,
+    high=1,
+    live=True,
+    when=_is_epsilon_greedy,
+    label=" floor",
+)
+EPSILON_DECAY = Setting(
+    "epsilon_decay",
+    0.01,
+    "How fast epsilon falls, in the terms of its schedule.",
+    low=0,
+    high=1,
+    live=True,
+    when=_is_epsilon_greedy,
+    label=" decay",
+)
+EPSILON_SCHEDULE = Setting(
+    "epsilon_schedule",
+    "exp",
+    "The formula by which epsilon falls.",
+    choices=("exp", "multiply", "linear"),
+    live=True,
+    when=_is_epsilon_greedy,
+    label=" schedule",
+)
+EPSILON_HOLD = Setting(
+    "epsilon_hold",
+    0,
+    "Episodes before epsilon starts to fall.",
+    low=0,
+    live=True,
+    when=_is_epsilon_greedy,
+    label=" hold",
+)
+EPSILON_REFRESH = Setting(
+    "epsilon_refresh",
+    "always",
+    "no-worse moves epsilon on only after an episode at least as good as the one before.",
+    choices=("always", "no-worse"),
+    live=True,
+    when=_is_epsilon_greedy,
+    label=" refresh",
+)
+TIES = Setting(
+    "ties",
+    "random",
+    "Which of several equally good actions to take in training.",
+    choices=("random", "first"),
+    live=True,
+)
+INITIAL_Q = Setting(
+    "initial_q",
+    0.0,
+    "The value that every cell starts at. A high one makes untried actions tempting.",
+    label="initial Q",
+)
+INITIAL_SPREAD = Setting(
+    "initial_spread",
+    0.0,
+    "Each cell starts higher by a random amount up to this.",
+    low=0,
+    label=" spread",
+)
+STEP_COST = Setting(
+    "step_cost",
+    0.0,
+    "Taken off every reward that the agent learns from. The score never includes it.",
+    low=0,
+    live=True,
+)
+HOLE_PENALTY = Setting(
+    "hole_penalty",
+    0.0,
+    "Taken off what the agent learns from when it falls in. The score never includes it.",
+    low=0,
+    live=True,
+)
+LEARN_LAST_STEP = Setting(
+    "learn_last_step",
+    True,
+    "Whether the last step of an episode is learned from.",
+    live=True,
+    label="learn last",
+)
+
+EPISODES = Setting(
+    "episodes", 10_000, "Episodes to train for, in all.", low=0, high=1e12, live=True
+)
+SEED = Setting("seed", 0, "One seed always gives one result.", low=0, high=2**53)
+REPORT_EVERY = Setting(
+    "report_every",
+    0,
+    "Episodes in each row of the report that `qtui train` prints; 0 gives about ten rows.",
+    low=0,
+    live=True,
+)
+MARK = Setting(
+    "mark",
+    1.0,
+    "The report counts episodes that earn at least this; a comparison times a score of it.",
+    live=True,
+)
+
+Group = tuple[Setting[Any], ...]
+
+STEP_SIZE: Group = (ALPHA, ALPHA_DECAY)
+EPSILON_GREEDY: Group = (
+    EPSILON,
+    EPSILON_MIN,
+    EPSILON_DECAY,
+    EPSILON_SCHEDULE,
+    EPSILON_HOLD,
+    EPSILON_REFRESH,
+)
+ACTING_ON_VALUES: Group = (
+    *EPSILON_GREEDY,
+    EXPLORATION,
+    TEMPERATURE,
+    TIES,
+    INITIAL_Q,
+    INITIAL_SPREAD,
+)
+SHAPING: Group = (STEP_COST, HOLE_PENALTY)
+TEMPORAL_DIFFERENCE: Group = (*STEP_SIZE, GAMMA, *ACTING_ON_VALUES, *SHAPING, LEARN_LAST_STEP)
+RUN: Group = (EPISODES, SEED)
+REPORT: Group = (REPORT_EVERY, MARK)

@@ -1,0 +1,58 @@
+"""Users' small files coming in, and numbers going out."""
+
+import math
+from pathlib import Path
+
+from qtui.errors import QtuiError
+
+MEGABYTE = 1 << 20
+
+
+def read_bytes(path: Path, megabytes: int) -> bytes:
+    with path.open("rb") as file:
+        data = file.read(megabytes * MEGABYTE + 1)
+    if len(data) > megabytes * MEGABYTE:
+        raise QtuiError(f"The file is larger than the limit of {megabytes} MB.")
+    if not data.strip():
+        raise QtuiError("The file is empty.")
+    return data
+
+
+def decode(data: bytes) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise QtuiError("This is not UTF-8 text. Save it again as UTF-8.") from None
+
+
+def fit(value: float, width: int) -> str:
+    """A number in at most `width` characters, as precise as they allow: .542, -12.3, 15k."""
+    if not math.isfinite(value):
+        return str(value)[:width]
+    for scale, suffix in ((1, ""), (1e3, "k"), (1e6, "M"), (1e9, "G")):
+        for places in range(min(width, 6), -1, -1):
+            text = f"{value / scale:z.{places}f}"
+            if places and text.lstrip("-").startswith("0."):
+                text = text.replace("0.", ".", 1)
+            if len(text + suffix) <= width:
+                return text + suffix
+    return "#" * width
+
+
+def brief(value: float, digits: int = 3) -> str:
+    """A number for a sentence, without trailing zeros: 0.225, -1, 12.25, 1,300."""
+    if not math.isfinite(value) or 0 < abs(value) < 1e-4 or abs(value) >= 1e12:
+        return f"{value:.{digits - 1}g}"
+    places = digits - math.floor(math.log10(abs(value))) - 1 if value else 0
+    text = f"{value:z,.{max(places, 0)}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def round_step(least: float) -> float:
+    """The smallest of 1, 2, 5, 10, 20... times a power of ten that is at least `least`."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(power * step for step in (1, 2, 5, 10) if power * step >= least * (1 - 1e-9))

@@ -1,0 +1,59 @@
+"""What each episode came to, in memory that does not grow."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from qtui.agents.base import Indices, Table
+from qtui.jit import compiled
+
+REWARD, STEPS, EPSILON, TIMED_OUT = range(4)
+BINS = 1024
+RECENT = 8192
+
+
+@compiled
+class History(NamedTuple):
+    """The latest episodes one by one, and all of them summed in bins that widen as they fill."""
+
+    recent: Table
+    bins: Table
+    doublings: Indices
+    """A bin holds 2 ** doublings[0] episodes."""
+
+    def log(self, episode: int, row: tuple[float, float, float, float]) -> None:
+        if episode >> self.doublings[0] == BINS:
+            self.widen()
+        place = episode >> self.doublings[0]
+        for column in range(len(row)):
+            self.recent[episode & (RECENT - 1), column] = row[column]
+            self.bins[place, column] += row[column]
+
+    def widen(self) -> None:
+        for place in range(BINS):
+            for column in range(self.bins.shape[1]):
+                total, self.bins[place, column] = self.bins[place, column], 0.0
+                self.bins[place // 2, column] += total
+        self.doublings[0] += 1
+
+
+def empty_history() -> History:
+    return History(np.zeros((RECENT, 4)), np.zeros((BINS, 4)), np.zeros(1, np.int64))
+
+
+def doublings_after(episodes: int) -> int:
+    return (max(episodes - 1, 0) // BINS).bit_length()
+
+
+def rows(history: History, start: int, stop: int) -> Table:
+    """A row for each of these episodes, which must be among the latest `RECENT`."""
+    first = start % RECENT
+    head = history.recent[first : first + stop - start]
+    return np.concatenate((head, history.recent[: stop - start - len(head)]))
+
+
+def binned(history: History, episodes: int) -> tuple[Indices, Table]:
+    """The episode count at the end of each bin, and the bin's mean row."""
+    width = 1 << int(history.doublings[0])
+    ends = np.minimum(np.arange(width, episodes + width, width), episodes)
+    return ends, history.bins[: len(ends)] / np.diff(ends, prepend=0)[:, None]

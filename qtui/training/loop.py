@@ -1,0 +1,95 @@
+"""The training loop. Every step that qtui takes, for any purpose, is taken here."""
+
+from typing import NamedTuple
+
+from numpy.random import Generator
+
+from qtui.agents.base import NO_UPDATE, Agent, Indices, Step, Update
+from qtui.agents.choice import GREEDY, STEERED
+from qtui.agents.trail import Trail
+from qtui.training.history import History
+from qtui.training.schedule import Schedule
+from qtui.worlds.base import Dynamics
+
+NEVER = 1 << 62
+UNSTEERED = -1
+
+
+class Position(NamedTuple):
+    """Where a run has got to. The loop can stop after any step and go on from this."""
+
+    steps: int = 0
+    episode: int = 0
+    time: int = 0
+    """Steps taken in the episode under way."""
+    state: int = 0
+    earned: float = 0.0
+    """Reward so far in the episode under way."""
+    earned_before: float = 0.0
+    epsilon_episode: int = 0
+    """The episode for which epsilon was last refreshed."""
+
+
+class Moment(NamedTuple):
+    """The latest step, why it was taken, and what the agent made of it."""
+
+    step: Step
+    reason: int
+    update: Update
+
+
+class Record(NamedTuple):
+    trail: Trail
+    visits: Indices
+    history: History
+
+
+NO_MOMENT = Moment(Step(-1, 0, 0, 0.0, 0, False, False, 0.0), GREEDY, NO_UPDATE)
+
+
+def play(
+    world: Dynamics,
+    agent: Agent,
+    schedule: Schedule,
+    record: Record,
+    rng: Generator,
+    at: Position,
+    until_step: int,
+    until_episode: int,
+    steer: int,
+) -> tuple[Position, Moment]:
+    """Take at least one step, and go on until either limit is reached or the world fails."""
+    steps, episode, time, state, earned, earned_before, epsilon_episode = at
+    rates = schedule.rates_in(episode, epsilon_episode)
+    while True:
+        if time == 0:
+            state = world.reset(episode, rng)
+            if state < 0:
+                return Position(
+                    steps, episode, 0, 0, 0.0, earned_before, epsilon_episode
+                ), NO_MOMENT
+        action, reason = agent.act(state, rates, rng) if steer < 0 else (steer, STEERED)
+        next_state, reward, ended, cut = world.step(state, action, rng)
+        if next_state < 0:
+            at = Position(steps, episode, time, state, earned, earned_before, epsilon_episode)
+            return at, NO_MOMENT
+        last = ended or cut or time + 1 >= schedule.max_steps
+        shaped = reward - schedule.step_cost
+        if ended:
+            shaped -= schedule.hole_penalty * schedule.holes[next_state]
+        step = Step(time, state, action, shaped, next_state, ended, last, reward)
+        learns = not last or schedule.learn_last_step
+        update = agent.learn(step, rates, rng) if learns else NO_UPDATE
+        record.trail.add(step)
+        record.visits[state, action] += 1
+        steps, time, state, earned = steps + 1, time + 1, next_state, earned + reward
+        if last:
+            record.history.log(episode, (earned, float(time), rates.epsilon, 1.0 - ended))
+            episode += 1
+            if schedule.refresh_always or earned >= earned_before:
+                epsilon_episode = episode
+            time, earned, earned_before = 0, 0.0, earned
+            rates = schedule.rates_in(episode, epsilon_episode)
+        if steps >= until_step or episode >= until_episode:
+            at = Position(steps, episode, time, state, earned, earned_before, epsilon_episode)
+            return at, Moment(step, reason, update)

@@ -1,0 +1,195 @@
+"""One agent learning one world."""
+
+from collections.abc import Callable
+from time import perf_counter
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from qtui.agents.base import Indices, Rates, Start, Table
+from qtui.errors import QtuiError
+from qtui.jit import Mode, default_mode
+from qtui.settings import shared
+from qtui.slices import deferred_interrupts, finish
+from qtui.training import history
+from qtui.training.catalogue import GROUPS
+from qtui.training.loop import NEVER, UNSTEERED, Moment
+from qtui.training.player import Player
+from qtui.training.resolve import Settings
+from qtui.training.schedule import Schedule, make_schedule
+from qtui.training.scoring import Score, ScoreCurve, finding_best
+
+_WARM_UP_STREAM = 2
+
+
+class Change(NamedTuple):
+    """A setting that was changed during the run."""
+
+    episode: int
+    steps: int
+    name: str
+    old: Any
+    new: Any
+
+
+class Run:
+    """A seed fixes the result, however the run is paused, scored or saved on the way."""
+
+    def __init__(
+        self, settings: Settings | None = None, *, mode: Mode | None = None, warm_up: bool = True
+    ) -> None:
+        self.settings = settings = settings or Settings()
+        self.world = world = settings.world
+        self.mode = mode or default_mode()
+        self.changes: list[Change] = []
+        self.seconds = 0.0
+        """Time spent training in this process, without compiling."""
+        seed = settings[shared.SEED]
+        rng = np.random.default_rng(seed)
+        agent = settings.method.create(Start(settings, world.table_shape, world.best_reward, rng))
+        adapter = world.adapter([seed]) if world.through_gymnasium else None
+        self.player = Player(world, agent, self._schedule(), rng, adapter, self.mode)
+        self.warm_up_steps = self._warm_up() if warm_up else 0
+        self.curve = ScoreCurve(world, seed, self.mode)
+        self.curve.waiting.append((0, self.policy))
+
+    @property
+    def q(self) -> Table:
+        """A row for each state and a column for each action. This is the live table."""
+        q: Table = self.player.agent.q
+        return q
+
+    @property
+    def policy(self) -> Indices:
+        """The greedy action in each state; of equals, the first."""
+        policy: Indices = self.q.argmax(axis=1)
+        return policy
+
+    @property
+    def visits(self) -> Indices:
+        """How often each action has been taken in each state."""
+        return self.player.record.visits
+
+    @property
+    def episodes(self) -> int:
+        return self.player.at.episode
+
+    @property
+    def steps(self) -> int:
+        return self.player.at.steps
+
+    @property
+    def rates(self) -> Rates:
+        at = self.player.at
+        return self.player.schedule.rates_in(at.episode, at.epsilon_episode)
+
+    def recent(self, episodes: int = 100) -> Table:
+        """Reward, steps, epsilon and timed-out (0 or 1) for up to the last 8,192 episodes."""
+        start = self.episodes - min(episodes, self.episodes, history.RECENT)
+        return history.rows(self.player.record.history, start, self.episodes)
+
+    def binned(self) -> tuple[Indices, Table]:
+        """Those columns for the whole run: where each of up to 1,024 bins ends, and its means."""
+        return history.binned(self.player.record.history, self.episodes)
+
+    def score(self) -> Score:
+        """How good the greedy policy is now."""
+        return finish(self.curve.scoring(self.policy))
+
+    def best(self) -> float | None:
+        """The best score that is possible, or None if it is not known."""
+        return finish(finding_best(self.world, self.mode))
+
+    def train(
+        self, episodes: int | None = None, watch: Callable[[Self], None] | None = None
+    ) -> Self:
+        """Train until so many episodes are done in all; by default, the setting `episodes`.
+
+        `watch` is called every few milliseconds. After Ctrl+C the run is whole, and can go on.
+        """
+        until = self.settings[shared.EPISODES] if episodes is None else episodes
+        self.player.prepare()
+        self.curve.prepare(self.policy)
+        with deferred_interrupts() as allow_interrupt:
+            while self.episodes < until or self.curve.waiting:
+                started = perf_counter()
+                if self.curve.waiting:
+                    self.curve.work()
+                else:
+                    self.advance(until_episode=until)
+                self.seconds += perf_counter() - started
+                if watch:
+                    watch(self)
+                allow_interrupt()
+        return self
+
+    def step(self, action: int | None = None) -> Moment:
+        """Take one step and learn from it. Give an action to choose it for the agent."""
+        if action is not None and action not in range(len(self.world.actions)):
+            raise QtuiError(f"The actions are 0 to {len(self.world.actions) - 1}, not {action}.")
+        self.advance(steps=1, steer=UNSTEERED if action is None else int(action))
+        return self.player.moment
+
+    def advance(
+        self, steps: int = NEVER, until_episode: int = NEVER, steer: int = UNSTEERED
+    ) -> None:
+        """Train for one slice, and set the policy aside if its score is due."""
+        due = self.curve.next_after(self.episodes)
+        self.player.advance(steps, min(until_episode, due), steer)
+        if self.episodes == due:
+            self.curve.waiting.append((due, self.policy))
+
+    def change(self, **rates: Any) -> None:
+        """Change settings that may change during a run, such as `alpha`."""
+        self.retune(self.settings.replace(**rates))
+
+    def retune(self, settings: Settings) -> None:
+        different = self.settings.differences(settings)
+        if fixed := [setting.key for setting in different if not setting.live]:
+            raise QtuiError(f"{fixed[0]} cannot change during a run. Start a new one for that.")
+        self.changes += [
+            Change(self.episodes, self.steps, s.name, self.settings[s], settings[s])
+            for s in different
+            if s in GROUPS["Agent"] and self.steps
+        ]
+        if shared.EPSILON in different:
+            self.player.at = self.player.at._replace(epsilon_episode=self.episodes)
+        self.apply(settings)
+
+    def apply(self, settings: Settings) -> None:
+        """Make the loop and the agent follow these settings and the record of changes."""
+        self.settings, agent = settings, self.player.agent
+        self.player.schedule = self._schedule()
+        followed = {s.name: settings[s] for s in settings.in_effect if s.name in agent._fields}
+        self.player.agent = agent._replace(**followed)
+
+    def adopt(self, table: Table) -> None:
+        """Begin from a table that was learned elsewhere."""
+        method = self.settings.method
+        if not method.adopt:
+            raise QtuiError(
+                f"{method.name} works its table out from counts, so it cannot take one."
+            )
+        method.adopt(self.player.agent, table)
+        self.curve.waiting[0] = 0, self.policy
+
+    def _schedule(self) -> Schedule:
+        set_in = {change.name: change.episode for change in self.changes}
+        return make_schedule(
+            self.settings, self.world, set_in.get("alpha", 0), set_in.get("epsilon", 0)
+        )
+
+    def _warm_up(self) -> int:
+        method, player = self.settings.method, self.player
+        stand_in, episodes = (
+            method.warm_up(player.agent, self.settings) if method.warm_up else (None, 0)
+        )
+        if not episodes:
+            return 0
+        seed = [self.settings[shared.SEED], _WARM_UP_STREAM]
+        adapter = self.world.adapter(seed) if player.adapter else None
+        rehearsal = Player(self.world, stand_in, player.schedule, player.rng, adapter, self.mode)
+        while rehearsal.at.episode < episodes:
+            rehearsal.advance(until_episode=episodes)
+        player.agent = player.agent._replace(**rehearsal.agent._asdict())
+        return rehearsal.at.steps

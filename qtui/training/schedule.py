@@ -1,0 +1,104 @@
+"""The settings in the form that the loop reads, and how rates change by episode."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qtui.agents.base import Rates
+from qtui.jit import compiled
+from qtui.settings import Values, shared
+from qtui.text import brief
+from qtui.worlds import World
+
+EXP, MULTIPLY, LINEAR = range(3)
+
+
+@compiled
+class Schedule(NamedTuple):
+    alpha: float
+    alpha_decay: float
+    alpha_from: int
+    epsilon: float
+    floor: float
+    decay: float
+    shape: int
+    epsilon_from: int
+    settled: float
+    """Episodes of decay after which epsilon is as good as at its floor."""
+    refresh_always: bool
+    gamma: float
+    temperature: float
+    random_ties: bool
+    step_cost: float
+    hole_penalty: float
+    holes: NDArray[np.bool_]
+    learn_last_step: bool
+    max_steps: int
+    actions: tuple[int, ...]
+
+    def epsilon_in(self, episode: int) -> float:
+        n = max(episode - self.epsilon_from, 0)
+        if n > self.settled:
+            return self.floor
+        if self.shape == EXP:
+            return self.floor + (self.epsilon - self.floor) * math.exp(-self.decay * n)
+        if self.shape == MULTIPLY:
+            return max(self.floor, self.epsilon * math.pow(self.decay, float(n)))
+        return max(self.floor, self.epsilon - self.decay * n)
+
+    def rates_in(self, episode: int, epsilon_episode: int) -> Rates:
+        alpha = self.alpha
+        if self.alpha_decay > 0:
+            alpha *= math.exp(-self.alpha_decay * (episode - self.alpha_from))
+        epsilon = self.epsilon_in(epsilon_episode)
+        return Rates(alpha, self.gamma, epsilon, self.temperature, self.random_ties, self.actions)
+
+
+def make_schedule(
+    values: Values, world: World, alpha_from: int = 0, epsilon_from: int = 0
+) -> Schedule:
+    """A rate that was set during the run decays from the episode in which it was set."""
+    softmax = values[shared.EXPLORATION] == "softmax"
+    epsilon = 0.0 if softmax else values[shared.EPSILON]
+    floor, decay = min(values[shared.EPSILON_MIN], epsilon), values[shared.EPSILON_DECAY]
+    shape = shared.EPSILON_SCHEDULE.choices.index(values[shared.EPSILON_SCHEDULE])
+    return Schedule(
+        alpha=values[shared.ALPHA],
+        alpha_decay=values[shared.ALPHA_DECAY],
+        alpha_from=alpha_from,
+        epsilon=epsilon,
+        floor=floor,
+        decay=decay,
+        shape=shape,
+        epsilon_from=max(values[shared.EPSILON_HOLD], epsilon_from),
+        settled=60 / decay if shape == EXP and decay else math.inf,
+        refresh_always=values[shared.EPSILON_REFRESH] == "always",
+        gamma=values[shared.GAMMA],
+        temperature=values[shared.TEMPERATURE] if softmax else 0.0,
+        random_ties=values[shared.TIES] == "random",
+        step_cost=values[shared.STEP_COST],
+        hole_penalty=values[shared.HOLE_PENALTY],
+        holes=world.holes,
+        learn_last_step=values[shared.LEARN_LAST_STEP],
+        max_steps=world.max_steps,
+        actions=tuple(range(len(world.actions))),
+    )
+
+
+def describe_epsilon(schedule: Schedule, episodes: int) -> str:
+    """Sources mean three things by "decay", so spell out the formula and where it leads."""
+    start, floor, decay = (brief(x, 6) for x in (schedule.epsilon, schedule.floor, schedule.decay))
+    formula = (
+        f"{floor} + {brief(schedule.epsilon - schedule.floor, 6)} × exp(−{decay} n)",
+        f"max({floor}, {start} × {decay}^n)",
+        f"max({floor}, {start} − {decay} n)",
+    )[schedule.shape]
+    first = schedule.epsilon_from
+    if first:
+        formula += f" from episode {first:,}"
+    if schedule.epsilon > schedule.floor >= schedule.epsilon_in(first + 1):
+        return f"{formula}: at its floor after one episode"
+    course = (brief(schedule.epsilon_in(n), 2) for n in (0, episodes // 2, episodes))
+    return "{}: {} at the start, {} halfway, {} at the end".format(formula, *course)

@@ -1,0 +1,50 @@
+"""CliffWalking: every step costs 1, and a step over the edge costs 100 and starts again."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from qtui.settings import Values
+from qtui.settings.shared import ENV, SLIPPERY
+from qtui.worlds.base import DOWN, LEFT, RIGHT, UP
+from qtui.worlds.spaces import Axis
+from qtui.worlds.tabular import GridWorld, adopt_args
+
+START, GOAL = 36, 47
+
+
+class Cliff(GridWorld):
+    family = "CliffWalking"
+    settings = (SLIPPERY,)
+    best_reward = -1.0
+    actions = (UP, RIGHT, DOWN, LEFT)
+    axes = (Axis("row", 4), Axis("column", 12))
+
+    def __init__(self, values: Values) -> None:
+        super().__init__(values)
+        self.slippery = values[SLIPPERY]
+
+    @classmethod
+    def defaults(cls, chosen: Values) -> Mapping[str, Any]:
+        return {
+            "slippery": "Slippery" in chosen[ENV],
+            "max_steps": 1000,
+            "episodes": 2000,
+            "mark": -20.0,
+        }
+
+    @classmethod
+    def translate(cls, chosen: Mapping[str, Any]) -> dict[str, Any]:
+        return adopt_args(chosen, {"is_slippery": "slippery"})
+
+    @property
+    def title(self) -> str:
+        return "CliffWalking, slippery" if self.slippery else "CliffWalking"
+
+    @cached_property
+    def inert(self) -> Mapping[int, str]:
+        return dict.fromkeys(range(START + 1, GOAL), "cliff") | {GOAL: "goal"}
+
+    @property
+    def make_args(self) -> dict[str, Any]:
+        return {**self.env_args, "is_slippery": self.slippery}

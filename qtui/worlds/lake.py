@@ -1,0 +1,87 @@
+"""FrozenLake: cross the ice from S to G without falling into a hole."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from qtui.errors import QtuiError
+from qtui.settings import Setting, Values
+from qtui.settings.shared import ENV, SLIPPERY
+from qtui.worlds.base import DOWN, LEFT, RIGHT, UP
+from qtui.worlds.lake_map import read_map, rows_of
+from qtui.worlds.spaces import Axis
+from qtui.worlds.tabular import GridWorld, adopt_args
+
+MAP = Setting(
+    "map",
+    "4x4",
+    "The lake: 4x4, 8x8, random:SIZE[:SEED], rows such as SFF/FHG, or a file.",
+    read=read_map,
+    suggestions={
+        "4x4": "Gymnasium's small lake",
+        "8x8": "Gymnasium's large lake",
+        "random:6:0": "a random lake: size 6, seed 0",
+        "random:16:0": "a random lake: size 16, seed 0",
+    },
+    metavar="MAP",
+)
+ICE = Setting(
+    "ice",
+    0.8,
+    "The share of a random lake that is ice.",
+    low=0.65,  # With less there is hardly ever a way across, and the search for one never ends.
+    high=1,
+    when=lambda values: values[MAP].startswith("random:"),
+    label=" ice",
+)
+
+
+class Lake(GridWorld):
+    family = "FrozenLake"
+    settings = (MAP, ICE, SLIPPERY)
+    has_holes = True
+    actions = (LEFT, DOWN, RIGHT, UP)
+
+    def __init__(self, values: Values) -> None:
+        super().__init__(values)
+        self.rows = rows_of(values[MAP], values[ICE])
+        self.tiles = "".join(self.rows)
+        self.slippery = values[SLIPPERY]
+        self.axes = (Axis("row", len(self.rows)), Axis("column", len(self.rows[0])))
+        rewards = self.env_args.get("reward_schedule", [1, 0, 0])
+        if (
+            not isinstance(rewards, list)
+            or [isinstance(r, int | float) for r in rewards] != [1] * 3
+        ):
+            raise QtuiError("env-arg reward_schedule takes three numbers: (goal, hole, ice).")
+        self.best_reward = float(max(rewards))
+
+    @classmethod
+    def defaults(cls, chosen: Values) -> Mapping[str, Any]:
+        large = "8x8" in chosen[ENV] and chosen[MAP] == MAP.default
+        spelling = "8x8" if large else chosen[MAP]
+        rows = rows_of(spelling, chosen[ICE])
+        return {
+            "map": spelling,
+            "max_steps": max(100, 25 * max(len(rows), len(rows[0]))),
+            "initial_q": 1.0,
+        }
+
+    @classmethod
+    def translate(cls, chosen: Mapping[str, Any]) -> dict[str, Any]:
+        return adopt_args(chosen, {"is_slippery": "slippery", "map_name": "map", "desc": "map"})
+
+    @property
+    def title(self) -> str:
+        return "FrozenLake {}x{}, {}".format(*self.shape, "slippery" if self.slippery else "dry")
+
+    @cached_property
+    def inert(self) -> Mapping[int, str]:
+        words = {"H": "hole", "G": "goal"}
+        return {state: words[tile] for state, tile in enumerate(self.tiles) if tile in words}
+
+    @property
+    def make_args(self) -> dict[str, Any]:
+        # Lists of letters, because Gymnasium misreads one column of strings.
+        desc = [list(row) for row in self.rows]
+        return {**self.env_args, "desc": desc, "is_slippery": self.slippery}

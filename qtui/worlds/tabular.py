@@ -1,0 +1,53 @@
+"""Worlds that Gymnasium describes with a transition table."""
+
+from functools import cached_property
+from typing import Any
+
+from qtui.errors import QtuiError
+from qtui.settings import Values
+from qtui.worlds.base import DOWN, LEFT, RIGHT, UP, World
+from qtui.worlds.model import Model, read_model
+
+_OFFSETS = {LEFT: (0, -1), DOWN: (1, 0), RIGHT: (0, 1), UP: (-1, 0)}
+
+
+class GridWorld(World):
+    """A world of tiles. Its first two axes are the row and the column."""
+
+    exact = True
+
+    def __init__(self, values: Values) -> None:
+        super().__init__(values)
+        for key, value in self.env_args.items():
+            is_chance = key.endswith(("_rate", "_probability"))
+            if is_chance and not (isinstance(value, int | float) and 0 <= value <= 1):
+                raise QtuiError(f"env-arg {key} must be a number from 0 to 1, not {value!r}.")
+
+    @cached_property
+    def _model(self) -> Model:
+        return read_model(self.make_env().unwrapped)
+
+    @property
+    def model(self) -> Model:
+        return self._model if self.exact else super().model
+
+    def tile(self, state: int) -> tuple[int, int]:
+        rows, columns = self.shape[:2]
+        return divmod(state // (self.table_shape[0] // (rows * columns)), columns)
+
+    def move_made(self, state: int, action: int, next_state: int) -> int:
+        (row, column), (next_row, next_column) = self.tile(state), self.tile(next_state)
+        for index, move in enumerate(self.actions):
+            if _OFFSETS.get(move) == (next_row - row, next_column - column):
+                return index
+        return action
+
+
+def adopt_args(chosen: Any, names: dict[str, str]) -> dict[str, Any]:
+    """Move arguments of `gymnasium.make` to the settings that `names` maps them to."""
+    args = chosen.get("env_arg", {})
+    adopted = {names[key]: value for key, value in args.items() if key in names}
+    if not adopted:
+        return dict(chosen)
+    rest = {key: value for key, value in args.items() if key not in names}
+    return {**chosen, **adopted, "env_arg": rest}
