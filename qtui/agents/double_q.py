@@ -47,6 +47,6 @@ METHOD = Method(
     "double-q",
     "two tables check each other's optimism",
     _create,
-    explains=TD_SUM + " in one of two tables",
+    explains=TD_SUM + " in A or B",
     adopt=_adopt,
 )

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.random import Generator
 
 from qtui.agents.base import (
-    TD_SUM,
     Indices,
     Method,
     Rates,
@@ -93,5 +92,5 @@ METHOD = Method(
     "Q-learning that also replays what it has seen",
     _create,
     settings=(*TEMPORAL_DIFFERENCE, PLANNING_STEPS),
-    explains=TD_SUM + "; planning moved {others}",
+    explains="{cell} {old} → {new}, towards {reward} + {gamma} × {future}; {others} too",
 )

@@ -1,6 +1,8 @@
 """First-visit Monte Carlo control (Sutton and Barto, section 5.4).
 
-Q(s,a) is the mean of the returns that followed the first visit to (s,a) in each episode.
+Q(s,a) is the mean of the returns that followed the first visit to (s,a) in each episode. The
+n-th return counts for 1/n, but never for less than `alpha_min`, so that returns from a worse policy
+are forgotten in time.
 """
 
 from typing import NamedTuple
@@ -12,12 +14,24 @@ from qtui.agents.base import NO_UPDATE, Indices, Method, Rates, Start, Step, Tab
 from qtui.agents.choice import best_value, choose
 from qtui.agents.trail import Trail, empty_trail
 from qtui.jit import compiled
+from qtui.settings import Setting
 from qtui.settings.shared import ACTING_ON_VALUES, GAMMA, MAX_STEPS, SHAPING
+
+ALPHA_MIN = Setting(
+    "alpha_min",
+    0.0,
+    "The least that a new return counts for. 0 gives the plain mean of all returns.",
+    low=0,
+    high=1,
+    live=True,
+    label="least alpha",
+)
 
 
 @compiled
 class MonteCarlo(NamedTuple):
     q: Table
+    alpha_min: float
     returns_seen: Indices
     trail: Trail
     first_taken: Indices
@@ -38,7 +52,7 @@ class MonteCarlo(NamedTuple):
             pair = trail.states[time], trail.actions[time]
             if self.first_taken[pair] == time:
                 self.returns_seen[pair] += 1
-                old, share = self.q[pair], 1 / self.returns_seen[pair]
+                old, share = self.q[pair], max(1 / self.returns_seen[pair], self.alpha_min)
                 self.q[pair] = old + share * (gained - old)
                 if pair == (step.state, step.action):
                     update = Update(True, old, share, gained, self.q[pair])
@@ -47,17 +61,21 @@ class MonteCarlo(NamedTuple):
 
 def _create(start: Start) -> MonteCarlo:
     returns_seen, first_taken = np.zeros(start.shape, np.int64), np.zeros(start.shape, np.int64)
-    return MonteCarlo(
-        start.table(), returns_seen, empty_trail(start.settings[MAX_STEPS]), first_taken
-    )
+    trail = empty_trail(start.settings[MAX_STEPS])
+    return MonteCarlo(start.table(), start.settings[ALPHA_MIN], returns_seen, trail, first_taken)
 
 
 METHOD = Method(
     "monte-carlo",
     "averages the returns of whole episodes",
     _create,
-    settings=(GAMMA, *ACTING_ON_VALUES, *SHAPING),
-    defaults={"epsilon_decay": 0.0005, "epsilon_min": 0.05},
-    explains="{cell} = {old} + {alpha} × (return {future} − {old}) = {new}; it moved {others}",
+    settings=(ALPHA_MIN, GAMMA, *ACTING_ON_VALUES, *SHAPING),
+    # Where every step costs, the first returns are so bad that a plain mean never recovers.
+    defaults_by_world={
+        "FrozenLake": {"epsilon_min": 0.1, "episodes": 50_000},
+        "CliffWalking": {"alpha_min": 0.01, "epsilon_decay": 0.002, "epsilon_min": 0.1},
+        "Taxi": {"alpha_min": 0.03, "epsilon_decay": 0.0002, "episodes": 50_000},
+    },
+    explains="{cell} = {old} + {alpha} × (return {future} − {old}) = {new}; {others}",
     waits="Monte Carlo learns nothing until the episode is over.",
 )

@@ -93,7 +93,7 @@ METHOD = Method(
     _create,
     settings=(*STEP_SIZE, *EPSILON_GREEDY, *SHAPING, COOPERATION),
     defaults={"alpha": 0.8, "epsilon_decay": 0.0007, "epsilon_min": 0.001},
-    explains="{cell} = {old} + {alpha} × share {future}, rescaled = {new}; it moved {others}",
+    explains="{cell} = {old} + {alpha} × share {future}, rescaled = {new}; {others}",
     waits="The probabilities change only when the episode is over.",
     holds="probabilities",
     adopt=_adopt,

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.random import Generator
 
 from qtui.agents.base import (
-    TD_SUM,
     Indices,
     Method,
     Rates,
@@ -84,5 +83,5 @@ METHOD = Method(
     "each error also corrects the steps that led to it",
     _create,
     settings=(*TEMPORAL_DIFFERENCE, TRACE_DECAY),
-    explains=TD_SUM + "; traces moved {others}",
+    explains="{cell} {old} → {new}, towards {reward} + {gamma} × {future}; {others} too",
 )

@@ -2,11 +2,11 @@
 
 It counts what follows each (s,a), and solves that model twice:
 
-    Q(s,a) = (Σ (r + gamma × V(s')) over the tries + k × imagined) / (tries + k)
+    Q(s,a) = (Σ (r + gamma × V(s')) over the tries + k × hope) / (tries + k)
 
 It acts on a hopeful solution, in which k imaginary tries went as well as any could, so that what is
-rarely tried looks promising. It reports a sober one, in which they came to nothing. After each step
-the states whose values have moved most pass the change on to those that lead to them.
+rarely tried looks promising. It reports a sober one, with k = 0. After each step the states whose
+values have moved most pass the change on to those that lead to them.
 """
 
 from typing import NamedTuple
@@ -24,30 +24,22 @@ from qtui.settings.shared import EPSILON_GREEDY, GAMMA, MAX_STEPS, SHAPING, TIES
 
 OPTIMISM = Setting(
     "optimism",
-    0.1,
+    1.0,
     "Imaginary best-case tries of each action. More explores for longer.",
-    low=0,
-    high=1000,
-    live=True,
-)
-CAUTION = Setting(
-    "caution",
-    0.0,
-    "Imaginary worthless tries of each action in the table on show. More distrusts good luck.",
     low=0,
     high=1000,
     live=True,
 )
 BACKUPS = Setting(
     "backups",
-    20,
+    10,
     "The most states that pass a change on after each step.",
     low=0,
     high=100_000,
     live=True,
 )
-SMALLEST_CHANGE = 1e-5
-GAMMA_USED, TRIES, IMAGINED = range(3)
+SMALLEST_CHANGE = 1e-4
+"""As a share of the value. Smaller changes wait until they add up, so a settled model is cheap."""
 
 
 @compiled
@@ -57,38 +49,31 @@ class Solution(NamedTuple):
     """Each state's value, as the states that lead to it last heard it."""
     queue: Queue
     premises: Table
-    """The gamma, the imaginary tries and their value that `q` was worked out with."""
+    """The gamma, k and hope that `q` was worked out with."""
 
-    def assume(self, counts: Counts, tries: float, imagined: float, rates: Rates) -> None:
+    def assume(self, counts: Counts, k: float, hope: float, rates: Rates) -> None:
+        """Work every cell out again if a premise has changed, which is rare."""
         premises = self.premises
-        if (premises[GAMMA_USED], premises[TRIES], premises[IMAGINED]) == (
-            rates.gamma,
-            tries,
-            imagined,
-        ):
+        if premises[0] == rates.gamma and premises[1] == k and premises[2] == hope:
             return
-        premises[GAMMA_USED], premises[TRIES], premises[IMAGINED] = rates.gamma, tries, imagined
+        premises[0], premises[1], premises[2] = rates.gamma, k, hope
         for state in range(len(self.q)):
             if counts.first_arrival[state] == NONE:
-                self.passed_on[state] = imagined
+                self.passed_on[state] = hope
         for state in range(len(self.q)):
             for action in range(len(rates.actions)):
                 self.work_out(counts, state, action)
             self.notice(state, rates)
 
     def work_out(self, counts: Counts, state: int, action: int) -> None:
+        gamma, k, hope = self.premises[0], self.premises[1], self.premises[2]
         seen, tries = counts.entries, counts.tries[state, action]
-        gamma, extra, imagined = (
-            self.premises[GAMMA_USED],
-            self.premises[TRIES],
-            self.premises[IMAGINED],
-        )
-        total, entry = extra * imagined, counts.first_outcome[state, action]
+        total, entry = k * hope, counts.first_outcome[state, action]
         while entry != NONE:
             future = 0.0 if seen.ended[entry] else self.passed_on[seen.next_state[entry]]
             total += seen.total_reward[entry] + seen.times[entry] * gamma * future
             entry = seen.next_outcome[entry]
-        self.q[state, action] = total / (tries + extra) if tries else imagined
+        self.q[state, action] = total / (tries + k) if tries else hope
 
     def notice(self, state: int, rates: Rates) -> None:
         value = best_value(self.q, state, rates)
@@ -99,7 +84,7 @@ class Solution(NamedTuple):
     def absorb(self, counts: Counts, step: Step, backups: int, rates: Rates) -> None:
         self.work_out(counts, step.state, step.action)
         self.notice(step.state, rates)
-        seen = counts.entries
+        seen, k = counts.entries, self.premises[1]
         for _ in range(backups):
             if self.queue.length[0] == 0:
                 break
@@ -110,7 +95,7 @@ class Solution(NamedTuple):
             while entry != NONE:
                 if not seen.ended[entry]:
                     pair = seen.state[entry], seen.action[entry]
-                    share = seen.times[entry] / (counts.tries[pair] + self.premises[TRIES])
+                    share = seen.times[entry] / (counts.tries[pair] + k)
                     self.q[pair] += rates.gamma * share * change
                     self.notice(pair[0], rates)
                 entry = seen.next_arrival[entry]
@@ -121,9 +106,9 @@ class Sweeping(NamedTuple):
     sober: Solution
     hopeful: Solution
     counts: Counts
-    best_reward: Table
+    best_rewards: Table
+    """The most that a step can earn, and the most seen on a step that was not an ending."""
     optimism: float
-    caution: float
     backups: int
     max_steps: int
 
@@ -135,16 +120,26 @@ class Sweeping(NamedTuple):
         return choose(self.hopeful.q, state, rates, rng)
 
     def learn(self, step: Step, rates: Rates, rng: Generator) -> Update:
-        best = self.best_reward[0] = max(self.best_reward[0], step.reward)
-        horizon = 1 / max(1 - rates.gamma, 1 / self.max_steps)
         old = self.sober.q[step.state, step.action]
-        self.sober.assume(self.counts, self.caution, 0.0, rates)
-        self.hopeful.assume(self.counts, self.optimism, max(best, best * horizon), rates)
+        self.sober.assume(self.counts, 0.0, 0.0, rates)
+        self.hopeful.assume(self.counts, self.optimism, self.hope_after(step, rates), rates)
         self.counts.observe_step(step)
         self.sober.absorb(self.counts, step, self.backups, rates)
         self.hopeful.absorb(self.counts, step, self.backups, rates)
         tries = float(self.counts.tries[step.state, step.action])
         return Update(True, old, 1 / tries, tries, self.sober.q[step.state, step.action])
+
+    def hope_after(self, step: Step, rates: Rates) -> float:
+        """The best case: the largest reward once, or the largest that can recur on every step.
+
+        Hoping for a goal's reward on every step would keep it exploring for far too long.
+        """
+        best = self.best_rewards
+        best[0] = max(best[0], step.reward)
+        if not step.ended:
+            best[1] = max(best[1], step.reward)
+        horizon = 1 / max(1 - rates.gamma, 1 / self.max_steps)
+        return float(max(best[0], best[1] * horizon))
 
 
 def _create(start: Start) -> Sweeping:
@@ -152,16 +147,14 @@ def _create(start: Start) -> Sweeping:
         states = start.shape[0]
         return Solution(np.zeros(start.shape), np.zeros(states), empty_queue(states), np.zeros(3))
 
-    settings = start.settings
     return Sweeping(
         sober=solution(),
         hopeful=solution(),
         counts=no_counts(start.shape),
-        best_reward=np.array([1.0 if start.best_reward is None else start.best_reward]),
-        optimism=settings[OPTIMISM],
-        caution=settings[CAUTION],
-        backups=settings[BACKUPS],
-        max_steps=settings[MAX_STEPS],
+        best_rewards=np.array([1.0 if start.best_reward is None else start.best_reward, 0.0]),
+        optimism=start.settings[OPTIMISM],
+        backups=start.settings[BACKUPS],
+        max_steps=start.settings[MAX_STEPS],
     )
 
 
@@ -169,8 +162,13 @@ METHOD = Method(
     "sweeping",
     "plans on what it has counted; needs the fewest episodes",
     _create,
-    settings=(GAMMA, OPTIMISM, CAUTION, BACKUPS, *EPSILON_GREEDY, TIES, *SHAPING),
+    settings=(GAMMA, OPTIMISM, BACKUPS, *EPSILON_GREEDY, TIES, *SHAPING),
     defaults={"epsilon": 0.0, "episodes": 1000},
+    defaults_by_world={
+        "FrozenLake": {"gamma": 0.999},  # The safe way over ice is a slow one.
+        "Taxi": {"optimism": 0.3},  # Or it tries 3,000 cells many times over.
+        "Blackjack": {"episodes": 50_000},
+    },
     explains="{cell} {old} → {new}, from its {future} tries; sweeping moved {others}",
     adopt=None,
 )

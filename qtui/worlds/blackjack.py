@@ -30,7 +30,8 @@ class Blackjack(World):
     def defaults(cls, chosen: Values) -> Mapping[str, Any]:
         return {
             "max_steps": 100,
-            "alpha": 0.02,
+            "alpha": 0.1,
+            "alpha_decay": 0.00004,
             "gamma": 1.0,
             "epsilon_min": 0.1,
             "epsilon_decay": 0.00005,

@@ -76,8 +76,12 @@ class CartPole(ControlWorld):
         return {
             "max_steps": limit,
             "mark": 0.95 * limit,
-            "buckets": "3x3x6x6",
+            "buckets": "1x2x6x6",
             "ranges": "2.4,3,0.21,2",
+            # A bucket lumps unlike states together, so the table settles only if alpha fades.
+            "alpha_decay": 0.001,
+            "epsilon_decay": 0.002,
+            "episodes": 3000,
         }
 
     def twin(self) -> CartPoleTwin:

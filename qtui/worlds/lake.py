@@ -61,10 +61,15 @@ class Lake(GridWorld):
         large = "8x8" in chosen[ENV] and chosen[MAP] == MAP.default
         spelling = "8x8" if large else chosen[MAP]
         rows = rows_of(spelling, chosen[ICE])
+        tiles = len(rows) * len(rows[0])
         return {
             "map": spelling,
             "max_steps": max(100, 25 * max(len(rows), len(rows[0]))),
+            # No tile is worth more than 1, so every untried action is tempting.
             "initial_q": 1.0,
+            # Close calls on ice need a small alpha, and a large lake cannot wait for one.
+            "alpha": 0.03 if tiles <= 36 else 0.05 if tiles <= 100 else 0.1,
+            "episodes": 10_000 if tiles <= 16 else 20_000 if tiles <= 36 else 50_000,
         }
 
     @classmethod

@@ -57,6 +57,9 @@ class MountainCar(ControlWorld):
             "mark": -150.0,
             "buckets": "20x20",
             "ranges": "-1.2:0.6,0.07",
+            "alpha": 0.2,
+            "alpha_decay": 0.0002,
+            "episodes": 20_000,
         }
 
     def twin(self) -> MountainCarTwin:

@@ -37,7 +37,7 @@ class Taxi(GridWorld):
 
     @classmethod
     def defaults(cls, chosen: Values) -> Mapping[str, Any]:
-        return {"max_steps": 200, "alpha": 0.2, "episodes": 20_000, "mark": 7.5}
+        return {"max_steps": 200, "episodes": 10_000, "mark": 7.5}
 
     @property
     def title(self) -> str:
