@@ -22,10 +22,12 @@ def nearest(word: str, known: Iterable[str]) -> str:
 
 @contextmanager
 def about_file(path: Path, verb: str = "read") -> Iterator[None]:
-    """Name the file in whatever goes wrong with it."""
+    """Name the file in whatever goes wrong with it, or with what is read from it."""
     try:
         yield
     except OSError as error:
         raise QtuiError(f"Cannot {verb} {path}: {error.strerror or error}.") from error
     except QtuiError as error:
+        if verb != "read":
+            raise
         raise QtuiError(f"{path}: {error}") from error

@@ -25,12 +25,12 @@ def decode(data: bytes) -> str:
         raise QtuiError("This is not UTF-8 text. Save it again as UTF-8.") from None
 
 
-def fit(value: float, width: int) -> str:
+def fit(value: float, width: int, whole: bool = False) -> str:
     """A number in at most `width` characters, as precise as they allow: .542, -12.3, 15k."""
     if not math.isfinite(value):
         return str(value)[:width]
     for scale, suffix in ((1, ""), (1e3, "k"), (1e6, "M"), (1e9, "G")):
-        for places in range(min(width, 6), -1, -1):
+        for places in range(0 if whole and not suffix else min(width, 6), -1, -1):
             text = f"{value / scale:z.{places}f}"
             if places and text.lstrip("-").startswith("0."):
                 text = text.replace("0.", ".", 1)
@@ -46,6 +46,13 @@ def brief(value: float, digits: int = 3) -> str:
     places = digits - math.floor(math.log10(abs(value))) - 1 if value else 0
     text = f"{value:z,.{max(places, 0)}f}"
     return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def abbreviate(number: float, digits: int = 3) -> str:
+    for scale, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if scale <= abs(number) < 1e12:
+            return brief(number / scale, digits) + suffix
+    return brief(number, digits)
 
 
 def counted(count: int, noun: str) -> str:

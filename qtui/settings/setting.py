@@ -37,6 +37,8 @@ class Setting(Generic[T]):
     """Whether a change applies to the run under way, rather than starting a new one."""
     when: "Callable[[Values], bool] | None" = None
     """Whether it has any effect, given the other settings."""
+    rare: bool = False
+    """Whether it is seldom needed, and so goes at the end of the form."""
     label: str = ""
     """A shorter name, for the form."""
     metavar: str = ""
@@ -100,7 +102,8 @@ class Setting(Generic[T]):
         if self.kind is bool:
             return TypeAdapter(self.kind)
         bounds = Field(ge=self.kind(self.low), le=self.kind(self.high))
-        return TypeAdapter(Annotated[self.kind, bounds])
+        annotation: Any = Annotated[self.kind, bounds]
+        return TypeAdapter(annotation)
 
     def _refusal(self, raw: Any, hint: str = "") -> QtuiError:
         return QtuiError(f"{self.key} must be {self.accepts}, not {str(raw)[:40]!r}.{hint}")

@@ -71,6 +71,7 @@ ENV_ARG: Setting[dict[str, Any]] = Setting(
     read=_read_env_args,
     label="arguments",
     metavar="KEY=VALUE",
+    rare=True,
 )
 SLIPPERY = Setting("slippery", True, "Whether a move may slide to either side of the one chosen.")
 MAX_STEPS = Setting(
@@ -86,6 +87,7 @@ ENGINE = Setting(
     "auto",
     "auto uses qtui's compiled twin of a world if it has one; gymnasium steps the real one.",
     choices=("auto", "gymnasium"),
+    rare=True,
 )
 
 ALPHA = Setting(
@@ -98,7 +100,8 @@ ALPHA_DECAY = Setting(
     low=0,
     high=1,
     live=True,
-    label=" decay",
+    label="alpha decay",
+    rare=True,
 )
 GAMMA = Setting(
     "gamma", 0.99, "What a reward is worth if it comes one step later.", low=0, high=1, live=True
@@ -110,6 +113,7 @@ EXPLORATION = Setting(
     choices=("epsilon-greedy", "softmax"),
     live=True,
     label="explore",
+    rare=True,
 )
 TEMPERATURE = Setting(
     "temperature",
@@ -118,6 +122,7 @@ TEMPERATURE = Setting(
     low=1e-6,
     live=True,
     when=lambda values: not _is_epsilon_greedy(values),
+    rare=True,
 )
 EPSILON = Setting(
     "epsilon",
@@ -164,7 +169,8 @@ EPSILON_HOLD = Setting(
     low=0,
     live=True,
     when=_is_epsilon_greedy,
-    label=" hold",
+    label="eps hold",
+    rare=True,
 )
 EPSILON_REFRESH = Setting(
     "epsilon_refresh",
@@ -173,7 +179,8 @@ EPSILON_REFRESH = Setting(
     choices=("always", "no-worse"),
     live=True,
     when=_is_epsilon_greedy,
-    label=" refresh",
+    label="eps refresh",
+    rare=True,
 )
 TIES = Setting(
     "ties",
@@ -181,6 +188,7 @@ TIES = Setting(
     "Which of several equally good actions to take in training.",
     choices=("random", "first"),
     live=True,
+    rare=True,
 )
 INITIAL_Q = Setting(
     "initial_q",
@@ -193,7 +201,8 @@ INITIAL_SPREAD = Setting(
     0.0,
     "Each cell starts higher by a random amount up to this.",
     low=0,
-    label=" spread",
+    label="Q spread",
+    rare=True,
 )
 STEP_COST = Setting(
     "step_cost",
@@ -201,6 +210,7 @@ STEP_COST = Setting(
     "Taken off every reward that the agent learns from. The score never includes it.",
     low=0,
     live=True,
+    rare=True,
 )
 HOLE_PENALTY = Setting(
     "hole_penalty",
@@ -208,6 +218,7 @@ HOLE_PENALTY = Setting(
     "Taken off what the agent learns from when it falls in. The score never includes it.",
     low=0,
     live=True,
+    rare=True,
 )
 LEARN_LAST_STEP = Setting(
     "learn_last_step",
@@ -215,6 +226,7 @@ LEARN_LAST_STEP = Setting(
     "Whether the last step of an episode is learned from.",
     live=True,
     label="learn last",
+    rare=True,
 )
 
 EPISODES = Setting(

@@ -43,7 +43,7 @@ class Settings(Values):
         env = installed_id(asked_for)
         if env != asked_for:
             chosen["env"] = env
-            self.notices.append(f"{asked_for} is not installed under that name: running {env}.")
+            self.notices.append(f"Running {env}, the installed version of {asked_for}.")
         kind = kind_of(env)
         translated = kind.translate(chosen)
         self.chosen: Mapping[str, Any] = chosen if translated == chosen else parse_all(translated)
@@ -130,7 +130,7 @@ def _new_world(kind: type[World], values: Values) -> World:
     return world
 
 
-_shared_world: Callable[[type[World], Values], World] = lru_cache(maxsize=4)(_new_world)
+_shared_world: Callable[..., World] = lru_cache(maxsize=4)(_new_world)
 
 
 def _how_it_was_read(choices: Mapping[str, Any]) -> list[str]:

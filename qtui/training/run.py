@@ -42,6 +42,8 @@ class Run:
         self.world = world = settings.world
         self.mode = mode or default_mode()
         self.changes: list[Change] = []
+        self.inherited = np.zeros(world.table_shape[0], np.bool_)
+        """The states whose rows were learned before this run, in a table that it adopted."""
         self.seconds = 0.0
         """Time spent training in this process, without compiling."""
         seed = settings[shared.SEED]
@@ -171,7 +173,9 @@ class Run:
                 f"{method.name} works its table out from counts, so it cannot take one."
             )
         method.adopt(self.player.agent, table)
-        self.curve.waiting[0] = 0, self.policy
+        self.inherited = np.ptp(table, axis=1) > 0
+        self.curve.forget_after(-1)
+        self.curve.waiting.append((0, self.policy))
 
     def _schedule(self) -> Schedule:
         set_in = {change.name: change.episode for change in self.changes}

@@ -1,6 +1,7 @@
 """How good a policy is: exactly where the world's table is known, and else by playing."""
 
 import math
+from bisect import bisect_right
 from collections import deque
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -18,6 +19,7 @@ from qtui.training.player import follow
 from qtui.worlds import World
 
 _SCORING_STREAM = 1
+_CHEAP_GAP = 10
 _best_of: WeakKeyDictionary[World, float] = WeakKeyDictionary()
 
 
@@ -73,11 +75,20 @@ class ScoreCurve:
         if world.exact:
             work = world.table_shape[0] * world.max_steps
             self._least_gap = int(round_step(max(1, work / 25_000)))
-            self._density = 20 if self._least_gap <= 10 else 4
+            self._density = 20 if self.is_cheap else 4
         elif world.through_gymnasium:
             self._least_gap, self._density = 2 * world.score_episodes, 4
         else:
-            self._least_gap, self._density = 10, 8
+            self._least_gap, self._density = _CHEAP_GAP, 8
+
+    @property
+    def is_cheap(self) -> bool:
+        """Whether a score takes so little time that every frame can have one."""
+        return self._least_gap <= _CHEAP_GAP
+
+    @property
+    def latest(self) -> Score | None:
+        return self._known[1] if self._known else None
 
     def next_after(self, episode: int) -> int:
         gap = int(round_step(max(self._least_gap, (episode + 1) / self._density)))
@@ -99,6 +110,12 @@ class ScoreCurve:
         job, self._job = self._job or self._scoring_oldest(), None
         if next(job, True) is None:
             self._job = job
+
+    def forget_after(self, episode: int) -> None:
+        kept = bisect_right(self.episodes, episode)
+        del self.episodes[kept:], self.values[kept:]
+        self.waiting = deque(point for point in self.waiting if point[0] <= episode)
+        self._job = None
 
     def restore(self, episodes: Indices, values: Table, policies: Indices) -> None:
         """Episodes beyond the values go with the policies that were waiting."""

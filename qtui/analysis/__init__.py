@@ -1,0 +1,1 @@
+"""Making sense of runs: reports, comparisons, explanations and diagnoses."""

@@ -1,0 +1,209 @@
+"""Why a run is not learning, when its own numbers show a cause."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from qtui.analysis.knowledge import row_sums
+from qtui.planning.exact import expected_return, reachable
+from qtui.settings import shared
+from qtui.slices import Job
+from qtui.text import brief, counted
+from qtui.training.history import REWARD, TIMED_OUT
+from qtui.training.resolve import Settings
+from qtui.training.run import Run
+from qtui.worlds.buckets import BUCKETS
+from qtui.worlds.lake import Lake
+
+_LEAST_EPISODES = 50
+_POOR_BEST = 0.1
+
+
+@dataclass(frozen=True)
+class Finding:
+    cause: str
+    remedy: str
+    changes: Mapping[str, Any] = field(default_factory=dict)
+    """Settings that apply the remedy. None goes back to the default."""
+    detail: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.cause}. {self.detail}{' ' * bool(self.detail)}Remedy: {self.remedy}."
+
+
+@dataclass(frozen=True)
+class Case:
+    run: Run
+    usual: Settings
+    """The same world and agent, with no other choices."""
+    finishes: float
+    """How likely the greedy policy is to come to an ending. 1 where that cannot be known."""
+
+    def timed_out(self) -> float:
+        return float(self.run.recent(200)[:, TIMED_OUT].mean())
+
+    def never_won(self) -> bool:
+        run = self.run
+        totals = run.player.record.history.bins.sum(axis=0)
+        if _pays_for_the_goal_alone(run):
+            return bool(totals[REWARD] == 0)
+        return _has_a_goal(run) and bool(totals[TIMED_OUT] == run.episodes)
+
+
+def diagnosing(run: Run, score: float, best: float | None) -> Job[list[Finding]]:
+    """The likeliest cause first. Nothing for a run that is doing well, or is too young to tell."""
+    if hopeless := diagnose_world(run, best):
+        return [hopeless]
+    usual = _usual(run.settings)
+    patience = min(run.settings[shared.EPISODES], usual[shared.EPISODES] // 2)
+    if run.episodes < max(_LEAST_EPISODES, patience):
+        return []
+    good = run.settings[shared.MARK] if best is None else best - 0.1 * abs(best)
+    if score >= good:
+        flipping = _policy_flips(Case(run, usual, 1.0))
+        return [flipping] if flipping else []
+    finishes = 1.0
+    if run.world.exact:
+        endings = run.world.model._replace(reward=run.world.model.ended.astype(float))
+        finishes = yield from expected_return(endings, run.world.max_steps, run.policy, run.mode)
+    return list(_findings(Case(run, usual, finishes)))
+
+
+def diagnose_world(run: Run, best: float | None) -> Finding | None:
+    """What can be said before any training: that no policy does well here."""
+    if best is None or best >= _POOR_BEST or not _pays_for_the_goal_alone(run):
+        return None
+    cause, limit = f"No policy does well: the best scores {brief(best, 5)}", run.world.max_steps
+    if not run.world.model.reward[reachable(run.world.model, None, run.mode)].any():
+        return Finding("No policy can win: holes cut the goal off", "edit the map")
+    usual_limit = _usual(run.settings)[shared.MAX_STEPS]
+    if limit >= usual_limit and run.settings[shared.SLIPPERY]:
+        detail = "Every route slides past holes."
+        return Finding(cause, "turn slippery off", {"slippery": False}, detail)
+    longer = _longer_limit(run, usual_limit)
+    detail = f"The limit of {counted(limit, 'step')} cuts episodes off too soon."
+    return Finding(cause, f"allow {longer:,} steps", {"max_steps": longer}, detail)
+
+
+def _findings(case: Case) -> Iterator[Finding]:
+    checks: tuple[Callable[[Case], Finding | None], ...]
+    if case.run.world.max_steps < case.usual[shared.MAX_STEPS] and (cut := _cut_off(case)):
+        yield cut
+    elif case.never_won():
+        yield _exploration_ended(case) or _goal_never_reached(case)
+    else:
+        checks = (_buckets_unvisited, _policy_flips, lambda case: _loops(case) or _cut_off(case))
+        yield from (finding for check in checks if (finding := check(case)))
+
+
+def _exploration_ended(case: Case) -> Finding | None:
+    run, settings = case.run, case.run.settings
+    if shared.EPSILON not in settings.in_effect or case.usual[shared.EPSILON] == 0:
+        return None
+    schedule = run.player.schedule
+    hasty = schedule.epsilon_in(min(run.episodes, _LEAST_EPISODES)) <= 0.1
+    if run.rates.epsilon > 0.1 or not (hasty or not schedule.random_ties):
+        return None
+    slower = {"epsilon": 1.0, "epsilon_schedule": None, "epsilon_decay": 0.001, "ties": None}
+    return Finding(
+        "Exploration was over before the first reward",
+        "explore for longer",
+        slower,
+        f"Epsilon is down to {brief(run.rates.epsilon, 2)}. Try epsilon 1, exp decay 0.001.",
+    )
+
+
+def _goal_never_reached(case: Case) -> Finding:
+    run = case.run
+    cause = f"Goal never reached in {counted(run.episodes, 'episode')}"
+    if run.settings.method.name == "sweeping":
+        return _train_on(run, cause)
+    detail = ""
+    if run.world.has_holes:
+        detail = "An optimistic start (initial-q 1) or a hole penalty also helps it to search."
+    changes = {setting.name: None for setting in run.settings.method.settings}
+    return Finding(cause, "switch to sweeping", changes | {"agent": "sweeping"}, detail)
+
+
+def _cut_off(case: Case) -> Finding | None:
+    run = case.run
+    if not _has_a_goal(run) or case.timed_out() <= 0.5:
+        return None
+    longer = _longer_limit(run, case.usual[shared.MAX_STEPS])
+    cause = (
+        f"{case.timed_out():.0%} of episodes are cut off at {counted(run.world.max_steps, 'step')}"
+    )
+    return Finding(cause, f"allow {longer:,} steps", {"max_steps": longer})
+
+
+def _loops(case: Case) -> Finding | None:
+    run, settings = case.run, case.run.settings
+    if case.finishes >= 0.5 or shared.GAMMA not in settings.in_effect:
+        return None
+    cause = "The greedy policy goes round in loops"
+    if settings[shared.GAMMA] == 1 and run.world.has_holes and not settings[shared.STEP_COST]:
+        detail = "With gamma 1, waiting costs nothing."
+        return Finding(cause, "set gamma to 0.99", {"gamma": 0.99}, detail)
+    if settings[shared.GAMMA] < 0.8:
+        detail = "With so low a gamma, the goal is too far off to count."
+        return Finding(cause, "set gamma to 0.99", {"gamma": 0.99}, detail)
+    return _train_on(run, cause)
+
+
+def _policy_flips(case: Case) -> Finding | None:
+    run, scores = case.run, np.array(case.run.curve.values[-12:])
+    if run.rates.alpha < 0.3 or run.rates.alpha <= case.usual[shared.ALPHA]:
+        return None
+    is_random = not run.world.exact or len(run.world.model.chances) > 1
+    if not is_random or run.settings.method.name in ("probabilistic", "propagation"):
+        return None
+    if (np.diff(scores) < -0.1 * np.abs(scores).max(initial=1e-9)).sum() < 2:
+        return None
+    calmer = min(case.usual[shared.ALPHA], 0.1)
+    return Finding(
+        f"Alpha {brief(run.rates.alpha, 2)} is so high that the policy keeps flipping",
+        f"set alpha to {brief(calmer)}",
+        {"alpha": calmer},
+        f"Lately the score has swung from {brief(scores.min())} to {brief(scores.max())}.",
+    )
+
+
+def _buckets_unvisited(case: Case) -> Finding | None:
+    run = case.run
+    if BUCKETS not in run.settings.in_effect:
+        return None
+    share = float((row_sums(run.visits) > 0).mean())
+    if share > 0.25:
+        return None
+    cause = f"Only {brief(100 * share, 2)}% of the buckets have been visited"
+    if run.world.axes == case.usual.world.axes:
+        return Finding(cause, "use fewer buckets, or narrower ranges")
+    changes = {"buckets": None, "ranges": None, "rounding": None}
+    return Finding(cause, f"use buckets {case.usual[BUCKETS]}", changes)
+
+
+def _train_on(run: Run, cause: str) -> Finding:
+    episodes = 4 * max(run.episodes, 250)
+    return Finding(cause, f"train on to {episodes:,} episodes", {"episodes": episodes})
+
+
+def _longer_limit(run: Run, usual: int) -> int:
+    limit = run.world.max_steps
+    return usual if limit < usual else min(4 * limit, int(shared.MAX_STEPS.high))
+
+
+def _has_a_goal(run: Run) -> bool:
+    return run.world.exact or run.world.family == "MountainCar"
+
+
+def _pays_for_the_goal_alone(run: Run) -> bool:
+    return isinstance(run.world, Lake) and "reward_schedule" not in run.world.env_args
+
+
+def _usual(settings: Settings) -> Settings:
+    kept = ["env", "env_arg", "map", "ice", "slippery", "agent"]
+    if settings.world.family == "Gymnasium":  # it may have no buckets to fall back on
+        kept += ["buckets", "ranges"]
+    return Settings(**{name: value for name, value in settings.chosen.items() if name in kept})

@@ -1,0 +1,95 @@
+"""Steps and states in words. The numbers come from the update itself, and are only worded here."""
+
+from qtui.agents.choice import DRAWN, EXPLORED, GREEDY, STEERED, TIED
+from qtui.analysis.knowledge import Knowledge
+from qtui.text import brief, counted
+from qtui.training.loop import Moment
+from qtui.training.run import Run
+from qtui.worlds import World
+from qtui.worlds.model import Outcome, outcomes
+
+_REASONS = {
+    GREEDY: "exploited",
+    TIED: "exploited, a tie",
+    EXPLORED: "explored",
+    DRAWN: "drawn by its odds",
+    STEERED: "steered",
+}
+
+
+def explain_move(world: World, moment: Moment) -> str:
+    step = moment.step
+    chosen = world.actions[step.action]
+    name = chosen.glyph if chosen.glyph in "←↓→↑" else chosen.name
+    parts = [f"State {step.state}: chose {name} ({_REASONS[moment.reason]})"]
+    made = world.move_made(step.state, step.action, step.next_state)
+    if made != step.action:
+        parts.append(f"slipped {world.actions[made].glyph}")
+    if step.ended:
+        parts.append(f"ended at {step.next_state}{_word_for(world, step.next_state)}")
+    else:
+        parts.append("stayed" if step.next_state == step.state else f"reached {step.next_state}")
+    parts.append(f"reward {brief(step.earned)}")
+    if step.last and not step.ended:
+        parts.append("timed out")
+    return ", ".join(parts)
+
+
+def explain_update(run: Run, other_cells: int | None) -> str:
+    """`other_cells` is how many more the step changed, if that is known."""
+    step, _, update = run.player.moment
+    method = run.settings.method
+    if not update.made:
+        return method.waits
+    numbers = {**update._asdict(), "reward": step.reward, "gamma": _gamma_of_last_step(run)}
+    letter = "P" if method.holds == "probabilities" else "Q"
+    sentence = method.explains.format(
+        cell=f"{letter}({step.state},{run.world.actions[step.action].glyph})",
+        others="other cells" if other_cells is None else counted(other_cells, "other cell"),
+        **{name: brief(number) for name, number in numbers.items()},
+    )
+    return sentence.replace("− -", "+ ")
+
+
+def explain_state(knowledge: Knowledge, state: int) -> tuple[str, str]:
+    world = knowledge.world
+    heading = f"State {state} ({world.describe(state)})"
+    if state in world.inert:
+        return heading, f"{world.inert[state].capitalize()}: the agent never acts here."
+    if visits := int(knowledge.visits[state].sum()):
+        heading = f"State {state}: {counted(visits, 'visit')} ({world.describe(state)})"
+    if not knowledge.known[state]:
+        return heading, "Nothing has been learned here yet, so it has no arrow."
+    action = int(knowledge.policy[state])
+    tied = [world.actions[index].glyph for index in knowledge.greedy(state).nonzero()[0]]
+    verdict = (
+        f"{world.actions[action].glyph} is greedy" if len(tied) == 1 else f"{' '.join(tied)} tie"
+    )
+    if knowledge.optimal is not None:
+        row = knowledge.optimal[state]
+        if knowledge.optimal_actions(state)[action]:
+            verdict += " and optimal" if len(tied) == 1 else ""
+        else:
+            better = world.actions[int(row.argmax())].glyph
+            verdict += f"; {better} is {brief(row.max() - row[action], 2)} better"
+    if not world.exact:
+        return heading, f"{verdict}, at {brief(knowledge.values[state])}."
+    results = (_outcome(world, state, action, o) for o in outcomes(world.model, state, action))
+    return heading, f"{verdict}. {world.actions[action].glyph} leads: {', '.join(results)}"
+
+
+def _outcome(world: World, state: int, action: int, outcome: Outcome) -> str:
+    place = outcome.next_state
+    if place == state:
+        return f"{outcome.chance:.0%} stay"
+    made = world.actions[world.move_made(state, action, place)].glyph
+    return f"{outcome.chance:.0%} {made} {world.inert.get(place, place)}"
+
+
+def _word_for(world: World, state: int) -> str:
+    return f" ({world.inert[state]})" if state in world.inert else ""
+
+
+def _gamma_of_last_step(run: Run) -> float:
+    since = [c.old for c in run.changes if c.name == "gamma" and c.steps == run.steps]
+    return float(since[0] if since else run.player.schedule.gamma)

@@ -1,0 +1,54 @@
+"""Rewards summed up period by period."""
+
+from typing import NamedTuple
+
+from qtui.agents.base import Table
+from qtui.settings import Values
+from qtui.settings.shared import EPISODES, MARK, REPORT_EVERY
+from qtui.text import round_step
+
+
+class Period(NamedTuple):
+    until: int
+    episodes: int
+    total: float
+    lowest: float
+    highest: float
+    at_mark: int
+
+    @property
+    def mean(self) -> float:
+        return self.total / self.episodes
+
+    def as_dict(self) -> dict[str, float]:
+        extremes = {"min": self.lowest, "max": self.highest}
+        return {"episode": self.until, "mean": self.mean, **extremes, "at_mark": self.at_mark}
+
+
+class Report:
+    def __init__(self, settings: Values, done_before: int = 0) -> None:
+        ahead = max(settings[EPISODES] - done_before, 12)
+        self.every = settings[REPORT_EVERY] or int(round_step(ahead / 12))
+        self.mark = settings[MARK]
+        self.periods: list[Period] = []
+        self._done = done_before
+
+    def add(self, rewards: Table) -> None:
+        """Take in what the next episodes earned."""
+        while len(rewards):
+            left = self.every - self._done % self.every
+            part, rewards = rewards[:left], rewards[left:]
+            so_far = Period(0, 0, 0.0, float("inf"), -float("inf"), 0)
+            if left < self.every and self.periods:
+                so_far = self.periods.pop()
+            self._done += len(part)
+            self.periods.append(
+                Period(
+                    self._done,
+                    so_far.episodes + len(part),
+                    so_far.total + float(part.sum()),
+                    min(so_far.lowest, float(part.min())),
+                    max(so_far.highest, float(part.max())),
+                    so_far.at_mark + int((part >= self.mark).sum()),
+                )
+            )

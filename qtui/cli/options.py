@@ -1,0 +1,127 @@
+"""A flag for every setting, and the way from flags to `Settings`."""
+
+from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from qtui.cli.output import notice
+from qtui.errors import QtuiError
+from qtui.files.atomic import check_writable
+from qtui.settings import Setting
+from qtui.training.catalogue import GROUPS, parse_all, read_settings
+from qtui.training.resolve import Settings
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+FILE = click.Path(path_type=Path, readable=False)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value instead.")
+
+
+def _note_ascii(context: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        context.meta["ascii"] = True
+
+
+ascii_option = click.option(
+    "--ascii", is_flag=True, expose_value=False, callback=_note_ascii, help="Draw in ASCII only."
+)
+
+
+class SettingOption(click.Option):
+    """Passes on what was typed, for the setting to check."""
+
+    def __init__(self, setting: Setting[Any], group: str, hidden: bool) -> None:
+        self.group = f"{group} settings"
+        flag, takes_many = f"--{setting.key}", setting.kind is dict
+        metavar = (
+            setting.metavar or "|".join(setting.choices) or ("N" if setting.kind is int else "X")
+        )
+        described = (
+            f"{setting.help} One of {setting.accepts}."
+            if setting.metavar and setting.choices
+            else setting.help
+        )
+        if setting.kind is bool:
+            super().__init__(
+                [f"{flag}/--no-{setting.key}"], default=None, help=described, hidden=hidden
+            )
+        else:
+            super().__init__(
+                [flag], metavar=metavar, multiple=takes_many, help=described, hidden=hidden
+            )
+
+
+class Command(click.Command):
+    """Lists the settings in groups, after the command's own options."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Options": []}
+        for parameter in self.get_params(ctx):
+            if record := parameter.get_help_record(ctx):
+                sections.setdefault(getattr(parameter, "group", "Options"), []).append(record)
+        for title, records in sections.items():
+            with formatter.section(title):
+                formatter.write_dl(records, col_max=24)
+
+
+def settings_options(
+    listed: Collection[str] = (), without: Collection[str] = ()
+) -> Callable[[F], F]:
+    """Add --preset, --config and the settings' flags. They arrive as keywords, for `settings_from`."""
+
+    def decorate(command: F) -> F:
+        options: list[click.Parameter] = [
+            click.Option(["--preset"], metavar="NAME", help="Start from one of `qtui presets`."),
+            click.Option(["--config"], type=FILE, metavar="FILE", help="Read settings from TOML."),
+        ]
+        options += [
+            SettingOption(
+                setting, group, bool(listed) and group != "World" and setting.name not in listed
+            )
+            for group, settings in GROUPS.items()
+            for setting in settings
+            if setting.name not in without
+        ]
+        vars(command).setdefault("__click_params__", []).extend(reversed(options))
+        return command
+
+    return decorate
+
+
+def check_outputs(*paths: Path | None, spare: Path | None = None) -> None:
+    """Refuse, before any work, a path that cannot be written or would replace another's file."""
+    taken = {spare.resolve()} if spare else set()
+    for path in filter(None, paths):
+        check_writable(path)
+        if path.resolve() in taken:
+            raise QtuiError(f"{path} is named twice. Give each file a path of its own.")
+        taken.add(path.resolve())
+
+
+def given(flags: Mapping[str, Any]) -> dict[str, Any]:
+    """The flags that the user typed."""
+    return {name: value for name, value in flags.items() if value is not None and value != ()}
+
+
+def settings_from(flags: Mapping[str, Any], saved: Settings | None = None) -> Settings:
+    """The settings that the flags ask for, over saved ones if any. Prints their notices."""
+    typed = given(flags)
+    if saved:
+        config = typed.pop("config", None)
+        layers = parse_all({"preset": typed.pop("preset")}) if "preset" in typed else {}
+        layers |= (read_settings(config) if config else {}) | parse_all(typed)
+        settings = saved.replace(**layers)
+    else:
+        settings = Settings(**typed)
+    for message in notices_about(settings, typed):
+        notice(message)
+    return settings
+
+
+def notices_about(settings: Settings, typed: Collection[str]) -> list[str]:
+    """A preset may well hold what another agent ignores, so only the user's own words count."""
+    from_preset = "preset" in typed and "config" not in typed
+    ignored = [s for s in settings.ignored if s.name in typed or not from_preset]
+    return [*settings.notices, *map(settings.why_ignored, ignored)]

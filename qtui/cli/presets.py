@@ -1,0 +1,27 @@
+"""`qtui presets`"""
+
+import click
+
+from qtui.cli.options import ascii_option
+from qtui.cli.output import say
+from qtui.presets import preset_names, preset_path, read_recipe
+from qtui.training.catalogue import parse_all
+from qtui.training.resolve import Settings
+
+
+@click.command()
+@click.argument("name", required=False)
+@ascii_option
+def presets(name: str | None) -> None:
+    """List the presets, or the commands that one stands for."""
+    if name is None:
+        width = max(map(len, preset_names()))
+        for each in preset_names():
+            say(f"{each:{width}}  {read_recipe(preset_path(each)).description}")
+        return
+    recipe = read_recipe(preset_path(name))
+    say(f"# {recipe.description}")
+    for variant in recipe.variants or [{}]:
+        changes = {key: value for key, value in variant.items() if key != "label"}
+        settings = Settings(**parse_all(recipe.settings) | parse_all(changes))
+        say(f"qtui train {settings.flags()}")

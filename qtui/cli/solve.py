@@ -1,0 +1,68 @@
+"""`qtui solve`"""
+
+from time import perf_counter
+from typing import Any
+
+import click
+
+from qtui.analysis.knowledge import Knowledge
+from qtui.cli import options
+from qtui.cli.output import notice, print_json, say, working
+from qtui.jit import default_mode
+from qtui.planning.planner import MOST_SWEEPS, PLANNERS, POLICY_ITERATION, Planner
+from qtui.slices import finish
+from qtui.text import brief, counted
+from qtui.training.catalogue import GROUPS
+from qtui.training.scoring import finding_best, scoring
+
+_PLANNING_SETTINGS = ("gamma", "step_cost", "hole_penalty", "tolerance")
+
+
+@click.command(cls=options.Command)
+@click.option("--method", type=click.Choice(PLANNERS), default=PLANNERS[0], help="How to plan.")
+@options.json_option
+@options.ascii_option
+@options.settings_options(listed=_PLANNING_SETTINGS)
+def solve(method: str, as_json: bool, **flags: Any) -> None:
+    """Find the optimal table by value iteration or policy iteration."""
+    settings, mode = options.settings_from(flags), default_mode()
+    used = {setting.name for setting in GROUPS["World"]} | {*_PLANNING_SETTINGS, "preset", "config"}
+    for name in options.given(flags).keys() - used:
+        notice(f"solve ignores {name.replace('_', '-')}.")
+    world = settings.world
+    with working("Solving"):
+        planner = Planner(world, settings, method, mode)
+        best = finish(finding_best(world, mode))
+        started = perf_counter()
+        finish(planner.solving())
+        seconds = perf_counter() - started
+        score = finish(scoring(world, planner.policy, 0, mode))
+    if not planner.converged:
+        notice(f"The values had not settled after {MOST_SWEEPS:,} sweeps. Try a gamma below 1.")
+    if as_json:
+        print_json(
+            {
+                "settings": {k: v for k, v in settings.as_dict().items() if k in used},
+                "method": method,
+                "score": score.value,
+                "best": best,
+                "start_value": planner.start_value,
+                "sweeps": planner.sweeps,
+                "rounds": planner.rounds,
+                "converged": planner.converged,
+                "seconds": seconds,
+                "policy": planner.policy.tolist(),
+                "q": planner.q.tolist(),
+            }
+        )
+        return
+    from qtui.cli.pictures import print_policy, score_line
+
+    rounds = f" in {counted(planner.rounds, 'round')}" if method == POLICY_ITERATION else ""
+    say(f"{world.title} · {method} · gamma {brief(settings.gamma, 6)}")
+    print_policy(Knowledge.of_planner(world, planner))
+    say(
+        "",
+        f"{counted(planner.sweeps, 'sweep')}{rounds}, {brief(seconds, 2)} s; the start is worth {planner.start_value:.6f}",
+    )
+    say(score_line(score, best, 0))

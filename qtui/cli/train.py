@@ -1,0 +1,203 @@
+"""`qtui train`"""
+
+import shlex
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import click
+
+from qtui.analysis.diagnose import Finding, diagnose_world, diagnosing
+from qtui.analysis.knowledge import Knowledge
+from qtui.analysis.report import Report
+from qtui.cli import options, output
+from qtui.cli.output import notice, say
+from qtui.errors import QtuiError
+from qtui.files import episode_log
+from qtui.files.atomic import replacing
+from qtui.files.autosave import Autosave
+from qtui.files.run_file import load_run, save_run
+from qtui.settings import shared
+from qtui.slices import finish
+from qtui.text import abbreviate, brief, counted
+from qtui.training import history
+from qtui.training.run import Run
+from qtui.training.schedule import describe_epsilon
+
+_QUICK_TO_SOLVE = 10_000
+
+
+@click.command(cls=options.Command)
+@click.option("--from", "source", type=options.FILE, metavar="RUN", help="Go on from a saved run.")
+@click.option("--save", type=options.FILE, metavar="RUN", help="Save the run.")
+@click.option("--csv", type=options.FILE, metavar="FILE", help="Write a row for each episode.")
+@options.json_option
+@options.ascii_option
+@options.settings_options(without=("tolerance",))
+def train(
+    source: Path | None, save: Path | None, csv: Path | None, as_json: bool, **flags: Any
+) -> None:
+    """Train without the dashboard, and print the policy, a curve and the score."""
+    options.check_outputs(save, csv, spare=None if save == source else source)
+    run = _open(source, flags)
+    _introduce(run)
+    report = Report(run.settings, run.episodes)
+    steps_before = run.steps
+    _train_safely(run, report, save, csv)
+    with output.working("Scoring"):
+        score, best = run.score(), run.best()
+        findings = finish(diagnosing(run, score.value, best))
+    if as_json:
+        output.print_json(
+            {
+                "settings": run.settings.as_dict(),
+                "episodes": run.episodes,
+                "steps": run.steps,
+                "seconds": run.seconds,
+                "score": score.value,
+                "exact": score.exact,
+                "interval": [score.value - score.margin, score.value + score.margin],
+                "best": best,
+                "diagnosis": [str(finding) for finding in findings],
+                "prefill_steps": run.warm_up_steps,
+                "report": [period.as_dict() for period in report.periods],
+                "policy": run.policy.tolist(),
+                "q": run.q.tolist(),
+            }
+        )
+        return
+    _print_results(run, report, run.steps - steps_before, findings)
+
+
+def _open(source: Path | None, flags: dict[str, Any]) -> Run:
+    if source is None:
+        return Run(options.settings_from(flags))
+    run = load_run(source, flags["env"])
+    run.retune(options.settings_from(flags, run.settings))
+    if run.episodes >= run.settings[shared.EPISODES]:
+        notice(
+            f"The run has done {counted(run.episodes, 'episode')}. --episodes is the total: raise it to train on."
+        )
+    return run
+
+
+def _introduce(run: Run) -> None:
+    """What is worth knowing before any time is spent."""
+    settings = run.settings
+    epsilon = describe_epsilon(run.player.schedule, settings[shared.EPISODES])
+    if "after one episode" in epsilon:
+        notice(f"Epsilon is {epsilon}.")
+    if run.warm_up_steps and not run.steps:
+        notice(
+            f"The counts are prefilled from {counted(settings.prefill, 'random episode')} ({counted(run.warm_up_steps, 'step')})."
+        )
+    if len(run.q) <= _QUICK_TO_SOLVE and (finding := diagnose_world(run, run.best())):
+        notice(f"{finding.cause}.")
+
+
+def _train_safely(run: Run, report: Report, save: Path | None, csv: Path | None) -> None:
+    """However training ends, what it has learned is kept."""
+    autosave, stopped_by = Autosave(run), None
+    with output.signals_interrupt():
+        try:
+            with ExitStack() as stack:
+                log = stack.enter_context(replacing(csv)) if csv else None
+                show = stack.enter_context(
+                    output.progress_bar("Training", run.settings[shared.EPISODES])
+                )
+                watch = _Watch(run, report, log, autosave, show)
+                try:
+                    run.train(watch=watch)
+                except (KeyboardInterrupt, QtuiError) as reason:
+                    stopped_by = reason
+                    watch(run)
+        except QtuiError as failure:
+            stopped_by = failure
+        if save:
+            try:
+                save_run(run, save)
+            except QtuiError as failure:
+                stopped_by, save = failure, None
+        if stopped_by:
+            _tell_how_to_go_on(run, save, autosave)
+            raise stopped_by
+
+
+class _Watch:
+    """Takes each slice's episodes before the history forgets them."""
+
+    def __init__(
+        self,
+        run: Run,
+        report: Report,
+        log: BinaryIO | None,
+        autosave: Autosave,
+        show: Callable[[int], None],
+    ) -> None:
+        self._report, self._log, self._autosave, self._show = report, log, autosave, show
+        self._seen = run.episodes
+        if log:
+            earlier = run.recent(history.RECENT)
+            if len(earlier) < run.episodes:
+                notice(
+                    f"A run keeps its last {history.RECENT:,} episodes in full. The CSV starts there."
+                )
+            log.write(episode_log.HEADER)
+            episode_log.write_episodes(log, run.episodes - len(earlier), earlier)
+
+    def __call__(self, run: Run) -> None:
+        if run.episodes > self._seen:
+            rows, done_before, self._seen = (
+                run.recent(run.episodes - self._seen),
+                self._seen,
+                run.episodes,
+            )
+            self._report.add(rows[:, history.REWARD])
+            if self._log:
+                episode_log.write_episodes(self._log, done_before, rows)
+            self._show(run.episodes)
+        try:
+            self._autosave.save_if_due()
+        except QtuiError as error:
+            notice(f"Autosave failed. {error}")
+
+
+def _tell_how_to_go_on(run: Run, saved: Path | None, autosave: Autosave) -> None:
+    try:
+        if not saved:
+            autosave.save()
+    except QtuiError as error:
+        notice(f"The run could not be autosaved. {error}")
+        return
+    if (path := saved or autosave.path).exists():
+        words = ["qtui", "train", "--from", str(path)]
+        words += ["--env", run.settings.env] if ":" in run.settings.env else []
+        words += ["--save", str(saved)] if saved else []
+        notice(f"The run is kept, at episode {run.episodes:,}. To go on: {shlex.join(words)}")
+
+
+def _print_results(run: Run, report: Report, steps: int, findings: list[Finding]) -> None:
+    from qtui.cli import pictures
+    from qtui.ui.draw.chart import Line
+
+    settings = run.settings
+    say(f"{run.world.title} · {settings.method.name} · seed {settings[shared.SEED]}")
+    if shared.EPSILON in settings.in_effect and settings[shared.EPSILON]:
+        say(f"Epsilon is {describe_epsilon(run.player.schedule, run.episodes)}")
+    table = output.table("episode", "mean", "min", "max", f"at least {brief(report.mark)}")
+    for period in report.periods:
+        rewards = (brief(n, 4) for n in (period.lowest, period.highest))
+        table.add_row(f"{period.until:,}", f"{period.mean:.3f}", *rewards, f"{period.at_mark:,}")
+    if report.periods:
+        say("", "Reward in training", table)
+    pictures.print_policy(Knowledge.of_run(run))
+    if run.episodes:
+        pictures.print_curves(
+            "Score by episode", [Line(run.curve.episodes, run.curve.values, "")], run.best()
+        )
+    rate = f", at {abbreviate(steps / run.seconds)} steps a second" if steps else ""
+    say("", f"{counted(run.episodes, 'episode')}, {counted(run.steps, 'step')}{rate}")
+    say(pictures.score_line(run.score(), run.best(), run.world.score_episodes))
+    for finding in findings:
+        say(f"! {finding}")

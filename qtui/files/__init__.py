@@ -1,0 +1,1 @@
+"""What goes to disk and comes back: runs, tables, episode logs and figures."""

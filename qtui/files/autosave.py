@@ -1,0 +1,106 @@
+"""Runs kept in the user's state folder without being asked."""
+
+import os
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+
+from qtui.errors import QtuiError, about_file
+from qtui.files.atomic import UNFINISHED
+from qtui.files.run_file import SUFFIX, Header, read_header, save_run
+from qtui.training.run import Run
+
+PERIOD_SECONDS = 30
+NEWEST_KEPT = 30
+LONGEST_KEPT = 10
+"""Of the older ones, so that a burst of restarts cannot push out a night's training."""
+_DAY = 24 * 60 * 60
+
+
+def autosave_folder() -> Path:
+    state = os.environ.get("QTUI_STATE_DIR") or platformdirs.user_state_dir("qtui", appauthor=False)
+    return Path(state) / "autosaves"
+
+
+def autosaves() -> Iterator[tuple[Path, Header]]:
+    """Those that can be read, newest first."""
+    for path in _newest_first(f"*{SUFFIX}"):
+        with suppress(QtuiError):
+            yield path, read_header(path)
+
+
+class Autosave:
+    """Keeps one run, in a file that no other run or instance writes to."""
+
+    def __init__(self, run: Run) -> None:
+        name = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{secrets.token_hex(3)}{SUFFIX}"
+        self.path = autosave_folder() / name
+        self._run = run
+        self._saved = self._progress()
+        self._tried_at = time.monotonic()
+        self._warned: object = None
+
+    @property
+    def has_news(self) -> bool:
+        return self._run.steps > 0 and self._progress() != self._saved
+
+    @property
+    def seconds_until_due(self) -> float:
+        return max(0.0, self._tried_at + PERIOD_SECONDS - time.monotonic())
+
+    def save_if_due(self) -> None:
+        if not self.seconds_until_due:
+            self.save()
+
+    def save(self) -> None:
+        self._tried_at = time.monotonic()
+        if self.has_news:
+            with about_file(self.path.parent, "create"):
+                self.path.parent.mkdir(parents=True, exist_ok=True)
+            save_run(self._run, self.path)
+            self.mark_saved()
+            _prune()
+
+    def save_or_refuse_once(self) -> None:
+        """Before a run is let go. If it cannot be kept, the user has to ask twice."""
+        try:
+            self.save()
+        except QtuiError as error:
+            warned, self._warned = self._warned, self._progress()
+            if warned != self._warned:
+                raise QtuiError(
+                    f"{error} Press w to save the run elsewhere, or repeat this to let it go."
+                ) from error
+
+    def mark_saved(self) -> None:
+        self._saved = self._progress()
+
+    def _progress(self) -> object:
+        player = self._run.player
+        return player.at, player.moment, self._run.settings
+
+
+def _newest_first(pattern: str) -> list[Path]:
+    dated = []
+    with suppress(OSError):
+        for path in autosave_folder().glob(pattern):
+            with suppress(OSError):  # another instance has just pruned it
+                dated.append((path.stat().st_mtime_ns, path))
+    return [path for _, path in sorted(dated, reverse=True)]
+
+
+def _prune() -> None:
+    older = []
+    for path in _newest_first(f"*{SUFFIX}")[NEWEST_KEPT:]:
+        with suppress(QtuiError):  # what cannot be read may belong to a newer qtui
+            older.append((read_header(path).position.steps, path))
+    with suppress(OSError):
+        for _, path in sorted(older, reverse=True)[LONGEST_KEPT:]:
+            path.unlink()
+        for path in _newest_first(f".*{UNFINISHED}"):
+            if path.stat().st_mtime < time.time() - _DAY:
+                path.unlink()

@@ -1,0 +1,227 @@
+"""The `.qtui` run file: a zip of one JSON header and NumPy arrays. docs/files.md has the format."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel, ValidationError
+
+from qtui.agents.choice import STEERED
+from qtui.agents.trail import within
+from qtui.errors import QtuiError, about_file
+from qtui.files.atomic import replacing
+from qtui.jit import Mode
+from qtui.text import MEGABYTE
+from qtui.training.catalogue import SETTINGS
+from qtui.training.history import doublings_after
+from qtui.training.loop import NEVER, Moment, Position
+from qtui.training.resolve import Settings
+from qtui.training.run import Change, Run
+from qtui.training.state import Arrays, State, parts_of, restore, state_of
+from qtui.worlds.lake import Lake
+from qtui.worlds.lake_map import check_rows, spell
+
+FORMAT = "qtui run"
+VERSION = 1
+SUFFIX = ".qtui"
+MAX_MEGABYTES = 2048
+_HEADER = "run.json"
+_CURVE = ("curve.episodes", "curve.values", "curve.waiting")
+
+
+class Header(BaseModel, defer_build=True):
+    format: str = FORMAT
+    version: int = VERSION
+    title: str
+    settings: dict[str, Any]
+    chosen: list[str]
+    rows: list[str] | None
+    changes: list[Change]
+    position: Position
+    moment: Moment
+    generator: dict[str, Any]
+    warm_up_steps: int
+
+
+def save_run(run: Run, path: Path) -> None:
+    state, settings, curve = state_of(run), run.settings, run.curve
+    header = Header(
+        title=f"{run.world.title} · {settings.method.name}",
+        settings=settings.as_dict(),
+        chosen=list(settings.chosen),
+        rows=list(run.world.rows) if isinstance(run.world, Lake) else None,
+        changes=list(state.changes),
+        position=state.at,
+        moment=state.moment,
+        generator=dict(state.generator),
+        warm_up_steps=run.warm_up_steps,
+    )
+    episodes = np.array([*curve.episodes, *(episode for episode, _ in curve.waiting)], np.int64)
+    waiting = np.array([policy for _, policy in curve.waiting], np.int64).reshape(-1, len(run.q))
+    curve_arrays = zip(_CURVE, (episodes, np.array(curve.values), waiting), strict=True)
+    with (
+        replacing(path) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        archive.writestr(_HEADER, json.dumps(header.model_dump()))
+        for name, array in (*state.arrays.items(), *curve_arrays):
+            with archive.open(f"{name}.npy", "w") as member:
+                np.save(member, array, allow_pickle=False)
+
+
+def load_run(path: Path, env: str | None = None, mode: Mode | None = None) -> Run:
+    """Open a run. If its world is in a module, `env` must name that too, or nothing is imported."""
+    with _opened(path) as archive:
+        header = _header_in(archive)
+        run = Run(_settings_in(header, env), mode=mode, warm_up=False)
+        arrays = {
+            name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name))
+            for name in archive.namelist()
+            if name.endswith(".npy")
+        }
+        _restore_curve(run, *(arrays.pop(name) for name in _CURVE))
+        _check_arrays(arrays, state_of(run).arrays)
+        changes = tuple(map(_checked_change, header.changes))
+        restore(run, State(header.position, header.moment, header.generator, changes, arrays))
+        _check_indices(run)
+    run.warm_up_steps = header.warm_up_steps
+    return run
+
+
+def read_header(path: Path) -> Header:
+    with _opened(path) as archive:
+        return _header_in(archive)
+
+
+def is_run_file(path: Path) -> bool:
+    """By its content. A run file that is cut short is still one, and `load_run` says so."""
+    with about_file(path), path.open("rb") as file:
+        start = file.read(30 + len(_HEADER))
+    return start.startswith(b"PK") and start.endswith(_HEADER.encode())
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
+    with about_file(path):
+        if path.stat().st_size == 0:
+            raise QtuiError("The file is empty.")
+        try:
+            with zipfile.ZipFile(path) as archive:
+                if (
+                    sum(member.file_size for member in archive.infolist())
+                    > MAX_MEGABYTES * MEGABYTE
+                ):
+                    raise QtuiError(f"The run is larger than the limit of {MAX_MEGABYTES:,} MB.")
+                yield archive
+        except QtuiError:
+            raise
+        except ValidationError as error:
+            raise _damaged(f"its {error.errors()[0]['loc'][0]} cannot be read") from error
+        except _SIGNS_OF_DAMAGE as error:
+            if is_run_file(path):
+                raise _damaged("it is cut short or has been altered") from error
+            raise QtuiError("This is not a qtui run file.") from error
+
+
+_SIGNS_OF_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, MemoryError),
+    *(ValueError, LookupError, TypeError, OverflowError),
+)
+
+
+def _damaged(cause: str) -> QtuiError:
+    return QtuiError(f"The run file is damaged: {cause}. Try an autosave, with `qtui resume`.")
+
+
+def _header_in(archive: zipfile.ZipFile) -> Header:
+    fields = json.loads(archive.read(_HEADER))
+    if fields["format"] != FORMAT:
+        raise QtuiError("This is not a qtui run file.")
+    if fields["version"] > VERSION:
+        raise QtuiError(
+            f"A newer qtui wrote this, in format {fields['version']}, and this one reads up to "
+            f"format {VERSION}. Upgrade qtui to open it."
+        )
+    return Header.model_validate(fields)
+
+
+def _settings_in(header: Header, env: str | None) -> Settings:
+    saved = dict(header.settings)
+    if not set(saved) <= set(SETTINGS):
+        raise _damaged(f"it has an unknown setting, {min(set(saved) - set(SETTINGS))!r}")
+    saved_env = str(saved["env"])
+    if ":" in saved_env and env != saved_env:
+        raise QtuiError(
+            f"Its world is in a module, {saved_env!r}, and importing that would run its code. "
+            "If you trust it, name it yourself with --env."
+        )
+    if header.rows:
+        rows = check_rows(tuple(header.rows))
+        named = str(saved["map"]).startswith(("random:", "4x4", "8x8"))
+        if not named or getattr(Settings(**saved).world, "rows", None) != rows:
+            saved["map"] = spell(rows)
+    # What was a default stays one in the form, unless today's default differs.
+    chosen = {name: value for name, value in saved.items() if name in header.chosen}
+    settings, whole = Settings(**chosen), Settings(**saved)
+    while drifted := [s for s in settings.differences(whole) if s.name not in settings.chosen]:
+        settings = settings.replace(**{setting.name: whole[setting] for setting in drifted})
+    return settings
+
+
+def _checked_change(change: Change) -> Change:
+    if change.name not in SETTINGS or not 0 <= change.episode < NEVER:
+        raise _damaged("its record of changes cannot be read")
+    setting = SETTINGS[change.name]
+    return change._replace(old=setting.parse(change.old), new=setting.parse(change.new))
+
+
+def _restore_curve(run: Run, episodes: Any, values: Any, waiting: Any) -> None:
+    states, actions = run.world.table_shape
+    kinds = [(array.dtype, array.ndim) for array in (episodes, values, waiting)]
+    if kinds != [(np.int64, 1), (np.float64, 1), (np.int64, 2)] or not (
+        waiting.shape == (len(episodes) - len(values), states) and within(waiting, actions)
+    ):
+        raise _damaged("its score curve does not fit its world")
+    run.curve.restore(episodes, values, np.ascontiguousarray(waiting))
+
+
+def _check_arrays(arrays: Arrays, expected: Arrays) -> None:
+    for name in sorted({*arrays, *expected}):
+        if name not in arrays or name not in expected:
+            raise _damaged(f"{name} is {'missing' if name in expected else 'not part of a run'}")
+        found, wanted = arrays[name], expected[name]
+        fits = found.ndim == 1 if ".entries." in name else found.shape == wanted.shape
+        if not (fits and found.dtype == wanted.dtype and found.flags.c_contiguous):
+            raise _damaged(f"{name} has shape {found.shape}, and its world needs {wanted.shape}")
+    if not (np.abs(arrays.get("body", np.zeros(1))) < 1e3).all():
+        raise _damaged("its moving body is out of this world")
+
+
+def _check_indices(run: Run) -> None:
+    """Compiled code checks no bounds, so every number that it indexes with is checked here."""
+    shape, limit = run.world.table_shape, run.world.max_steps
+    at, (step, reason, _) = run.player.at, run.player.moment
+    numbers = {
+        "step count": (at.steps, NEVER),
+        "episode": (at.episode, NEVER),
+        "epsilon's episode": (at.epsilon_episode, NEVER),
+        "place in the episode": (at.time, limit),
+        "state": (at.state, shape[0]),
+        "last step": (step.time + 1, limit + 1),
+        "last state": (step.state, shape[0]),
+        "last next state": (step.next_state, shape[0]),
+        "last action": (step.action, shape[1]),
+        "last reason": (reason, STEERED + 1),
+        "history": (abs(run.player.record.history.doublings[0] - doublings_after(at.episode)), 1),
+    }
+    wrong = [name for name, (number, stop) in numbers.items() if not 0 <= number < stop]
+    wrong += [
+        name for name, part in parts_of(run) if hasattr(part, "_fits") and not part._fits(shape)
+    ]
+    if wrong:
+        raise _damaged(f"its {wrong[0]} is out of range")

@@ -1,0 +1,41 @@
+"""Watching the greedy policy play one episode, without learning."""
+
+from dataclasses import replace
+
+from qtui.agents.base import Indices
+from qtui.analysis.explain import explain_move
+from qtui.lab.snapshot import Scene, Walker
+from qtui.settings import shared
+from qtui.text import brief, counted
+from qtui.training.history import REWARD
+from qtui.training.player import follow
+from qtui.training.run import Run
+from qtui.worlds.control import ControlWorld
+
+_DEMO_STREAM = 3
+
+
+class Demo:
+    def __init__(self, run: Run, policy: Indices, number: int) -> None:
+        self._world = run.world
+        seed = [run.settings[shared.SEED], _DEMO_STREAM, number]
+        self._player = follow(run.world, policy, seed, run.mode)
+        self.natural_speed = 50.0 if isinstance(run.world, ControlWorld) else 8.0
+
+    @property
+    def done(self) -> bool:
+        return self._player.at.episode > 0
+
+    def advance(self, steps: int) -> int:
+        before = self._player.at.steps
+        self._player.advance(steps, until_episode=1)
+        return self._player.at.steps - before
+
+    def over(self, scene: Scene) -> Scene:
+        player = self._player
+        earned = player.record.history.recent[0, REWARD] if self.done else player.at.earned
+        stage = "The greedy episode is over" if self.done else "A greedy episode, without learning"
+        summary = f"{stage}: {counted(player.at.steps, 'step')}, reward {brief(earned)}."
+        move = explain_move(self._world, player.moment) if player.at.steps else ""
+        walker = Walker.of(player, self._world)._replace(last_cell=None)
+        return replace(scene, explanation=(move, summary), walker=walker)

@@ -1,0 +1,108 @@
+"""Watching value iteration or policy iteration, a sweep at a time."""
+
+import math
+from collections import deque
+
+import numpy as np
+
+from qtui.agents.base import Indices, Table
+from qtui.analysis.knowledge import Knowledge
+from qtui.jit import Mode
+from qtui.lab.learning import Order
+from qtui.lab.snapshot import Curve, Scene
+from qtui.planning.planner import POLICY_ITERATION, Planner
+from qtui.text import brief, counted
+from qtui.training.resolve import Settings
+
+
+class Planning:
+    natural_speed = 20.0
+
+    def __init__(self, settings: Settings, method: str, mode: Mode) -> None:
+        self.orders: deque[Order] = deque()
+        self.method, self._settings, self._mode = method, settings, mode
+        self._planner = Planner(settings.world, settings, method, mode)
+        self._changes: list[float] = []
+        self._start_values: list[float] = []
+        self._scores: dict[int, float] = {}
+
+    @property
+    def policy(self) -> Indices:
+        return self._planner.policy.copy()
+
+    @property
+    def done(self) -> bool:
+        return self._planner.done
+
+    def start(self) -> None:
+        """There is nothing to prepare."""
+
+    def advance(self, steps: int) -> int:
+        if not self.done:
+            planner = self._planner
+            planner.sweep()
+            self._changes.append(planner.change)
+            self._start_values.append(planner.start_value)
+        return 1
+
+    def carry_out_order(self) -> None:
+        """To policy iteration an episode is a round: evaluating the policy, then improving it."""
+        order = self.orders.popleft()
+        self.advance(1)
+        left = order.episodes - self._planner.improved
+        if left > 0 and not self.done:
+            self.orders.appendleft(Order(left))
+
+    def cancel_orders(self) -> None:
+        self.orders.clear()
+
+    def take_back(self) -> str | None:
+        if not self._changes:
+            return None
+        del self._changes[-1], self._start_values[-1]
+        sweeps = len(self._changes)
+        self._scores = {sweep: score for sweep, score in self._scores.items() if sweep <= sweeps}
+        self._planner = Planner(self._settings.world, self._settings, self.method, self._mode)
+        while self._planner.sweeps < sweeps:
+            self._planner.sweep(sweeps - self._planner.sweeps)
+        return "sweep"
+
+    def note_score(self, score: float) -> None:
+        self._scores[self._planner.sweeps] = score
+
+    def scene(self, optimal: Table | None) -> Scene:
+        planner, sweeps = self._planner, np.arange(1, len(self._changes) + 1)
+        changes, starts = np.array(self._changes), np.array(self._start_values)
+        return Scene(
+            title=self.method.replace("-", " "),
+            progress=f"sweep {planner.sweeps}",
+            knowledge=Knowledge.of_planner(self._settings.world, planner, optimal),
+            curves={
+                "score": Curve(np.array([*self._scores]), np.array([*self._scores.values()])),
+                "change": Curve(sweeps, changes, planner.change if planner.sweeps else None),
+                "start value": Curve(sweeps, starts, planner.start_value),
+            },
+            explanation=self._explanation(),
+            unit="sweep",
+        )
+
+    def _explanation(self) -> tuple[str, str]:
+        planner = self._planner
+        if math.isinf(planner.change):
+            round_key = ", e for a whole round" if self.method == POLICY_ITERATION else ""
+            return (
+                "Planning knows the world's table, and updates every state in each sweep.",
+                f"Press s for one sweep{round_key}, space to run, Esc to go back to the learner.",
+            )
+        heading = f"Sweep {planner.sweeps:,}: largest change {brief(planner.change)}"
+        if planner.improved:
+            heading += f", {counted(planner.switched, 'arrow')} turned"
+        if planner.done:
+            settled = "Converged" if planner.converged else "Stopped: the values never settle"
+            return heading, f"{settled}. No further sweep is made."
+        if not planner.improved:
+            return (
+                heading,
+                f"Round {planner.rounds + 1}: V(s) = Σ p × (r + gamma × V(s')), by the policy",
+            )
+        return heading, "V(s) = the best action's Σ p × (r + gamma × V(s'))"

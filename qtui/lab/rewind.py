@@ -1,0 +1,127 @@
+"""Taking back steps and episodes, generator and all."""
+
+from collections import deque
+from time import monotonic
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from qtui.text import MEGABYTE
+from qtui.training.resolve import Settings
+from qtui.training.run import Run
+from qtui.training.state import State, restore, state_of
+
+MOST_MARKS = 100
+MOST_MEGABYTES = 256
+_BLOCK = 4096
+_WAYPOINT_SECONDS = 0.2
+_NEAR = 64
+
+
+class Frozen(NamedTuple):
+    """An array in blocks. Those that did not change are shared with the mark before."""
+
+    dtype: np.dtype[Any]
+    shape: tuple[int, ...]
+    blocks: list[bytes]
+
+
+class Mark(NamedTuple):
+    state: State
+    arrays: dict[str, Frozen]
+    settings: Settings
+    one_step: bool
+    """Whether what followed is a single step, rather than episodes."""
+    asked_for: bool
+    """Whether the user stopped here. If not, it is only a place to replay from."""
+    fresh_bytes: int
+
+
+class Rewind:
+    """A run is deterministic, so any episode after a mark can be reached by replaying."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._marks: deque[Mark] = deque()
+        self._marked_at = monotonic()
+
+    @property
+    def megabytes(self) -> float:
+        if not self._marks:
+            return 0.0
+        oldest, *later = self._marks
+        whole = sum(sum(map(len, array.blocks)) for array in oldest.arrays.values())
+        return (whole + sum(mark.fresh_bytes for mark in later)) / MEGABYTE
+
+    def mark(self, one_step: bool = False, asked_for: bool = True) -> None:
+        state, fresh_bytes = state_of(self._run), 0
+        before = self._marks[-1].arrays if self._marks else {}
+        arrays = {}
+        for name, array in state.arrays.items():
+            arrays[name], fresh = _freeze(array, before.get(name))
+            fresh_bytes += fresh
+        state = state._replace(arrays={})
+        self._marks.append(
+            Mark(state, arrays, self._run.settings, one_step, asked_for, fresh_bytes)
+        )
+        while len(self._marks) > MOST_MARKS or (
+            self.megabytes > MOST_MEGABYTES and self._marks[0] is not self._marks[-1]
+        ):
+            self._marks.popleft()
+        self._marked_at = monotonic()
+
+    def pass_by(self) -> None:
+        """Call during a long stretch, so that no replay is long."""
+        is_due = monotonic() - self._marked_at > _WAYPOINT_SECONDS
+        if is_due and self._marks and self._run.episodes > self._marks[-1].state.at.episode:
+            self.mark(asked_for=False)
+
+    def take_back(self) -> str | None:
+        """Undo a step or an episode and say which; None if there is nothing left to undo.
+
+        The run keeps the settings that it has now.
+        """
+        run, settings = self._run, self._run.settings
+        target = run.episodes - (run.player.at.time == 0)
+        while self._marks and not self._leads_to(self._marks[-1], target):
+            self._marks.pop()
+        if not self._marks:
+            return None
+        mark = self._marks[-1]
+        run.settings = mark.settings
+        restore(run, mark.state._replace(arrays={n: _thaw(a) for n, a in mark.arrays.items()}))
+        if not mark.one_step:
+            if target - run.episodes > 2 * _NEAR:
+                self._replay_to(target - _NEAR)
+                self.mark(asked_for=False)
+            self._replay_to(target)
+        run.curve.forget_after(run.episodes)
+        run.retune(settings)
+        run.player.catch_up()
+        return "step" if mark.one_step else "episode"
+
+    def _leads_to(self, mark: Mark, target: int) -> bool:
+        at = mark.state.at
+        is_earlier = (at.episode, at.time) <= (target, 0)
+        return at.steps < self._run.steps and (mark.asked_for or is_earlier)
+
+    def _replay_to(self, episode: int) -> None:
+        while self._run.episodes < episode:
+            self._run.player.advance(until_episode=episode)
+
+
+def _freeze(array: np.ndarray[Any, Any], before: Frozen | None) -> tuple[Frozen, int]:
+    data = array.tobytes()
+    blocks = [data[start : start + _BLOCK] for start in range(0, len(data), _BLOCK)]
+    fresh = len(data)
+    for index, (block, old) in enumerate(
+        zip(blocks, before.blocks if before else (), strict=False)
+    ):
+        if block == old:
+            blocks[index] = old
+            fresh -= len(old)
+    return Frozen(array.dtype, array.shape, blocks), fresh
+
+
+def _thaw(frozen: Frozen) -> np.ndarray[Any, Any]:
+    return np.frombuffer(bytearray().join(frozen.blocks), frozen.dtype).reshape(frozen.shape)

@@ -1,0 +1,97 @@
+"""The thread that owns the session. It takes commands, and gives snapshots when asked for one."""
+
+import math
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from time import monotonic
+from typing import Any, TypeVar
+
+from qtui.errors import QtuiError
+from qtui.lab.session import Session
+from qtui.lab.snapshot import Snapshot
+
+T = TypeVar("T")
+
+_Task = Callable[[], None]
+
+
+class Worker:
+    """At most one snapshot is ever on its way, so frames are dropped and never queued."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._tasks: SimpleQueue[_Task] = SimpleQueue()
+        self._thread: threading.Thread | None = None
+        self._stopping = False
+        self._frame_wanted = self._has_news = True
+        self._frame_due = 0.0
+
+    def start(self, show: Callable[[Snapshot], Any], crash: Callable[[Exception], Any]) -> None:
+        self._thread = threading.Thread(target=self._serve, args=(show, crash), daemon=True)
+        self._thread.start()
+
+    def send(self, command: Callable[..., Any], *arguments: Any) -> None:
+        """Have `command(session, *arguments)` run. If it is refused, a snapshot says why."""
+
+        def task() -> None:
+            with self._session.surviving():
+                command(self._session, *arguments)
+            self._show_at_once()
+
+        self._tasks.put(task)
+
+    def ask(self, command: Callable[..., T], *arguments: Any) -> Future[T]:
+        """Like `send`, for a caller that deals with the answer or the refusal itself."""
+        answer: Future[T] = Future()
+        answer.set_running_or_notify_cancel()
+
+        def task() -> None:
+            try:
+                answer.set_result(command(self._session, *arguments))
+            except QtuiError as error:
+                answer.set_exception(error)
+            self._show_at_once()
+
+        self._tasks.put(task)
+        return answer
+
+    def want_frame(self) -> None:
+        self._tasks.put(lambda: setattr(self, "_frame_wanted", True))
+
+    def stop(self, patience: float) -> None:
+        """Stop after the commands already sent. A user's environment may hang, hence `patience`."""
+        self._tasks.put(lambda: setattr(self, "_stopping", True))
+        if self._thread:
+            self._thread.join(patience)
+
+    def _show_at_once(self) -> None:
+        self._has_news, self._frame_due = True, 0.0
+
+    def _serve(self, show: Callable[[Snapshot], Any], crash: Callable[[Exception], Any]) -> None:
+        try:
+            while not self._stopping:
+                self._offer_frame(show)
+                with self._session.surviving():
+                    self._has_news |= self._session.work()
+                self._has_news |= bool(self._session.notices)
+                self._take_commands()
+        except Exception as error:
+            crash(error)
+
+    def _offer_frame(self, show: Callable[[Snapshot], Any]) -> None:
+        if self._has_news and self._frame_wanted and monotonic() >= self._frame_due:
+            self._has_news = self._frame_wanted = False
+            show(self._session.snapshot())
+            self._frame_due = monotonic() + self._session.frame_seconds
+
+    def _take_commands(self) -> None:
+        wait = self._session.idle_seconds()
+        if self._has_news and self._frame_wanted:
+            wait = min(wait, self._frame_due - monotonic())
+        with suppress(Empty):
+            self._tasks.get(wait > 0, wait if 0 < wait < math.inf else None)()
+            while not self._stopping:
+                self._tasks.get_nowait()()

@@ -1,0 +1,114 @@
+"""Wires the worker to the dashboard."""
+
+import asyncio
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
+from typing import Any, ClassVar
+
+from textual import events
+from textual.app import SystemCommand
+from textual.binding import Binding, BindingType
+from textual.message import Message
+from textual.screen import Screen
+
+from qtui.errors import QtuiError
+from qtui.lab.session import Session
+from qtui.lab.snapshot import Snapshot
+from qtui.lab.worker import Worker
+from qtui.ui import keys
+from qtui.ui.dashboard import Dashboard
+from qtui.ui.draw.palette import palette_for
+from qtui.ui.help import Help, described
+from qtui.ui.panels.editor import LakeEditor
+from qtui.ui.panels.form import Form
+from qtui.ui.panels.world import WorldPanel
+from qtui.ui.remote.app import RemoteApp
+from qtui.ui.theme import theme_for
+
+_QUIT_PATIENCE = 1.0
+
+
+class Frame(Message):
+    def __init__(self, snapshot: Snapshot) -> None:
+        super().__init__()
+        self.snapshot = snapshot
+
+
+class Qtui(RemoteApp, inherit_bindings=False):
+    TITLE = "qtui"
+    CSS_PATH = "app.tcss"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+c,ctrl+q", "quit", show=False, priority=True)
+    ]
+
+    def __init__(self, session: Session, ascii_only: bool = False, light: bool = False) -> None:
+        super().__init__(ascii_only)
+        self.worker = Worker(session)
+        self._first = session.snapshot(assess=False)
+        self._use_palette(light)
+
+    def get_default_screen(self) -> Screen[Any]:
+        self.dashboard = Dashboard(self.worker, self._first)
+        return self.dashboard
+
+    def on_ready(self) -> None:
+        # Only now, so that nothing the worker does holds up the first frame.
+        self.worker.start(lambda snapshot: self.post_message(Frame(snapshot)), self._crash)
+
+    def on_frame(self, frame: Frame) -> None:
+        self.dashboard.show(frame.snapshot)
+        self.worker.want_frame()
+
+    def on_unmount(self) -> None:
+        self.worker.stop(patience=0)
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded:
+            self.dashboard.dismiss_notices()
+        await super().on_event(event)
+
+    async def action_quit(self) -> None:
+        saving = asyncio.wrap_future(self.worker.ask(Session.put_away))
+        try:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(asyncio.shield(saving), _QUIT_PATIENCE)
+        except QtuiError as error:
+            self.dashboard.pop_until_active()
+            self.dashboard.view.tell(f"Autosave failed. {error}", is_error=True)
+        else:
+            self.run_worker(self.leave())
+
+    def action_help(self) -> None:
+        own = getattr(self.screen, "KEYS", None)
+        sections = {
+            "Train": keys.TRAIN,
+            "Look": [*WorldPanel.BINDINGS, *keys.LOOK],
+            "Anywhere": keys.ALWAYS,
+            "In the form": Form.BINDINGS,
+            "Editing the lake": LakeEditor.BINDINGS,
+        }
+        self.push_screen(Help(own or sections))
+
+    def action_switch_theme(self) -> None:
+        self._use_palette(not self.palette.light)
+        self.dashboard.redraw()
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for node in dict.fromkeys(active.node for active in screen.active_bindings.values()):
+            for shown_as, words, binding in described(node.BINDINGS):
+                if node is screen or isinstance(node, WorldPanel | LakeEditor):
+                    run = partial(self.run_action, binding.action, node)
+                    yield SystemCommand(f"{words:32}{shown_as}", "", run)
+
+    def _use_palette(self, light: bool) -> None:
+        self.palette = palette_for(self.color_system, light)
+        theme = theme_for(self.palette)
+        self.register_theme(theme)
+        self.theme = theme.name
+
+    def _crash(self, error: Exception) -> None:
+        def reraise() -> None:
+            raise error
+
+        self.call_later(reraise)

@@ -1,0 +1,220 @@
+"""The main screen: four panels, and the keys that drive the worker."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.geometry import Region
+from textual.screen import Screen
+
+from qtui.lab.learning import Order
+from qtui.lab.session import Session
+from qtui.lab.snapshot import Snapshot
+from qtui.lab.worker import Worker
+from qtui.training.resolve import Settings
+from qtui.ui import file_dialogs, keys
+from qtui.ui.draw.layers import LAYERS, layers_of
+from qtui.ui.drawn import Drawn
+from qtui.ui.layout import SMALLEST, arrange
+from qtui.ui.panels.bars import Diagnosis, Keys, Notes, Status, TooSmall
+from qtui.ui.panels.base import Panel
+from qtui.ui.panels.curves import CurvesPanel
+from qtui.ui.panels.editor import LakeEditor
+from qtui.ui.panels.form import Form
+from qtui.ui.panels.table import TablePanel
+from qtui.ui.panels.world import WorldPanel
+from qtui.ui.view import View
+from qtui.worlds.lake import Lake
+
+
+class Dashboard(Screen[None], inherit_bindings=False):
+    BINDINGS: ClassVar[list[BindingType]] = [*keys.TRAIN, *keys.LOOK, *keys.ALWAYS, *keys.UNLISTED]
+    AUTO_FOCUS = "WorldPanel"
+    ALLOW_SELECT = False
+
+    def __init__(self, worker: Worker, first: Snapshot) -> None:
+        super().__init__()
+        self.worker = worker
+        self.view = view = View(first, self._redraw_soon)
+        self.grid, self.editor = WorldPanel(view, worker), LakeEditor(view, worker)
+        self.form = Form(view, worker)
+        self.panels = self.grid, TablePanel(view, worker), CurvesPanel(view, worker), self.form
+        self.status, self.notes = Status(view, worker), Notes(view, worker)
+        self.diagnosis, self.footer, self.too_small = Diagnosis(view, worker), Keys(), TooSmall()
+        self.parts: tuple[Drawn, ...] = (
+            *(self.status, *self.panels, self.editor),
+            *(self.diagnosis, self.notes, self.footer, self.too_small),
+        )
+        self._zoomed: Panel | None = None
+        self._redraw_is_due = False
+        self._selected = -1
+
+    def compose(self) -> ComposeResult:
+        self._place_parts()
+        yield from self.parts
+
+    def show(self, snapshot: Snapshot) -> None:
+        self.view.show(snapshot)
+        self.redraw()
+
+    def redraw(self) -> None:
+        self._redraw_is_due = False
+        view = self.view
+        if view.snapshot.learned_model and view.cursor != self._selected:
+            self._selected = view.cursor
+            self.worker.send(Session.select, view.cursor)
+        if self.is_current:
+            view.steering &= self.focused in (self.grid, None)
+            helper = self.editor if self.editor.is_open else self.form
+            view.help = helper.notes() if helper.is_active else ()
+            self._place_parts()
+            for part in self.parts:
+                part.redraw()
+
+    def _redraw_soon(self) -> None:
+        if not self._redraw_is_due:
+            self._redraw_is_due = True
+            self.call_later(self.redraw)
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def on_screen_resume(self) -> None:
+        self._redraw_soon()
+
+    def on_key(self, event: events.Key) -> None:
+        self._redraw_soon()
+
+    def dismiss_notices(self) -> None:
+        self.view.notices = ()
+
+    def _place_parts(self) -> None:
+        size, view = self.app.size, self.view
+        places: dict[Drawn, Region] = {self.too_small: size.region}
+        if size.width >= SMALLEST.width and size.height >= SMALLEST.height:
+            places = {}
+            places[self.status], body = size.region.split_horizontal(1)
+            body, places[self.footer] = body.split_horizontal(-1)
+            note_lines = max(2, len(self.notes.lines(size.width)))
+            body, places[self.notes] = body.split_horizontal(-note_lines)
+            if view.snapshot.finding:
+                body, places[self.diagnosis] = body.split_horizontal(-1)
+            world = view.snapshot.sketch.knowledge.world if view.snapshot.sketch else view.world
+            panels = zip(self.panels, arrange(body, size, world), strict=True)
+            places |= {self._zoomed: body} if self._zoomed else dict(panels)
+            if self.editor.is_open:
+                places[self.editor] = places.pop(self.grid)
+        self.status.shows_score = self._zoomed not in (None, self.panels[2])
+        for panel in self.panels:
+            panel.can_focus = not self.editor.is_open
+        for part in self.parts:
+            part.place(places.get(part))
+        if not self.focused and self.is_mounted and self.too_small not in places:
+            self.set_focus(self.editor if self.editor.is_open else self._zoomed or self.grid)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """While the lake is being edited, only its own keys and the zoom are offered."""
+        return action == "zoom" or not self.editor.is_open
+
+    def _drive(self, command: Callable[..., Any], *arguments: Any) -> None:
+        self.view.follows = True
+        self.worker.send(command, *arguments)
+
+    def action_toggle_run(self) -> None:
+        self._drive(Session.toggle)
+
+    def action_order(self, episodes: int) -> None:
+        self._drive(Session.order, Order(episodes))
+
+    def action_speed(self, direction: int) -> None:
+        self.worker.send(Session.change_speed, direction)
+
+    def action_demonstrate(self) -> None:
+        self._drive(Session.demonstrate)
+
+    def action_take_back(self) -> None:
+        self._drive(Session.take_back)
+
+    def action_restart(self) -> None:
+        self._drive(Session.restart)
+
+    def action_plan(self) -> None:
+        self.view.steering = False
+        self._drive(Session.next_planner)
+
+    def action_remedy(self) -> None:
+        self._drive(Session.apply_remedy)
+
+    def action_steer(self) -> None:
+        self.action_focus_panel(1)
+        self.view.steering = not self.view.steering
+        self.view.follows = False
+        self.worker.send(Session.plan, None)
+
+    def action_edit_lake(self) -> None:
+        world = self.view.world
+        if not isinstance(world, Lake):
+            self.view.tell("Only a lake can be edited. Choose FrozenLake in the form.")
+            return
+        self.view.steering, self._zoomed = False, self._zoomed and self.grid
+        self.editor.open(world.rows, self.view.cursor)
+        self._place_parts()
+        self.set_focus(self.editor)
+
+    def on_lake_editor_closed(self) -> None:
+        self.action_focus_panel(1)
+
+    def action_next_layer(self) -> None:
+        view = self.view
+        offered = layers_of(view.snapshot.scene.knowledge)
+        view.layer_name = offered[([*LAYERS].index(view.layer_name) + 1) % len(offered)]
+        view.tell(LAYERS[view.layer_name])
+
+    def action_focus_panel(self, number: int) -> None:
+        panel = self.panels[number - 1]
+        self._zoomed = self._zoomed and panel
+        self._place_parts()
+        self.set_focus(panel)
+
+    def action_next_panel(self, direction: int) -> None:
+        self.action_focus_panel(
+            (self.panels.index(self._active) + direction) % len(self.panels) + 1
+        )
+
+    def action_zoom(self) -> None:
+        self._zoomed = None if self._zoomed else self._active
+        self._redraw_soon()
+
+    def action_back(self) -> None:
+        """Undo one thing at a time: the steering, the zoom, the focus, then the planner."""
+        if self.view.steering:
+            self.view.steering = False
+        elif self._zoomed:
+            self._zoomed = None
+        elif self._active is not self.grid:
+            self.action_focus_panel(1)
+        elif self.view.snapshot.scene.unit != "episode":
+            self._drive(Session.plan, None)
+        self._redraw_soon()
+
+    def action_write(self) -> None:
+        self.app.push_screen(file_dialogs.write_run(self.view, self.worker))
+
+    def action_open(self) -> None:
+        self.app.push_screen(file_dialogs.open_file(self.worker))
+
+    def action_compare(self) -> None:
+        from qtui.ui.compare.screen import Comparing
+
+        self.worker.send(Session.pause)
+        self.app.push_screen(Comparing(self.view.snapshot.settings), self._adopt)
+
+    def _adopt(self, settings: Settings | None) -> None:
+        if settings:
+            self._drive(Session.begin, settings)
+
+    @property
+    def _active(self) -> Panel:
+        return next((panel for panel in self.panels if panel.is_active), self.grid)

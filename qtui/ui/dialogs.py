@@ -1,0 +1,133 @@
+"""One dialog for every question: type an answer, or pick one."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from typing import Any, ClassVar
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Input, OptionList, Static
+
+from qtui.errors import QtuiError
+
+
+class Line(Input):
+    """Takes a paste of several lines, of which Textual's would keep only the first."""
+
+    check: Callable[[str], Any] | None = None
+
+    def on_paste(self, event: events.Paste) -> None:
+        event.prevent_default().stop()
+        self.take(event.text)
+
+    def take(self, text: str) -> None:
+        if self.check and len(text.strip().splitlines()) > 1:
+            with suppress(QtuiError):
+                text = str(self.check(text))
+        self.replace("/".join(text.strip().splitlines()), *self.selection)
+
+
+class Ask(ModalScreen[None]):
+    """`submit` acts on the answer. If that raises, the dialog stays open and says why.
+
+    With `check`, any text that it accepts is an answer. Without, typing only narrows the options.
+    """
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "dismiss"),
+        Binding("up", "move(-1)"),
+        Binding("down,tab", "move(1)"),
+    ]
+
+    def __init__(
+        self,
+        title: str,
+        *,
+        submit: Callable[[str], Awaitable[Any]],
+        hint: str = "",
+        options: Mapping[str, str] | None = None,
+        current: str = "",
+        text: str = "",
+        pasted: str = "",
+        check: Callable[[str], Any] | None = None,
+    ) -> None:
+        super().__init__()
+        self._heading, self._submit, self._hint, self._check = title, submit, hint, check
+        self._options, self._current, self._pasted = dict(options or {}), current, pasted
+        self._shown = list(self._options)
+        prompt = "type, or choose below" if check else "type to narrow the list"
+        self._line = Line(text, prompt if options else "", select_on_focus=False)
+        self._line.check, self._line.cursor_blink = check, False
+        self._list = OptionList()
+        self._list.can_focus = False
+        self._note = Static(hint, id="hint", markup=False)
+
+    def compose(self) -> ComposeResult:
+        box = Vertical(self._line, self._list, self._note)
+        box.border_title = Content(self._heading)
+        box.border_subtitle = "enter accepts · esc cancels"
+        yield box
+
+    def on_mount(self) -> None:
+        self.set_focus(self._line)
+        self._line.cursor_position = len(self._line.value)
+        if self._pasted:
+            self._line.take(self._pasted)
+        self._narrow(self._line.value)
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        self._narrow(event.value)
+
+    def action_move(self, step: int) -> None:
+        if self._shown:
+            at = self._list.highlighted
+            self._list.highlighted = (min(step, 0) if at is None else at + step) % len(self._shown)
+
+    async def on_input_submitted(self) -> None:
+        at = self._list.highlighted
+        if at is not None or self._check:
+            await self._answer(self._line.value if at is None else self._shown[at])
+
+    async def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        await self._answer(self._shown[event.option_index])
+
+    async def _answer(self, answer: str) -> None:
+        try:
+            follow_up = await self._submit(answer)
+        except QtuiError as error:
+            self._explain(str(error))
+            return
+        if self.is_active and isinstance(follow_up, Ask):
+            self.app.switch_screen(follow_up)
+        elif self.is_active:
+            self.dismiss()
+
+    def _narrow(self, typed: str) -> None:
+        wanted = typed.strip().lower()
+        matches = [name for name in self._options if wanted in name.lower()]
+        self._shown = sorted(matches, key=lambda name: not name.lower().startswith(wanted))
+        width = max(map(len, self._shown), default=0)
+        self._list.set_options(
+            Text.assemble((name.ljust(width + 2), "bold"), self._options[name])
+            for name in self._shown
+        )
+        self._list.display = bool(self._shown)
+        error = ""
+        if self._check and wanted:
+            try:
+                self._check(typed)
+            except QtuiError as refusal:
+                error = str(refusal)
+        if self._shown and not (self._check and wanted and not error):
+            at_current = self._current in self._shown and not wanted
+            self._list.highlighted = self._shown.index(self._current) if at_current else 0
+        self._explain("" if self._shown else error)
+
+    def _explain(self, error: str) -> None:
+        self._note.update(error or self._hint)
+        self._note.set_class(bool(error), "error")

@@ -1,0 +1,1 @@
+"""Pictures made of terminal cells, for the dashboard and the commands alike."""

@@ -1,0 +1,76 @@
+"""What the tiles can be coloured by."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from qtui.agents.base import Indices, Table
+from qtui.analysis.knowledge import Knowledge, Mask, row_maxima, row_sums
+from qtui.ui.draw.chart import Limits, round_limits
+
+LAYERS = {
+    "value": "Value: what the table says each state is worth.",
+    "visits": "Visits: how often the agent has acted in each state.",
+    "error": "Error: how far each value is from the optimal table's. ! marks an arrow that costs.",
+    "optimal": "Optimal: the policy and values that planning finds, with this gamma.",
+}
+VALUE, VISITS, ERROR, OPTIMAL = LAYERS
+
+
+@dataclass(frozen=True)
+class Layer:
+    name: str
+    knowledge: Knowledge
+    by_state: Table | Indices
+    by_action: Table | Indices
+    known: Mask
+    limits: Limits
+
+    def shares(self, states: Indices) -> Table:
+        """How far up the ramp each state is. Visits span orders of magnitude."""
+        low, high = self.limits
+        if self.name == VISITS:
+            return np.log1p(self.by_state[states]) / math.log1p(high)
+        return (self.by_state[states] - low) / (high - low)
+
+    def arrows(self, states: Indices) -> Mask:
+        knowledge = self.knowledge
+        return (
+            knowledge.optimal_actions(states) if self.name == OPTIMAL else knowledge.greedy(states)
+        )
+
+    def costly(self, states: Indices) -> Mask:
+        return self.knowledge.costly(states) & (self.name != OPTIMAL)
+
+
+def layers_of(knowledge: Knowledge) -> tuple[str, ...]:
+    return (*LAYERS,) if knowledge.world.exact else (VALUE, VISITS)
+
+
+def make_layer(knowledge: Knowledge, name: str = VALUE) -> Layer:
+    """The value layer, if the one asked for needs an optimal table that is not there yet."""
+    known, optimal = knowledge.known, knowledge.optimal
+    if name == VISITS:
+        visits = row_sums(knowledge.visits)
+        most = 10.0 ** len(str(max(int(visits.max()) - 1, 0)))
+        return Layer(name, knowledge, visits, knowledge.visits, known, (0.0, most))
+    if name == ERROR and optimal is not None:
+        errors = np.abs(knowledge.values - row_maxima(optimal))
+        limits = round_limits([0, errors.max(initial=0, where=known)])
+        return Layer(name, knowledge, errors, np.abs(knowledge.q - optimal), known, limits)
+    if name == OPTIMAL and optimal is not None:
+        values, playable = row_maxima(optimal), knowledge.world.playable
+        return Layer(name, knowledge, values, optimal, playable, _limits(values[playable]))
+    name = "probability" if knowledge.holds == "probabilities" else VALUE
+    return Layer(
+        name, knowledge, knowledge.values, knowledge.q, known, _limits(knowledge.values[known])
+    )
+
+
+def _limits(values: Table) -> Limits:
+    if not len(values):
+        return 0.0, 1.0
+    low, high = float(values.min()), float(values.max())
+    # Chances of winning are read against the whole scale, unless they are all small.
+    return (0.0, 1.0) if low >= 0 and 0.2 < high <= 1 else round_limits([low, high], ticks=4)

@@ -1,0 +1,25 @@
+"""Scores in words."""
+
+from qtui.text import brief
+from qtui.training.scoring import Score
+
+UNKNOWN = "…"
+
+
+def score_in_words(score: Score | None, best: float | None, room: int = 80) -> str:
+    """The score beside the best, in the fullest form that fits."""
+    if score and not score.exact:
+        return f"≈{brief(score.value)} ±{brief(score.margin, 2)}"
+    for digits, form in ((4, "{} of {} best"), (3, "{} of {} best"), (3, "{} of {}")):
+        numbers = (None if score is None else score.value), best
+        words = form.format(*(UNKNOWN if n is None else _steady(n, digits) for n in numbers))
+        if len(words) <= room:
+            break
+    return words
+
+
+def _steady(number: float, digits: int) -> str:
+    """A chance keeps its width, so that it does not jitter as it changes."""
+    return (
+        f"{number:.{digits - 1}f}" if 0.01 <= number <= 1 or not number else brief(number, digits)
+    )

@@ -1,0 +1,74 @@
+"""Settings as fields of a form: their order, their words, and their neighbouring values."""
+
+from typing import Any
+
+from qtui.lab.snapshot import Snapshot
+from qtui.presets import preset_names, preset_path, read_recipe
+from qtui.settings import Setting, shared
+from qtui.training.catalogue import GROUPS
+from qtui.training.resolve import Settings
+
+PRESET = Setting("preset", "", "Replace all the settings with a ready-made set.")
+NO_PRESET = "defaults"
+_LADDER = sorted(
+    {round(step * 10.0**power, 12) for power in range(-6, 10) for step in (1, 2, 5)}
+    | {0.0, 0.3, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 0.995, 0.999, 0.9995, 0.9999}
+)
+
+
+def rows_for(settings: Settings) -> list[Setting[Any] | None]:
+    """Only what matters to this world and agent. None is a gap between groups."""
+    fields = [
+        field
+        for field in settings.in_effect
+        if field in (*GROUPS["World"], *GROUPS["Agent"], *shared.RUN)
+    ]
+    rows: list[Setting[Any] | None] = []
+    for name, group in GROUPS.items():
+        rows += [field for field in fields if field in group and not field.rare]
+        rows += [PRESET, None] if name == "Run" else [None]
+    return [*rows, *(field for field in fields if field.rare)]
+
+
+def is_number(field: Setting[Any]) -> bool:
+    return field.kind in (int, float)
+
+
+def has_list(field: Setting[Any]) -> bool:
+    return bool(field is PRESET or field.choices or field.suggestions)
+
+
+def options_of(field: Setting[Any]) -> dict[str, str]:
+    if field is not PRESET:
+        return dict.fromkeys(field.choices, "") | dict(field.suggestions)
+    recipes = {name: read_recipe(preset_path(name)) for name in preset_names()}
+    runs = {name: recipe.description for name, recipe in recipes.items() if not recipe.variants}
+    return {NO_PRESET: "qtui's own settings for this world", **runs}
+
+
+def describe(field: Setting[Any], snapshot: Snapshot) -> tuple[str, str]:
+    """Two lines on a field."""
+    about = f"{field.key}: {field.help}"
+    if field in shared.EPSILON_GREEDY:
+        return about, snapshot.epsilon
+    effect = "It applies to the live run." if field.live else "A change starts a new run."
+    if gist := field.suggestions.get(snapshot.settings[field]) if field.suggestions else "":
+        return about, f"Now: {gist}. {effect}"
+    return about, f"{field.accepts.capitalize()}. {effect}" if is_number(field) else effect
+
+
+def nudged(field: Setting[Any], settings: Settings, direction: int) -> Any:
+    """The next round value or choice in a direction, or None for a field that has no such order."""
+    value = settings[field]
+    if field.kind is bool:
+        return not value
+    if field is shared.SEED:
+        return max(value + direction, 0)
+    if is_number(field):
+        ladder = sorted({*_LADDER, *(-rung for rung in _LADDER)})[::direction]
+        rungs = [r for r in ladder if field.low <= r <= field.high and (r - value) * direction > 0]
+        return next((field.kind(rung) + 0 for rung in rungs if field.kind(rung) == rung), value)
+    choices = [*(field.choices or field.suggestions)]
+    if value not in choices:
+        return None
+    return choices[(choices.index(value) + direction) % len(choices)]

@@ -1,0 +1,103 @@
+"""Every key, listed from the bindings themselves."""
+
+from collections.abc import Iterable, Mapping
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.screen import ModalScreen
+
+from qtui.ui.draw.canvas import Canvas
+from qtui.ui.drawn import Drawn, draw_frame, draw_tag
+
+_COLUMN = 38
+_KEYS = 8
+_LEGEND = (
+    ("●  •", "The agent, and its path"),
+    ("[←]", "The cursor"),
+    ("←→  +", "Tied actions"),
+    ("↑!", "An arrow that costs value"),
+    ("·", "Never visited"),
+    ("▸  ·", "Last updated; also changed"),
+    ("▴", "A setting changed here"),
+)
+
+
+def described(bindings: Iterable[BindingType]) -> list[tuple[str, str, Binding]]:
+    """The keys, the words and the binding, for each that has words."""
+    return [
+        (
+            binding.key_display or binding.key.split(",")[0],
+            binding.tooltip or binding.description,
+            binding,
+        )
+        for binding in bindings
+        if isinstance(binding, Binding) and binding.description
+    ]
+
+
+class Help(ModalScreen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape,question_mark,q,enter", "dismiss"),
+        Binding("down,j,right,l,space,pagedown", "turn(1)"),
+        Binding("up,k,left,h,pageup", "turn(-1)"),
+    ]
+
+    def __init__(self, sections: Mapping[str, Iterable[BindingType]]) -> None:
+        super().__init__()
+        listed = {
+            title: [entry[:2] for entry in described(keys)] for title, keys in sections.items()
+        }
+        self._sheet = Sheet({**listed, "What the marks mean": list(_LEGEND)})
+
+    def compose(self) -> ComposeResult:
+        yield self._sheet
+
+    def on_resize(self) -> None:
+        self._sheet.place(self.size.region)
+
+    def action_turn(self, direction: int) -> None:
+        self._sheet.page += direction
+        self._sheet.redraw()
+
+    def on_click(self) -> None:
+        self.dismiss()
+
+
+class Sheet(Drawn):
+    def __init__(self, sections: Mapping[str, list[tuple[str, str]]]) -> None:
+        super().__init__()
+        self._sections = sections
+        self.page = 0
+
+    def draw(self, canvas: Canvas) -> None:
+        palette, inside = canvas.palette, draw_frame(canvas, "Keys", focused=True)
+        columns = self._columns(max(min(inside.height, 26), 1))
+        across = max(min(inside.width // _COLUMN, len(columns)), 1)
+        pages = -(-len(columns) // across)
+        self.page %= pages
+        width = min(inside.width // across, _COLUMN + 10)
+        top = (inside.height - max(map(len, columns))) // 2
+        for index, column in enumerate(columns[self.page * across :][:across]):
+            area = inside.part(
+                (inside.width - across * width) // 2 + index * width + 1, top, width - 1
+            )
+            for y, (keys, words) in enumerate(column):
+                if not words:
+                    area.put(0, y, keys, palette.accent, attrs="bold")
+                else:
+                    end = area.put(0, y, keys, palette.key, attrs="bold")
+                    area.put(max(_KEYS, end + 1), y, words)
+        more = f"page {self.page + 1} of {pages}: space turns · " if pages > 1 else ""
+        draw_tag(canvas, canvas.height - 1, f"{more}esc closes")
+
+    def _columns(self, height: int) -> list[list[tuple[str, str]]]:
+        columns: list[list[tuple[str, str]]] = [[]]
+        for title, entries in self._sections.items():
+            if columns[-1] and len(columns[-1]) + len(entries) + 2 > height:
+                columns.append([])
+            for line in [("", "")] * bool(columns[-1]) + [(title, ""), *entries]:
+                if len(columns[-1]) == height:
+                    columns.append([])
+                columns[-1].append(line)
+        return columns

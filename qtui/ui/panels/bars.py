@@ -1,0 +1,158 @@
+"""The lines above and below the panels: status, notes, diagnosis and keys."""
+
+import textwrap
+
+from textual import events
+from textual.binding import Binding
+
+from qtui.analysis.explain import explain_state
+from qtui.lab.snapshot import Notice
+from qtui.ui.draw.canvas import Canvas, shorten
+from qtui.ui.draw.words import score_in_words
+from qtui.ui.drawn import Drawn
+from qtui.ui.layout import SMALLEST
+from qtui.ui.panels.base import Part
+from qtui.ui.panels.world import steering_help
+
+_MOST_NOTE_LINES = 5
+
+
+class Status(Part):
+    shows_score = False
+
+    def draw(self, canvas: Canvas) -> None:
+        snapshot, palette = self.view.snapshot, canvas.palette
+        canvas.fill(palette.raised)
+        state = "running" if snapshot.running else "paused"
+        # Padded, so that the words before it keep still as the count grows.
+        x = canvas.align("right", 0, f"{snapshot.scene.progress:11} ", attrs="bold")
+        x -= len(state) + 2
+        canvas.put(x, 0, state, palette.good if snapshot.running else palette.accent, attrs="bold")
+        title = f"{self.view.world.title} · {snapshot.scene.title}"
+        extras = ["compiling…" if snapshot.is_compiling else snapshot.speed]
+        if self.shows_score:
+            extras.insert(0, f"score {score_in_words(snapshot.score, snapshot.best, 14)}")
+        for index, extra in enumerate(extras):
+            if not index or x - len(extra) - 2 > 8 + len(title):
+                x -= len(extra) + 2
+                canvas.put(x, 0, extra, palette.muted)
+        start = draw_logo(canvas) + 1
+        canvas.put(start, 0, shorten(title, x - start - 1))
+
+
+def draw_logo(canvas: Canvas) -> int:
+    palette = canvas.palette
+    attrs = "bold" if palette.has_colour else "bold reverse"
+    return canvas.put(0, 0, " qtui ", palette.ink_on(palette.key), palette.key, attrs)
+
+
+class Notes(Part):
+    """Two lines on whatever the user is looking at, or a notice until the next key."""
+
+    def lines(self, width: int) -> list[tuple[str, str | None]]:
+        view, palette = self.view, self.palette
+        if view.notices:
+            return _wrapped(view.notices, width - 2, palette.bad, palette.key)[:_MOST_NOTE_LINES]
+        if view.help:
+            lines = _wrapped(view.help[:1], width - 2, palette.bad, None)
+            return [*lines, *((note.text, palette.muted) for note in view.help[1:])][
+                : max(2, len(lines))
+            ]
+        first, second = self._explanation()
+        return [(first, None), (second, None)]
+
+    def draw(self, canvas: Canvas) -> None:
+        for y, (text, ink) in enumerate(self.lines(canvas.width)):
+            canvas.put(1, y, shorten(text, canvas.width - 1), ink)
+
+    def _explanation(self) -> tuple[str, str]:
+        view, scene = self.view, self.view.snapshot.scene
+        has_step = any(scene.explanation)
+        if view.follows and view.snapshot.is_watchable and has_step:
+            return scene.explanation
+        if view.steering:
+            return (
+                "You steer, with the arrows or by number, and it learns. Esc ends this.",
+                steering_help(view.world),
+            )
+        if view.follows and not has_step and not scene.knowledge.known.any():
+            return (
+                "Nothing is learned yet. Each state gets its arrow when the agent has been there.",
+                "Press s for one step, e for an episode, or space to watch the policy form.",
+            )
+        return explain_state(scene.knowledge, view.cursor)
+
+
+def _wrapped(
+    notices: tuple[Notice, ...], width: int, error_ink: str, ink: str | None
+) -> list[tuple[str, str | None]]:
+    return [
+        (line, error_ink if notice.is_error else ink)
+        for notice in notices
+        for line in textwrap.wrap("! " * notice.is_error + notice.text, max(width, 10))
+    ]
+
+
+class Diagnosis(Part):
+    def draw(self, canvas: Canvas) -> None:
+        finding, palette = self.view.snapshot.finding, canvas.palette
+        if not finding:
+            return
+        remedy = f" {finding.remedy}"
+        room = canvas.width - len(remedy) - 6
+        fuller = f"{finding.cause}. {finding.detail}"
+        cause = fuller.strip() if len(fuller) <= room else shorten(f"{finding.cause}.", room)
+        x = canvas.put(1, 0, f"! {cause} ", palette.accent)
+        if finding.changes:
+            x = canvas.put(x + 1, 0, "a", palette.key, attrs="bold")
+        canvas.put(x, 0, remedy, palette.muted)
+
+
+class Keys(Drawn):
+    """The keys that work now, as many as fit. Help and the way out are always among them."""
+
+    _spans: tuple[tuple[int, int, str], ...] = ()
+
+    def draw(self, canvas: Canvas) -> None:
+        palette, spans = canvas.palette, []
+        canvas.fill(palette.raised)
+        active = [each.binding for each in self.screen.active_bindings.values()]
+        shown = {(self._spelling(b), b.description): b for b in active[::-1] if b.show}
+        entries = list(shown.items())[::-1]
+        last = [entry for entry in entries if entry[1].action in ("app.help", "app.quit")]
+        x = end = canvas.width - sum(len(key + words) + 3 for (key, words), _ in last) + 1
+        for group, start, stop in (
+            (last, x, canvas.width + 2),
+            ([e for e in entries if e not in last], 1, end),
+        ):
+            x = start
+            for (key, words), binding in group:
+                if x + len(key + words) + 3 <= stop:
+                    after = canvas.put(
+                        canvas.put(x, 0, key, palette.key, attrs="bold") + 1,
+                        0,
+                        words,
+                        palette.muted,
+                    )
+                    spans.append((x, after, binding.key))
+                    x = after + 2
+        self._spans = tuple(spans)
+
+    def _spelling(self, binding: Binding) -> str:
+        return binding.key_display or self.app.get_key_display(binding)
+
+    def on_click(self, event: events.Click) -> None:
+        for start, stop, key in self._spans:
+            if start <= event.x < stop:
+                self.app.simulate_key(key)
+
+
+class TooSmall(Drawn):
+    def draw(self, canvas: Canvas) -> None:
+        message = (
+            f"The terminal is too small: {canvas.width}x{canvas.height}. "
+            f"qtui needs {SMALLEST.width}x{SMALLEST.height}. Enlarge it, or press q to quit."
+        )
+        lines = textwrap.wrap(message, max(min(canvas.width, 36), 1))
+        for y, line in enumerate(lines, max((canvas.height - len(lines)) // 2, 0)):
+            canvas.align("centre", y, line)

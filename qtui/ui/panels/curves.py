@@ -1,0 +1,161 @@
+"""Panel 3: a sparkline for each curve, and a chart of one of them where there is room."""
+
+from typing import ClassVar
+
+import numpy as np
+from textual import events
+from textual.binding import Binding, BindingType
+
+from qtui.lab.snapshot import Curve, Snapshot
+from qtui.text import abbreviate, brief
+from qtui.training.catalogue import SETTINGS
+from qtui.ui.draw.canvas import Canvas
+from qtui.ui.draw.chart import (
+    Limits,
+    Line,
+    draw_chart,
+    draw_legend,
+    draw_sparkline,
+    round_limits,
+    round_span,
+    smoothed,
+)
+from qtui.ui.draw.words import score_in_words
+from qtui.ui.drawn import draw_tag
+from qtui.ui.panels.base import Panel
+
+_LABELS = {"reward": "reward, last 100", "steps": "steps, last 100", "change": "largest change"}
+_ROOM_FOR_A_CHART = 60, 8
+
+
+class CurvesPanel(Panel):
+    hotkey = "3"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up,k,left,h", "choose(-1)", show=False),
+        Binding("down,j,right,l", "choose(1)", show=False),
+    ]
+    _chosen = 0
+    _tops: tuple[int, ...] = ()
+
+    def draw(self, canvas: Canvas) -> None:
+        snapshot, inside = self.view.snapshot, self.frame(canvas, "Curves")
+        names = list(snapshot.scene.curves)
+        span = _span(snapshot)
+        has_chart = inside.width >= _ROOM_FOR_A_CHART[0] and inside.height >= _ROOM_FOR_A_CHART[1]
+        column = inside.part(1, 0, max(25, inside.width // 4)) if has_chart else inside
+        self._chosen %= len(names)
+        heights = _share_out(column.height, len(names))
+        self._tops = tuple(np.cumsum([0, *heights[:-1]]).tolist())
+        for index, name in enumerate(names):
+            area = column.part(0, self._tops[index], height=heights[index])
+            self._draw_sparkline(area, index, name, span, has_chart and index == self._chosen)
+        if has_chart:
+            self._draw_chart(
+                inside.part(column.width + 3, 0, inside.width - column.width - 4),
+                names[self._chosen],
+                span,
+            )
+            draw_tag(canvas, canvas.height - 1, f"{snapshot.scene.unit}s")
+            return
+        for change in snapshot.scene.changes:
+            x = min(int(change.episode / span * inside.width), inside.width - 1)
+            canvas.put(1 + x, canvas.height - 1, "▴", canvas.palette.accent)
+        draw_tag(canvas, 0, f"0–{abbreviate(span)}")
+
+    def _draw_sparkline(
+        self, area: Canvas, index: int, name: str, span: float, is_charted: bool
+    ) -> None:
+        snapshot, palette = self.view.snapshot, area.palette
+        curve, ink = snapshot.scene.curves[name], palette.of_series(index)
+        label_ink = None if is_charted else palette.muted
+        label = name if area.height == 1 else _LABELS.get(name, name)
+        end = area.put(0, 0, label, label_ink, attrs="bold underline" * is_charted)
+        if name == "score":
+            is_old = snapshot.score_is_stale and not snapshot.running
+            words = score_in_words(snapshot.score, snapshot.best, area.width - end - 1)
+            area.align("right", 0, words, palette.muted if is_old else None, attrs="bold")
+        else:
+            area.align(
+                "right", 0, "–" if curve.latest is None else brief(curve.latest), attrs="bold"
+            )
+        bars = area.part(0, 1) if area.height > 1 else area.part(8, 0, area.width - 15)
+        if area.height == 1 and name == "score":
+            return
+        bars.put(0, bars.height - 1, "▁" * bars.width, palette.raised or palette.faint)
+        limits = _limits(snapshot, name, span)
+        for ghost in snapshot.ghosts[-1:] if palette.has_colour else ():
+            draw_sparkline(bars, Line(*ghost.curves[name][:2], palette.faint), span, limits)
+        draw_sparkline(bars, Line(curve.xs, curve.ys, ink), span, limits)
+
+    def _draw_chart(self, area: Canvas, name: str, span: float) -> None:
+        snapshot, palette = self.view.snapshot, area.palette
+        ink, curve = palette.of_series(self._chosen), snapshot.scene.curves[name]
+        is_noisy = name in ("reward", "steps")
+
+        def line(curve: Curve, ink: str, tag: str = "") -> Line:
+            return Line(curve.xs, smoothed(curve.ys) if is_noisy else curve.ys, ink, tag=tag)
+
+        inks = [palette.muted, palette.faint, palette.faint]
+        ghosts = list(zip(snapshot.ghosts[::-1], inks, "abc", strict=False))
+        lines = [line(ghost.curves[name], ink, tag) for ghost, ink, tag in ghosts[::-1]]
+        best = snapshot.best if name in ("score", "reward") else None
+        marks = [
+            (
+                change.episode,
+                f"{SETTINGS[change.name].key} {SETTINGS[change.name].show(change.new)}",
+            )
+            for change in snapshot.scene.changes[-20:]
+        ]
+        draw_chart(
+            area.part(0, 1),
+            [*lines, line(curve, ink)],
+            span,
+            _limits(snapshot, name, span),
+            best,
+            marks,
+        )
+        legend = [("━━", ink, _describe(snapshot, name))]
+        legend += [("╌╌", palette.muted, "best possible")] * (best is not None)
+        legend += [(f"━{tag}", ink, ghost.label) for ghost, ink, tag in ghosts]
+        draw_legend(area.part(1, 0), legend)
+
+    def action_choose(self, direction: int) -> None:
+        self._chosen += direction
+        self.redraw()
+
+    def on_click(self, event: events.Click) -> None:
+        if event.x <= max(26, self.size.width // 4):
+            self._chosen = max(sum(top < event.y for top in self._tops) - 1, 0)
+            self.redraw()
+
+
+def _describe(snapshot: Snapshot, name: str) -> str:
+    if name == "score":
+        return "exact score" if snapshot.settings.world.exact else "estimated score"
+    return f"{name} per episode" if name in ("reward", "steps") else _LABELS.get(name, name)
+
+
+def _share_out(height: int, count: int) -> list[int]:
+    """Rows for each sparkline. The first ones get what does not divide evenly."""
+    return [height // count + (index < height % count) for index in range(count)]
+
+
+def _span(snapshot: Snapshot) -> float:
+    curves = list(snapshot.scene.curves.values())
+    if snapshot.ghosts and not snapshot.episodes:
+        curves += snapshot.ghosts[-1].curves.values()
+    return round_span(max((curve.xs[-1] for curve in curves if len(curve.xs)), default=0))
+
+
+def _limits(snapshot: Snapshot, name: str, span: float) -> Limits:
+    if name == "epsilon":
+        return 0.0, 1.0
+    family = snapshot.settings.world.family
+    curves = [ghost.curves[name] for ghost in snapshot.ghosts if ghost.family == family]
+    shown = [curve.ys[curve.xs <= span] for curve in (snapshot.scene.curves[name], *curves)]
+    if name in ("reward", "steps"):
+        shown = [smoothed(ys) for ys in shown]
+    ends = [float(end) for ys in shown if len(ys) for end in (ys.min(), ys.max())]
+    if name in ("score", "reward") and snapshot.best is not None:
+        ends.append(snapshot.best)
+    return round_limits([0, *ends] if min(ends, default=0) > 0 else ends)

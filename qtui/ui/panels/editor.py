@@ -1,0 +1,186 @@
+"""The lake, edited in its own panel."""
+
+import asyncio
+import random
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.message import Message
+
+from qtui.errors import QtuiError
+from qtui.lab import lake_edits
+from qtui.lab.session import Session
+from qtui.lab.snapshot import Notice
+from qtui.text import brief
+from qtui.ui import file_dialogs
+from qtui.ui.dialogs import Ask
+from qtui.ui.draw.board import Board, Placing, draw_ramp
+from qtui.ui.draw.canvas import Canvas
+from qtui.ui.draw.layers import OPTIMAL, make_layer
+from qtui.ui.draw.plane import plane_through
+from qtui.ui.drawn import draw_tag
+from qtui.ui.panels.base import Panel
+from qtui.ui.panels.world import MOVES
+from qtui.worlds.lake_map import Rows, parse_rows
+
+KEEP, AFRESH, DISCARD = "keep the table", "start again", "discard the edits"
+
+
+class LakeEditor(Panel):
+    hotkey = "1"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(Binding(b.key, b.action, show=False) for b in MOVES if isinstance(b, Binding)),
+        Binding("space,x", "put('H')", "hole", tooltip="Make a hole, or fill it; or click"),
+        Binding("s", "put('S')", "start", tooltip="Move the start here"),
+        Binding("g", "put('G')", "goal", tooltip="Move the goal here"),
+        Binding(
+            "enter,escape,i",
+            "finish",
+            "done",
+            key_display="enter",
+            tooltip="Keep the table, or start again",
+        ),
+        Binding(
+            "right_square_bracket",
+            "resize(0, 1)",
+            "width",
+            key_display="[ ]",
+            tooltip="Narrower, wider",
+        ),
+        Binding("left_square_bracket", "resize(0, -1)", show=False),
+        Binding(
+            "plus,equals_sign",
+            "resize(1, 0)",
+            "height",
+            key_display="- +",
+            tooltip="Shorter, taller",
+        ),
+        Binding("minus", "resize(-1, 0)", show=False),
+        Binding("r", "randomise", "random", tooltip="A random lake; or paste a map"),
+        Binding("u", "undo", "undo", tooltip="Take back an edit"),
+        Binding("w", "write", "save", tooltip="Save the map as text"),
+    ]
+
+    class Closed(Message):
+        pass
+
+    is_open = False
+    _placing: Placing | None = None
+
+    def open(self, rows: Rows, cursor: int) -> None:
+        self.is_open, self._drafts = True, [rows]
+        self._tile = divmod(cursor, len(rows[0]))
+        self.worker.send(Session.sketch, rows)
+
+    @property
+    def rows(self) -> Rows:
+        return self._drafts[-1]
+
+    def notes(self) -> tuple[Notice, ...]:
+        sketch = self.view.snapshot.sketch
+        best = brief(sketch.best, 6) if sketch and sketch.best is not None else "…"
+        title = sketch.knowledge.world.title if sketch else "the lake"
+        return (
+            Notice(f"Editing {title}. The best possible score is {best}."),
+            Notice(
+                "The arrows are its optimal policy. A click makes a hole; a paste replaces the map."
+            ),
+        )
+
+    def draw(self, canvas: Canvas) -> None:
+        inside, sketch = self.frame(canvas, "Edit"), self.view.snapshot.sketch
+        if not sketch:
+            return
+        world, layer = sketch.knowledge.world, make_layer(sketch.knowledge, OPTIMAL)
+        cursor = min(self._tile[0] * world.shape[1] + self._tile[1], world.table_shape[0] - 1)
+        origin = self._placing.origin if self._placing else (0, 0)
+        plane = plane_through(world, 0, (0, 1))
+        self._placing = Board(layer, plane, cursor=cursor, keep_in_view=cursor, origin=origin).draw(
+            inside
+        )
+        draw_ramp(canvas, 1, canvas.height - 1, layer, canvas.width - 2)
+        draw_tag(
+            canvas,
+            0,
+            f"best {'…' if sketch.best is None else brief(sketch.best)}",
+            canvas.palette.good,
+        )
+
+    def action_move(self, down: int, across: int) -> None:
+        row, column = self._tile[0] + down, self._tile[1] + across
+        self._tile = (
+            min(max(row, 0), len(self.rows) - 1),
+            min(max(column, 0), len(self.rows[0]) - 1),
+        )
+        self.redraw()
+
+    def action_put(self, tile: str) -> None:
+        self._edit(lake_edits.with_tile, self.rows, *self._tile, tile)
+
+    def action_resize(self, down: int, across: int) -> None:
+        self._edit(lake_edits.resized, self.rows, len(self.rows) + down, len(self.rows[0]) + across)
+
+    def action_randomise(self) -> None:
+        self._edit(lake_edits.randomised, self.rows, random.randrange(1 << 30))
+
+    def on_paste(self, event: events.Paste) -> None:
+        self._edit(parse_rows, event.text)
+
+    def on_click(self, event: events.Click) -> None:
+        if (
+            self._placing
+            and (state := self._placing.state_at(event.x - 1, event.y - 1)) is not None
+        ):
+            self._tile = divmod(state, len(self.rows[0]))
+            self.action_move(0, 0)
+            self.action_put("H")
+
+    def action_undo(self) -> None:
+        if len(self._drafts) > 1:
+            self._drafts.pop()
+            self._show()
+
+    def action_write(self) -> None:
+        self.app.push_screen(file_dialogs.write_map(self.view, self.rows))
+
+    def action_finish(self) -> None:
+        if self.rows == self._drafts[0]:
+            self._close()
+            return
+        options = {
+            KEEP: "and watch it adapt to the new lake",
+            AFRESH: "with a fresh table",
+            DISCARD: "",
+        }
+        if not self.view.snapshot.settings.method.adopt:
+            del options[KEEP]
+        hint = "The old run is autosaved, and its curve stays as a ghost. Esc goes on editing."
+        self.app.push_screen(
+            Ask("The lake has changed", options=options, hint=hint, submit=self._settle)
+        )
+
+    async def _settle(self, choice: str) -> None:
+        if choice != DISCARD:
+            await asyncio.wrap_future(
+                self.worker.ask(Session.move_to_lake, self.rows, choice == KEEP)
+            )
+        self._close()
+
+    def _close(self) -> None:
+        self.is_open = False
+        self.worker.send(Session.sketch, None)
+        self.post_message(self.Closed())
+
+    def _edit(self, edit: Callable[..., Rows], *arguments: Any) -> None:
+        try:
+            self._drafts.append(edit(*arguments))
+        except QtuiError as error:
+            self.view.tell(str(error), is_error=True)
+        else:
+            self._show()
+
+    def _show(self) -> None:
+        self.worker.send(Session.sketch, self.rows)
+        self.action_move(0, 0)

@@ -1,0 +1,163 @@
+"""Panel 1: the world, with the policy drawn on it."""
+
+from itertools import combinations
+from typing import ClassVar
+
+import numpy as np
+from textual import events
+from textual.binding import Binding, BindingType
+
+from qtui.lab.session import Session
+from qtui.ui.draw.board import DESTINATION, PASSENGER, Board, Placing, draw_ramp
+from qtui.ui.draw.bodies import draw_body
+from qtui.ui.draw.canvas import Canvas, shorten
+from qtui.ui.draw.plane import Plane, has_choice_of_axes, next_plane, plane_through
+from qtui.ui.drawn import draw_tag
+from qtui.ui.panels.base import Panel
+from qtui.worlds import World
+from qtui.worlds.blackjack import Blackjack
+from qtui.worlds.control import ControlWorld
+from qtui.worlds.taxi import Taxi
+
+MOVES: list[BindingType] = [
+    Binding("up,k", "move(-1, 0)", "Move the cursor", show=False, key_display="arrows hjkl"),
+    Binding("down,j", "move(1, 0)", show=False),
+    Binding("left,h", "move(0, -1)", show=False),
+    Binding("right,l", "move(0, 1)", show=False),
+]
+_GLYPHS = {(-1, 0): "↑", (1, 0): "↓", (0, -1): "←", (0, 1): "→"}
+_TITLES = {"FrozenLake": "Lake", "CliffWalking": "Cliff", "Gymnasium": "States"}
+
+
+class WorldPanel(Panel):
+    hotkey = "1"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *MOVES,
+        Binding(
+            "right_square_bracket", "page(1)", "Next plane of states", show=False, key_display="[ ]"
+        ),
+        Binding("left_square_bracket", "page(-1)", show=False),
+        Binding("x", "next_axes", "Map two other axes", show=False),
+    ]
+    _placing: Placing | None = None
+    _corner = 0, 0
+
+    @property
+    def plane(self) -> Plane:
+        return plane_through(self.view.world, self.view.anchor, self.view.axes)
+
+    def draw(self, canvas: Canvas) -> None:
+        view, world = self.view, self.view.world
+        scene, layer = view.snapshot.scene, view.layer()
+        inside = self.frame(canvas, _TITLES.get(world.family, world.family))
+        x = y = 0
+        if isinstance(world, ControlWorld):
+            if inside.width > 3 * inside.height and inside.width > 60:
+                x = inside.width * 2 // 5
+                height = min(inside.height, x // 3)
+                stage = inside.part(1, (inside.height - height) // 2, x - 3, height)
+            else:
+                y = max(inside.height // 3, 4)
+                stage = inside.part(0, 0, height=y)
+            draw_body(stage, world, scene.walker.body)
+        area = inside.part(x, y)
+        if caption := self._caption(area.width):
+            area.align(
+                "centre", area.height - 1, shorten(caption, area.width), canvas.palette.muted
+            )
+            area = area.part(0, 0, height=area.height - 1)
+        origin = self._placing.origin if self._placing else (0, 0)
+        board = Board(layer, self.plane, scene.walker, view.cursor, view.anchor, origin)
+        self._placing, self._corner = board.draw(area), (x + 1, y + 1)
+        draw_ramp(canvas, 1, canvas.height - 1, layer, canvas.width - 2)
+        draw_tag(canvas, 0, self._tag(self._placing, board.plane, canvas.width))
+
+    def _tag(self, placing: Placing, plane: Plane, width: int) -> str:
+        if self.view.steering:
+            return "steering"
+        knowledge = self.view.snapshot.scene.knowledge
+        if any(axis.edges for axis in knowledge.world.axes):
+            return (
+                f"{knowledge.share_visited:.0%}{' seen' if width < 40 else ' of buckets visited'}"
+            )
+        (top, left), (rows, columns) = placing.origin, placing.states.shape
+        hidden = left, len(plane.states) - top - rows, top, plane.states.shape[1] - left - columns
+        more = "".join(arrow for arrow, count in zip("←↓↑→", hidden, strict=True) if count)
+        return f"more {more}" if more else ""
+
+    def _caption(self, width: int) -> str:
+        view, world = self.view, self.view.world
+        places = np.array(np.unravel_index(view.anchor, world.shape)).tolist()
+        labels = [axis.label(place) for axis, place in zip(world.axes, places, strict=True)]
+        if isinstance(world, Taxi):
+            if width < 44:
+                return f"{PASSENGER} {labels[2]}  to {DESTINATION} {labels[3]}"
+            return f"{PASSENGER} passenger: {labels[2]}   {DESTINATION} destination: {labels[3]}"
+        if isinstance(world, Blackjack):
+            return "   " + "no ace".center(width // 2 - 2) + "usable ace".center(width // 2 - 2)
+        if not has_choice_of_axes(world):
+            return ""
+        down, across = (world.axes[axis].name for axis in view.axes)
+        held = [
+            f"{axis.name} {labels[index]}"
+            for index, axis in enumerate(world.axes)
+            if index not in view.axes and axis.size > 1
+        ]
+        caption = f"↕ {down}  ↔ {across}"
+        longer = f"{caption}  at {', '.join(held)}" if held else caption
+        return longer if len(longer) <= width else caption
+
+    def action_move(self, down: int, across: int) -> None:
+        view = self.view
+        if not view.steering:
+            plane = self.plane
+            view.select(
+                plane.moved(view.cursor if plane.find(view.cursor) else view.anchor, down, across)
+            )
+            return
+        glyphs = [action.glyph for action in view.world.actions]
+        if (glyph := _GLYPHS[down, across]) in glyphs:
+            self._steer(glyphs.index(glyph))
+        else:
+            self._steer(len(glyphs))
+
+    def on_key(self, event: events.Key) -> None:
+        if self.view.steering and event.key.isascii() and event.key.isdecimal():
+            event.stop()
+            self._steer(int(event.key))
+
+    def _steer(self, action: int) -> None:
+        if action < len(self.view.world.actions):
+            self.view.follows = True
+            self.worker.send(Session.steer, action)
+        else:
+            self.view.tell(f"There is no such action here. {steering_help(self.view.world)}", True)
+
+    def action_page(self, direction: int) -> None:
+        view = self.view
+        view.select(next_plane(view.world, view.anchor, view.axes, direction))
+
+    def action_next_axes(self) -> None:
+        view = self.view
+        used = [index for index, axis in enumerate(view.world.axes) if axis.size > 1]
+        if not has_choice_of_axes(view.world) or len(used) < 3:
+            view.tell("This world has no other axes to map.")
+            return
+        pairs = [(down, across) for across, down in combinations(used, 2)]
+        view.axes = pairs[(pairs.index(view.axes) + 1) % len(pairs)]
+        view.changed()
+
+    def on_click(self, event: events.Click) -> None:
+        x, y = event.x - self._corner[0], event.y - self._corner[1]
+        if self._placing and (state := self._placing.state_at(x, y)) is not None:
+            self.view.select(state)
+
+    def on_mouse_scroll_down(self) -> None:
+        self.view.select(self.plane.moved(self.view.anchor, 1, 0))
+
+    def on_mouse_scroll_up(self) -> None:
+        self.view.select(self.plane.moved(self.view.anchor, -1, 0))
+
+
+def steering_help(world: World) -> str:
+    return "  ".join(f"{number} {action.name}" for number, action in enumerate(world.actions[:10]))

@@ -1,0 +1,1 @@
+"""What it takes to be at home over SSH. Every workaround for Textual is in this folder."""

@@ -1,0 +1,61 @@
+"""What the panels share: the newest snapshot, and how the user is looking at it."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from qtui.lab.snapshot import Notice, Snapshot
+from qtui.ui.draw.layers import VALUE, Layer, make_layer
+from qtui.ui.draw.plane import first_state, usual_axes
+from qtui.worlds import World
+
+
+class View:
+    def __init__(self, snapshot: Snapshot, on_change: Callable[[], None]) -> None:
+        self.snapshot = snapshot
+        self.changed = on_change
+        self.layer_name = VALUE
+        self.notices: tuple[Notice, ...] = snapshot.notices
+        self.help: tuple[Notice, ...] = ()
+        """What the form or the editor has to say, while it has the focus."""
+        self.steering = False
+        self.follows = True
+        """Whether the cursor goes with the agent, and the notes explain its step."""
+        self._make_layer = lru_cache(maxsize=2)(make_layer)
+        self._look_afresh()
+
+    @property
+    def world(self) -> World:
+        return self.snapshot.scene.knowledge.world
+
+    def layer(self, name: str | None = None) -> Layer:
+        return self._make_layer(self.snapshot.scene.knowledge, name or self.layer_name)
+
+    @property
+    def anchor(self) -> int:
+        """The state that the board keeps in sight."""
+        walking = self.snapshot.scene.walker.state
+        if self.follows and self.snapshot.is_watchable and walking is not None:
+            return walking if self.world.playable[walking] else self.cursor
+        return self.cursor
+
+    def show(self, snapshot: Snapshot) -> None:
+        old_world, self.snapshot = self.world, snapshot
+        if (self.world.family, self.world.shape) != (old_world.family, old_world.shape):
+            self._look_afresh()
+        self.notices = snapshot.notices or self.notices
+        last_cell = snapshot.scene.walker.last_cell
+        if self.follows and snapshot.is_watchable and last_cell:
+            self.cursor = last_cell[0]
+
+    def select(self, state: int) -> None:
+        self.cursor, self.follows = state, False
+        self.changed()
+
+    def tell(self, text: str, is_error: bool = False) -> None:
+        self.notices = (Notice(text, is_error),)
+        self.changed()
+
+    def _look_afresh(self) -> None:
+        self.cursor = first_state(self.world)
+        self.axes = usual_axes(self.world)
+        self.follows = True
