@@ -70,9 +70,10 @@ METHOD = Method(
     "averages the returns of whole episodes",
     _create,
     settings=(ALPHA_MIN, GAMMA, *ACTING_ON_VALUES, *SHAPING),
-    # Where every step costs, the first returns are so bad that a plain mean never recovers.
     defaults_by_world={
         "FrozenLake": {"epsilon_min": 0.1, "episodes": 50_000},
+        "Blackjack": {"epsilon_decay": 0.01, "epsilon_min": 0.2},
+        # Where every step costs, the first returns are so bad that a plain mean never recovers.
         "CliffWalking": {"alpha_min": 0.01, "epsilon_decay": 0.002, "epsilon_min": 0.1},
         "Taxi": {"alpha_min": 0.03, "epsilon_decay": 0.0002, "episodes": 50_000},
     },

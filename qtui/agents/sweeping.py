@@ -165,9 +165,9 @@ METHOD = Method(
     settings=(GAMMA, OPTIMISM, BACKUPS, *EPSILON_GREEDY, TIES, *SHAPING),
     defaults={"epsilon": 0.0, "episodes": 1000},
     defaults_by_world={
-        "FrozenLake": {"gamma": 0.999},  # The safe way over ice is a slow one.
+        "FrozenLake": {"gamma": 0.998},  # The safe way over ice is a slow one.
         "Taxi": {"optimism": 0.3},  # Or it tries 3,000 cells many times over.
-        "Blackjack": {"episodes": 50_000},
+        "Blackjack": {"optimism": 10.0, "episodes": 50_000},  # One hand says very little.
     },
     explains="{cell} {old} → {new}, from its {future} tries; sweeping moved {others}",
     adopt=None,
