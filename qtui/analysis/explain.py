@@ -8,6 +8,7 @@ from qtui.training.run import Run
 from qtui.worlds import World
 from qtui.worlds.model import Outcome, outcomes
 
+_LINE = 78
 _REASONS = {
     GREEDY: "exploited",
     TIED: "exploited, a tie",
@@ -43,11 +44,14 @@ def explain_update(run: Run, other_cells: int | None) -> str:
         return method.waits
     numbers = {**update._asdict(), "reward": step.reward, "gamma": _gamma_of_last_step(run)}
     letter = "P" if method.holds == "probabilities" else "Q"
-    sentence = method.explains.format(
-        cell=f"{letter}({step.state},{run.world.actions[step.action].glyph})",
-        others="other cells" if other_cells is None else counted(other_cells, "other cell"),
-        **{name: brief(number) for name, number in numbers.items()},
-    )
+    for digits in (4, 3):
+        sentence = method.explains.format(
+            cell=f"{letter}({step.state},{run.world.actions[step.action].glyph})",
+            others="other cells" if other_cells is None else counted(other_cells, "other cell"),
+            **{name: brief(number, digits) for name, number in numbers.items()},
+        )
+        if len(sentence) <= _LINE:
+            break
     return sentence.replace("− -", "+ ")
 
 
@@ -74,16 +78,20 @@ def explain_state(knowledge: Knowledge, state: int) -> tuple[str, str]:
             verdict += f"; {better} is {brief(row.max() - row[action], 2)} better"
     if not world.exact:
         return heading, f"{verdict}, at {brief(knowledge.values[state])}."
-    results = (_outcome(world, state, action, o) for o in outcomes(world.model, state, action))
-    return heading, f"{verdict}. {world.actions[action].glyph} leads: {', '.join(results)}"
+    results = outcomes(world.model, state, action)
+    if len(results) == 1:
+        place = results[0].next_state
+        return heading, f"{verdict}. It leads to {place}{_word_for(world, place)}."
+    chances = ", ".join(_outcome(world, state, action, result) for result in results)
+    return heading, f"{verdict}. {world.actions[action].glyph} gives {chances}"
 
 
 def _outcome(world: World, state: int, action: int, outcome: Outcome) -> str:
     place = outcome.next_state
     if place == state:
-        return f"{outcome.chance:.0%} stay"
+        return f"{outcome.chance:.0%} stay put"
     made = world.actions[world.move_made(state, action, place)].glyph
-    return f"{outcome.chance:.0%} {made} {world.inert.get(place, place)}"
+    return f"{outcome.chance:.0%} {made} to {world.inert.get(place, place)}"
 
 
 def _word_for(world: World, state: int) -> str:

@@ -61,13 +61,11 @@ class Knowledge:
         return _ties(self.optimal[states], _PLANNED_TIE)
 
     def costly(self, states: Indices) -> Mask:
-        """Where the greedy action gives value away. One that ties with the best does not."""
+        """Where the arrow gives value away. One that ties with the best does not."""
         if self.optimal is None:
             return np.zeros(states.shape, np.bool_)
-        chosen = np.take_along_axis(
-            self.optimal_actions(states), self.policy[states][..., None], -1
-        )
-        costly: Mask = self.known[states] & ~chosen[..., 0]
+        is_right = (self.optimal_actions(states) & self.greedy(states)).any(axis=-1)
+        costly: Mask = self.known[states] & ~is_right
         return costly
 
 

@@ -5,10 +5,12 @@ import sys
 
 import click
 
+from qtui.cli.compare import compare
 from qtui.cli.dashboard import qtui, resume
 from qtui.cli.output import BAD_INPUT, INTERRUPTED, complain
 from qtui.cli.presets import presets
 from qtui.cli.solve import solve
+from qtui.cli.tables import evaluate, export
 from qtui.cli.train import train
 from qtui.errors import QtuiError
 from qtui.jit import is_compiling
@@ -17,6 +19,9 @@ for command in (
     resume,
     train,
     solve,
+    compare,
+    evaluate,
+    export,
     presets,
 ):
     qtui.add_command(command)

@@ -67,6 +67,7 @@ def qtui(context: click.Context, /, speed: str, theme: str, **flags: Any) -> int
             flag = min(typed).replace("_", "-")
             raise QtuiError(f"Settings go after the command: qtui {command} --{flag} ...")
         return None
+    options.refuse_comparison_preset(typed)
     settings = Settings(**typed)
     notices = options.notices_about(settings, typed)
     if last := next(autosaves(), None):
@@ -79,7 +80,7 @@ def qtui(context: click.Context, /, speed: str, theme: str, **flags: Any) -> int
 
 @click.command(cls=options.Command)
 @click.argument("run", type=options.FILE, required=False)
-@click.option("--env", metavar="MODULE:ID", help="Allow the import of the run's own world.")
+@options.trust_option
 @_looks
 def resume(run: Path | None, env: str | None, speed: str, theme: str) -> int:
     """Open the dashboard on a saved run; by default, the last autosave."""

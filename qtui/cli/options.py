@@ -1,6 +1,8 @@
 """A flag for every setting, and the way from flags to `Settings`."""
 
+import sys
 from collections.abc import Callable, Collection, Mapping
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -9,14 +11,36 @@ import click
 from qtui.cli.output import notice
 from qtui.errors import QtuiError
 from qtui.files.atomic import check_writable
+from qtui.presets import preset_path, read_recipe
 from qtui.settings import Setting
-from qtui.training.catalogue import GROUPS, parse_all, read_settings
+from qtui.training.catalogue import GROUPS, merge_choices
 from qtui.training.resolve import Settings
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 FILE = click.Path(path_type=Path, readable=False)
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value instead.")
+
+
+def _reserve_stdout(context: click.Context, _: click.Parameter, wanted: bool) -> bool:
+    """A user's environment may print, and that must not get into the JSON."""
+    if wanted:
+        context.meta["stdout"] = sys.stdout
+        context.with_resource(redirect_stdout(sys.stderr))
+    return wanted
+
+
+json_option = click.option(
+    "--json",
+    "as_json",
+    is_flag=True,
+    callback=_reserve_stdout,
+    help="Print one JSON value instead.",
+)
+
+
+trust_option = click.option(
+    "--env", metavar="MODULE:ID", help="Allow the import of the run's own world."
+)
 
 
 def _note_ascii(context: click.Context, _: click.Parameter, wanted: bool) -> None:
@@ -105,19 +129,26 @@ def given(flags: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in flags.items() if value is not None and value != ()}
 
 
+def choices_in(flags: Mapping[str, Any]) -> dict[str, Any]:
+    return merge_choices(**given(flags))
+
+
 def settings_from(flags: Mapping[str, Any], saved: Settings | None = None) -> Settings:
     """The settings that the flags ask for, over saved ones if any. Prints their notices."""
     typed = given(flags)
-    if saved:
-        config = typed.pop("config", None)
-        layers = parse_all({"preset": typed.pop("preset")}) if "preset" in typed else {}
-        layers |= (read_settings(config) if config else {}) | parse_all(typed)
-        settings = saved.replace(**layers)
-    else:
-        settings = Settings(**typed)
+    refuse_comparison_preset(typed)
+    settings = saved.replace(**choices_in(flags)) if saved else Settings(**typed)
     for message in notices_about(settings, typed):
         notice(message)
     return settings
+
+
+def refuse_comparison_preset(typed: Mapping[str, Any]) -> None:
+    if (name := typed.get("preset")) and read_recipe(preset_path(name)).variants:
+        raise QtuiError(
+            f"{name} is a comparison. Run `qtui compare --preset {name}`, "
+            f"or list its variants with `qtui presets {name}`."
+        )
 
 
 def notices_about(settings: Settings, typed: Collection[str]) -> list[str]:

@@ -12,6 +12,7 @@ import click
 from rich.console import Console, RenderableType
 from rich.segment import Segment, Segments
 from rich.table import Table
+from rich.text import Text
 
 from qtui.slices import STOP_SIGNALS
 from qtui.ui.draw.ascii import to_ascii
@@ -21,6 +22,7 @@ from qtui.ui.draw.palette import palette_for
 BAD_INPUT = 2
 INTERRUPTED = 130
 _WIDEST = 100
+_UNWRAPPED = 10_000
 
 
 def console(stderr: bool = False) -> Console:
@@ -29,15 +31,14 @@ def console(stderr: bool = False) -> Console:
 
 
 def say(*items: RenderableType | Canvas, stderr: bool = False) -> None:
-    """Print each item on lines of its own. A line of text is left for the terminal to wrap."""
+    """Print each item on lines of its own. A long one is left for the terminal to wrap."""
     out = console(stderr)
     plain = wants_ascii(out.encoding)
     for item in items:
         if isinstance(item, Canvas):
             lines = [_trimmed(line) for line in item.lines()]
         else:
-            wraps = not isinstance(item, str)
-            options = out.options.update(no_wrap=not wraps, overflow=None if wraps else "ignore")
+            options = out.options.update(width=_UNWRAPPED)
             lines = list(Segment.split_lines(out.render(item, options))) or [[]]
         segments = [
             Segment(to_ascii(text) if plain else text, style)
@@ -57,7 +58,7 @@ def complain(message: str) -> None:
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(value), flush=True)
+    print(json.dumps(value), file=click.get_current_context().meta["stdout"], flush=True)
 
 
 def canvas(height: int, width: int = _WIDEST) -> Canvas:
@@ -96,6 +97,10 @@ def working(label: str) -> AbstractContextManager[object]:
     if not sys.stderr.isatty():
         return nullcontext()
     return console(stderr=True).status(label, spinner="line")
+
+
+def in_series_colour(text: str, index: int) -> Text:
+    return Text(text, f"bold {canvas(0).palette.of_series(index)}")
 
 
 def table(*headings: str, text_columns: int = 0) -> Table:

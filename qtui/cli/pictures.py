@@ -2,15 +2,13 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from qtui.analysis.knowledge import Knowledge
+from qtui.analysis.plane import telling_plane
 from qtui.cli.output import canvas, console, say
 from qtui.training.scoring import Score
 from qtui.ui.draw.board import Board
 from qtui.ui.draw.chart import Line, draw_chart, round_limits
-from qtui.ui.draw.layers import make_layer
-from qtui.ui.draw.plane import first_state, plane_through, usual_axes
+from qtui.ui.draw.layers import layers_of, make_layer
 
 _MOST_ROWS = 50
 _CHART_HEIGHT = 14
@@ -18,11 +16,7 @@ _CHART_HEIGHT = 14
 
 def print_policy(knowledge: Knowledge) -> None:
     world = knowledge.world
-    state = first_state(world)
-    if not world.exact and knowledge.visits.any():
-        state = int(knowledge.visits.sum(axis=1).argmax())
-    axes = usual_axes(world)
-    plane = plane_through(world, state, axes)
+    plane, heading = telling_plane(knowledge)
     rows, columns = plane.states.shape
     margin = max(map(len, plane.row_labels), default=-1) + 1
     room = (console().width - margin) // columns
@@ -30,26 +24,18 @@ def print_policy(knowledge: Knowledge) -> None:
     picture = canvas(
         min(rows * height, _MOST_ROWS) + bool(plane.column_labels), margin + columns * width
     )
-    placing = Board(make_layer(knowledge), plane, keep_in_view=state).draw(picture)
-    heading = "Policy"
-    if plane.states.size < world.playable.sum():
-        heading += f", on the plane through {world.describe(state)}"
-    if plane.column_labels:
-        heading += f" (↕ {world.axes[axes[0]].name}, ↔ {world.axes[axes[1]].name})"
+    placing = Board(make_layer(knowledge, layers_of(world)[0]), plane).draw(picture)
     if placing.states.size < plane.states.size:
         heading += ", in part: --json has all of it"
     say("", heading, picture)
 
 
-def print_curves(title: str, lines: Sequence[Line], best: float | None) -> None:
-    """The lines' inks are their places in the palette's series."""
+def print_scores(episodes: Sequence[int], scores: Sequence[float], best: float | None) -> None:
     picture = canvas(_CHART_HEIGHT, 80)
-    palette = picture.palette
-    lines = [line._replace(ink=palette.of_series(index)) for index, line in enumerate(lines)]
-    span = max((np.max(line.xs, initial=1) for line in lines), default=1)
-    ends = [float(end(line.ys)) for line in lines if np.size(line.ys) for end in (np.min, np.max)]
-    draw_chart(picture, lines, span, round_limits(ends if best is None else [*ends, best]), best)
-    say("", title + (" (╌ best possible)" if best is not None else ""), picture)
+    line = Line(episodes, scores, picture.palette.of_series(0))
+    limits = round_limits(scores if best is None else [*scores, best])
+    draw_chart(picture, [line], episodes[-1], limits, best)
+    say("", f"Score by episode{'' if best is None else ', with the best possible dashed'}", picture)
 
 
 def score_line(score: Score, best: float | None, episodes: int) -> str:

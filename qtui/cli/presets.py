@@ -2,10 +2,10 @@
 
 import click
 
+from qtui.analysis.variants import plan_comparison
 from qtui.cli.options import ascii_option
 from qtui.cli.output import say
 from qtui.presets import preset_names, preset_path, read_recipe
-from qtui.training.catalogue import parse_all
 from qtui.training.resolve import Settings
 
 
@@ -21,7 +21,5 @@ def presets(name: str | None) -> None:
         return
     recipe = read_recipe(preset_path(name))
     say(f"# {recipe.description}")
-    for variant in recipe.variants or [{}]:
-        changes = {key: value for key, value in variant.items() if key != "label"}
-        settings = Settings(**parse_all(recipe.settings) | parse_all(changes))
-        say(f"qtui train {settings.flags()}")
+    for variant in plan_comparison({"preset": name}).variants:
+        say(f"qtui train {Settings(**variant.choices).flags()}")

@@ -179,7 +179,6 @@ def _tell_how_to_go_on(run: Run, saved: Path | None, autosave: Autosave) -> None
 
 def _print_results(run: Run, report: Report, steps: int, findings: list[Finding]) -> None:
     from qtui.cli import pictures
-    from qtui.ui.draw.chart import Line
 
     settings = run.settings
     say(f"{run.world.title} · {settings.method.name} · seed {settings[shared.SEED]}")
@@ -193,9 +192,9 @@ def _print_results(run: Run, report: Report, steps: int, findings: list[Finding]
         say("", "Reward in training", table)
     pictures.print_policy(Knowledge.of_run(run))
     if run.episodes:
-        pictures.print_curves(
-            "Score by episode", [Line(run.curve.episodes, run.curve.values, "")], run.best()
-        )
+        curve = run.curve
+        points = [*curve.episodes, run.episodes], [*curve.values, run.score().value]
+        pictures.print_scores(*points, run.best())
     rate = f", at {abbreviate(steps / run.seconds)} steps a second" if steps else ""
     say("", f"{counted(run.episodes, 'episode')}, {counted(run.steps, 'step')}{rate}")
     say(pictures.score_line(run.score(), run.best(), run.world.score_episodes))

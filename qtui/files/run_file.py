@@ -93,6 +93,14 @@ def load_run(path: Path, env: str | None = None, mode: Mode | None = None) -> Ru
     return run
 
 
+def check_trusted(env_in_file: str, env_from_user: str | None) -> None:
+    if ":" in env_in_file and env_in_file != env_from_user:
+        raise QtuiError(
+            f"Its world is in a module, {env_in_file!r}, and importing that would run its code. "
+            "If you trust it, name it yourself with --env."
+        )
+
+
 def read_header(path: Path) -> Header:
     with _opened(path) as archive:
         return _header_in(archive)
@@ -154,12 +162,7 @@ def _settings_in(header: Header, env: str | None) -> Settings:
     saved = dict(header.settings)
     if not set(saved) <= set(SETTINGS):
         raise _damaged(f"it has an unknown setting, {min(set(saved) - set(SETTINGS))!r}")
-    saved_env = str(saved["env"])
-    if ":" in saved_env and env != saved_env:
-        raise QtuiError(
-            f"Its world is in a module, {saved_env!r}, and importing that would run its code. "
-            "If you trust it, name it yourself with --env."
-        )
+    check_trusted(str(saved["env"]), env)
     if header.rows:
         rows = check_rows(tuple(header.rows))
         named = str(saved["map"]).startswith(("random:", "4x4", "8x8"))

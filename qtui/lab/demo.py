@@ -5,6 +5,7 @@ from dataclasses import replace
 from qtui.agents.base import Indices
 from qtui.analysis.explain import explain_move
 from qtui.lab.snapshot import Scene, Walker
+from qtui.lab.speed import watching_speed
 from qtui.settings import shared
 from qtui.text import brief, counted
 from qtui.training.history import REWARD
@@ -20,11 +21,14 @@ class Demo:
         self._world = run.world
         seed = [run.settings[shared.SEED], _DEMO_STREAM, number]
         self._player = follow(run.world, policy, seed, run.mode)
-        self.natural_speed = 50.0 if isinstance(run.world, ControlWorld) else 8.0
+        self._natural_speed = 50.0 if isinstance(run.world, ControlWorld) else 8.0
 
     @property
     def done(self) -> bool:
         return self._player.at.episode > 0
+
+    def rate_at(self, speed: float) -> float:
+        return watching_speed(speed, self._natural_speed, most=3 * self._natural_speed)
 
     def advance(self, steps: int) -> int:
         before = self._player.at.steps

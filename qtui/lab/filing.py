@@ -2,17 +2,32 @@
 
 from pathlib import Path
 
-from qtui.files.run_file import load_run, save_run
+from qtui.files.export import export_run
+from qtui.files.run_file import is_run_file, load_run
+from qtui.files.tables import read_table
 from qtui.lab.session import Session
 from qtui.text import counted
+from qtui.training.run import Run
 
 
 def write(session: Session, path: Path) -> None:
-    save_run(session.run, path)
+    export_run(session.run, path)
     session.tell(f"Wrote {path}.")
 
 
 def open_file(session: Session, path: Path) -> None:
-    run = load_run(path, env=session.run.settings.env, mode=session.run.mode)
+    """A run goes on where it was. A table becomes the start of a new one."""
+    settings, mode = session.run.settings, session.run.mode
+    if is_run_file(path):
+        run = load_run(path, settings.env, mode)
+        notices = [f"Opened {path}, at {counted(run.episodes, 'episode')}."]
+    else:
+        if not settings.method.adopt or settings.method.holds != "values":
+            settings = settings.replace(agent=None)
+        imported = read_table(path, settings.chosen, file_wins=True)
+        run = Run(imported.settings, mode=mode)
+        run.adopt(imported.q)
+        notices = [f"Opened the table in {path}. Training goes on from it.", *imported.notices]
     session.take_over(run)
-    session.tell(f"Opened {path}, at {counted(run.episodes, 'episode')}.")
+    for notice in notices:
+        session.tell(notice)

@@ -28,8 +28,6 @@ class Order(NamedTuple):
 
 
 class Learning:
-    natural_speed = None
-
     def __init__(self, run: Run) -> None:
         self.run = run
         self.autosave = Autosave(run)
@@ -54,6 +52,9 @@ class Learning:
         """A run that has done its episodes goes on for as many again."""
         batch = self.run.settings[shared.EPISODES]
         return (self._started_at // batch + 1) * batch if batch else NEVER
+
+    def rate_at(self, speed: float) -> float:
+        return speed
 
     def start(self) -> None:
         self._started_at, self._before = self.run.episodes, None
@@ -84,6 +85,8 @@ class Learning:
             self.rewind.pass_by()
         else:
             run.advance(1, steer=order.steer)
+        if run.curve.waiting and run.curve.is_cheap:
+            run.curve.work()
         if run.episodes >= self._order_ends:
             self.orders.popleft()
             self._order_ends = None

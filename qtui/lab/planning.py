@@ -10,14 +10,13 @@ from qtui.analysis.knowledge import Knowledge
 from qtui.jit import Mode
 from qtui.lab.learning import Order
 from qtui.lab.snapshot import Curve, Scene
+from qtui.lab.speed import watching_speed
 from qtui.planning.planner import POLICY_ITERATION, Planner
 from qtui.text import brief, counted
 from qtui.training.resolve import Settings
 
 
 class Planning:
-    natural_speed = 20.0
-
     def __init__(self, settings: Settings, method: str, mode: Mode) -> None:
         self.orders: deque[Order] = deque()
         self.method, self._settings, self._mode = method, settings, mode
@@ -33,6 +32,9 @@ class Planning:
     @property
     def done(self) -> bool:
         return self._planner.done
+
+    def rate_at(self, speed: float) -> float:
+        return watching_speed(speed, natural=20, most=math.inf)
 
     def start(self) -> None:
         """There is nothing to prepare."""

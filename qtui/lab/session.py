@@ -17,7 +17,7 @@ from qtui.lab.learning import Learning, Order
 from qtui.lab.planning import Planning
 from qtui.lab.sketching import Sketching
 from qtui.lab.snapshot import Ghost, Notice, Snapshot
-from qtui.lab.speed import DEFAULT_SPEED, Throttle, next_speed, watching_speed
+from qtui.lab.speed import DEFAULT_SPEED, Throttle, next_speed
 from qtui.planning.planner import PLANNERS
 from qtui.presets import preset_names
 from qtui.settings import shared
@@ -69,8 +69,7 @@ class Session:
 
     @property
     def _rate(self) -> float:
-        natural = (self.demo or self._subject).natural_speed
-        return watching_speed(self.speed, natural) if natural else self.speed
+        return (self.demo or self._subject).rate_at(self.speed)
 
     def toggle(self) -> None:
         if self.running or self._subject.orders:

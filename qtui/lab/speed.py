@@ -25,9 +25,9 @@ def next_speed(speed: float, direction: int) -> float:
     return beyond[0] if beyond else speed
 
 
-def watching_speed(speed: float, natural: float) -> float:
+def watching_speed(speed: float, natural: float, most: float) -> float:
     """For what is meant to be seen move by move: at the default speed it goes at its own pace."""
-    return min(speed, natural * min(max(speed / DEFAULT_SPEED, 1), 100))
+    return min(speed, natural * max(speed / DEFAULT_SPEED, 1), most)
 
 
 class Throttle:

@@ -35,14 +35,18 @@ def preset_path(name: str) -> Path:
     return _FOLDER / f"{name}.toml"
 
 
+def parse_toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise QtuiError(
+            f'This is not valid TOML: {error}. Write lines like alpha = 0.1 or map = "8x8".'
+        ) from None
+
+
 def read_recipe(path: Path) -> Recipe:
     with about_file(path):
-        try:
-            table = tomllib.loads(decode(read_bytes(path, _MAX_MEGABYTES)))
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise QtuiError(
-                f'This is not valid TOML: {error}. Write lines like alpha = 0.1 or map = "8x8".'
-            ) from None
+        table = parse_toml(decode(read_bytes(path, _MAX_MEGABYTES)))
         seeds, variants = table.get("seeds"), table.get("variants", [])
         if not isinstance(variants, list) or not all(isinstance(v, dict) for v in variants):
             raise QtuiError("Each variant must be a [[variants]] table of settings.")

@@ -71,3 +71,12 @@ def read_settings(path: Path) -> dict[str, Any]:
     recipe = read_recipe(path)
     with about_file(path):
         return parse_all(recipe.settings)
+
+
+def merge_choices(
+    preset: str | None = None, config: str | Path | None = None, **choices: Any
+) -> dict[str, Any]:
+    """Later sources override earlier ones."""
+    chosen = parse_all({"preset": preset}) if preset else {}
+    chosen |= read_settings(Path(config)) if config else {}
+    return chosen | parse_all(choices)

@@ -57,3 +57,10 @@ def binned(history: History, episodes: int) -> tuple[Indices, Table]:
     width = 1 << int(history.doublings[0])
     ends = np.minimum(np.arange(width, episodes + width, width), episodes)
     return ends, history.bins[: len(ends)] / np.diff(ends, prepend=0)[:, None]
+
+
+def smoothed(values: Table) -> Table:
+    """A trailing mean over a thirtieth of the points, for curves of single episodes."""
+    window, totals = 1 + len(values) // 30, np.cumsum(values)
+    totals[window:] -= totals[:-window].copy()
+    return totals / np.minimum(np.arange(1, len(values) + 1), window)

@@ -15,8 +15,8 @@ from qtui.training.catalogue import (
     GROUPS,
     OF_EVERY_WORLD,
     SETTINGS,
+    merge_choices,
     parse_all,
-    read_settings,
 )
 from qtui.worlds import World, installed_id, kind_of
 from qtui.worlds.foreign import Foreign
@@ -33,9 +33,7 @@ class Settings(Values):
     def __init__(
         self, *, preset: str | None = None, config: str | Path | None = None, **choices: Any
     ) -> None:
-        chosen = parse_all({"preset": preset}) if preset else {}
-        chosen |= read_settings(Path(config)) if config else {}
-        chosen |= parse_all(choices)
+        chosen = merge_choices(preset, config, **choices)
         self.notices = [*_how_it_was_read(choices)]
         """What the user should know about how their choices were taken."""
 

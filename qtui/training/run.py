@@ -110,8 +110,7 @@ class Run:
         `watch` is called every few milliseconds. After Ctrl+C the run is whole, and can go on.
         """
         until = self.settings[shared.EPISODES] if episodes is None else episodes
-        self.player.prepare()
-        self.curve.prepare(self.policy)
+        self.prepare()
         with deferred_interrupts() as allow_interrupt:
             while self.episodes < until or self.curve.waiting:
                 started = perf_counter()
@@ -124,6 +123,11 @@ class Run:
                     watch(self)
                 allow_interrupt()
         return self
+
+    def prepare(self) -> None:
+        """Compile now, so that a clock can leave that out."""
+        self.player.prepare()
+        self.curve.prepare(self.policy)
 
     def step(self, action: int | None = None) -> Moment:
         """Take one step and learn from it. Give an action to choose it for the agent."""

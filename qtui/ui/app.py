@@ -80,7 +80,6 @@ class Qtui(RemoteApp, inherit_bindings=False):
             self.run_worker(self.leave())
 
     def action_help(self) -> None:
-        own = getattr(self.screen, "KEYS", None)
         sections = {
             "Train": keys.TRAIN,
             "Look": [*WorldPanel.BINDINGS, *keys.LOOK],
@@ -88,7 +87,9 @@ class Qtui(RemoteApp, inherit_bindings=False):
             "In the form": Form.BINDINGS,
             "Editing the lake": LakeEditor.BINDINGS,
         }
-        self.push_screen(Help(own or sections))
+        comparing = {"Comparing": keys.COMPARE}
+        on_dashboard = self.screen is self.dashboard
+        self.push_screen(Help(sections | comparing if on_dashboard else comparing | sections))
 
     def action_switch_theme(self) -> None:
         self._use_palette(not self.palette.light)

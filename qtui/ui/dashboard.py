@@ -168,8 +168,8 @@ class Dashboard(Screen[None], inherit_bindings=False):
 
     def action_next_layer(self) -> None:
         view = self.view
-        offered = layers_of(view.snapshot.scene.knowledge)
-        view.layer_name = offered[([*LAYERS].index(view.layer_name) + 1) % len(offered)]
+        offered = layers_of(view.world)
+        view.layer_name = offered[(offered.index(view.layer_name) + 1) % len(offered)]
         view.tell(LAYERS[view.layer_name])
 
     def action_focus_panel(self, number: int) -> None:
@@ -209,7 +209,9 @@ class Dashboard(Screen[None], inherit_bindings=False):
         from qtui.ui.compare.screen import Comparing
 
         self.worker.send(Session.pause)
-        self.app.push_screen(Comparing(self.view.snapshot.settings), self._adopt)
+        screen = Comparing(self.view.snapshot.settings)
+        self.app.push_screen(screen, self._adopt)
+        screen.action_vary()
 
     def _adopt(self, settings: Settings | None) -> None:
         if settings:

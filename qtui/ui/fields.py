@@ -53,7 +53,7 @@ def describe(field: Setting[Any], snapshot: Snapshot) -> tuple[str, str]:
         return about, snapshot.epsilon
     effect = "It applies to the live run." if field.live else "A change starts a new run."
     if gist := field.suggestions.get(snapshot.settings[field]) if field.suggestions else "":
-        return about, f"Now: {gist}. {effect}"
+        return about, f"{snapshot.settings[field]}: {gist}."
     return about, f"{field.accepts.capitalize()}. {effect}" if is_number(field) else effect
 
 

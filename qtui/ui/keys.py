@@ -25,7 +25,7 @@ TRAIN: list[BindingType] = [
     _key("p", "plan", "Value or policy iteration", "plan"),
     _key("i", "edit_lake", "Edit the lake", "edit"),
     _key("a", "remedy", "Apply the diagnosis's remedy"),
-    _key("w", "write", "Write the run, table or figure", "write"),
+    _key("w", "write", "Write a run, table or figure", "write"),
     _key("o", "open", "Open a run or a table", "open"),
 ]
 LOOK: list[BindingType] = [
@@ -36,6 +36,17 @@ LOOK: list[BindingType] = [
     _key("escape", "back", "Back to the learner's grid", display="esc"),
     _key("t", "app.switch_theme", "Light or dark"),
     _key("ctrl+l", "app.redraw", "Draw the screen again"),
+]
+COMPARE: list[BindingType] = [
+    _key("enter", "take", "Take this row to the dashboard", "take"),
+    _key("right,l,tab,s", "turn(1)", "Score, reward, steps, heat map", "curve", "←→"),
+    _key("c,v", "vary", "Choose what to vary", "vary"),
+    _key("space", "cancel", "Stop; keep what has finished", "stop"),
+    _key("w", "write", "Write a figure, CSV or JSON", "write"),
+    _key("escape", "dismiss(None)", "Back to the dashboard", "back", "esc"),
+    _key("down,j", "move(1)", "Choose a row", display="↑↓"),
+    Binding("up,k", "move(-1)", show=False),
+    Binding("left,h,shift+tab", "turn(-1)", show=False),
 ]
 UNLISTED: list[BindingType] = [
     Binding("tab", "next_panel(1)", show=False),

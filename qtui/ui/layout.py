@@ -26,7 +26,7 @@ def arrange(body: Region, screen: Size, world: World) -> Panels:
     cell -= actions > 4 and screen.width >= 110
     label = len(str(states - 1)) + (1 if cell == 5 else 4 if cell > 6 else 2)
     table_width = min(max(label + cell * actions + 2, 26 + 10 * roomy), screen.width * 9 // 20)
-    form_width = min(max(screen.width * 23 // 100, 24 - 2 * (cell == 5)), 36)
+    form_width = min(max(screen.width * 22 // 100, 24 - 2 * (cell == 5)), 36)
     if roomy:
         top, curves = body.split_horizontal(-min(body.height * 3 // 8, 22))
         rest, form = top.split_vertical(-form_width)

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from functools import lru_cache
 
+from qtui.analysis.plane import first_state, usual_axes
 from qtui.lab.snapshot import Notice, Snapshot
-from qtui.ui.draw.layers import VALUE, Layer, make_layer
-from qtui.ui.draw.plane import first_state, usual_axes
+from qtui.ui.draw.layers import Layer, layers_of, make_layer
 from qtui.worlds import World
 
 
@@ -13,7 +13,6 @@ class View:
     def __init__(self, snapshot: Snapshot, on_change: Callable[[], None]) -> None:
         self.snapshot = snapshot
         self.changed = on_change
-        self.layer_name = VALUE
         self.notices: tuple[Notice, ...] = snapshot.notices
         self.help: tuple[Notice, ...] = ()
         """What the form or the editor has to say, while it has the focus."""
@@ -40,7 +39,7 @@ class View:
 
     def show(self, snapshot: Snapshot) -> None:
         old_world, self.snapshot = self.world, snapshot
-        if (self.world.family, self.world.shape) != (old_world.family, old_world.shape):
+        if _layout(self.world) != _layout(old_world):
             self._look_afresh()
         self.notices = snapshot.notices or self.notices
         last_cell = snapshot.scene.walker.last_cell
@@ -57,5 +56,10 @@ class View:
 
     def _look_afresh(self) -> None:
         self.cursor = first_state(self.world)
+        self.layer_name = layers_of(self.world)[0]
         self.axes = usual_axes(self.world)
         self.follows = True
+
+
+def _layout(world: World) -> object:
+    return world.family, world.shape, world.exact

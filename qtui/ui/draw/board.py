@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from qtui.agents.base import Indices
+from qtui.analysis.plane import GAP, Plane
 from qtui.lab.snapshot import Walker
 from qtui.text import abbreviate
 from qtui.ui.draw.canvas import Canvas
-from qtui.ui.draw.layers import Layer
+from qtui.ui.draw.layers import POLICY, Layer, action_shares
 from qtui.ui.draw.palette import Palette
-from qtui.ui.draw.plane import GAP, Plane
-from qtui.ui.draw.tiles import Tile, draw_tile, shows_every_action
+from qtui.ui.draw.tiles import UNVISITED, Tile, draw_tile, shows_every_action
 from qtui.worlds import World, cliff, taxi
 from qtui.worlds.lake import Lake
 from qtui.worlds.tabular import GridWorld
@@ -62,8 +62,8 @@ class Board:
         for (row, column), tile in self._tiles(placing.states, canvas.palette, size, gap_y):
             x, y = placing.left + column * width, placing.top + row * height
             draw_tile(canvas, x, y, *size, tile)
-            if gap_y and tile.paper:
-                canvas.put(x, y + size[1], "▀" * size[0], tile.paper)
+            if gap_y and tile.paper and canvas.palette.paper:
+                canvas.put(x, y + size[1], "▄" * size[0], canvas.palette.paper, tile.paper)
         if is_taxi and gap_x:
             _draw_walls(canvas, placing)
         if gap_y and isinstance(self.world, GridWorld):
@@ -74,12 +74,15 @@ class Board:
     def _place(self, canvas: Canvas) -> Placing:
         plane, (rows, columns) = self.plane, self.plane.states.shape
         margin = max(map(len, plane.row_labels), default=-1) + 1
+        if columns + margin > canvas.width and margin > 3:
+            margin = 0  # the tiles need the room more than their labels do
         heading = int(bool(plane.column_labels))
         room_x, room_y = max(canvas.width - margin, 1), max(canvas.height - heading, 1)
         width, height = max(room_x // columns, 1), min(max(room_y // rows, 1), _TALLEST_TILE)
         # A cell is about twice as tall as it is wide. Keep tiles from growing far from square.
         height = min(height, max(1, (width + 2) // 2))
         width = min(width, 3 * height + 1 + 2 * (height == 3 or height == 4) + 2 * bool(heading))
+        width -= width > 6 and width % 2  # so that, less the gap, a tile has a middle column
         shown = min(rows, room_y // height), min(columns, room_x // width)
         focus = plane.find(self.keep_in_view) or self.origin
         top, left = map(_scrolled, self.origin, focus, shown, (rows, columns))
@@ -105,12 +108,14 @@ class Board:
         # Tiles that are all alike would run together without gaps, so chequer them.
         chequer = palette.unvisited if has_gaps else palette.tint(palette.unvisited, 0.72)
         columns = (
-            *(places, states, layer.known[states], palette.shades(layer.shares(states))),
+            *(places, states, layer.known[states]),
             *(layer.arrows(states), layer.by_state[states], layer.costly(states)),
         )
         tiles = []
-        for (row, column), state, known, shade, greedy, number, costly in zip(
-            *(column.tolist() for column in columns), strict=True
+        for (row, column), state, known, greedy, number, costly, shade in zip(
+            *(column.tolist() for column in columns),
+            palette.shades(layer.shares(states)),
+            strict=True,
         ):
             around: tuple[tuple[str, float], ...] = ()
             if state in world.inert:
@@ -120,11 +125,11 @@ class Board:
                 paper, ink, arrows = shade, palette.ink_on(shade), "".join(compress(glyphs, greedy))
             else:
                 paper = (row + column) % 2 and chequer or palette.unvisited
-                ink, arrows = palette.muted, "·"
+                ink, arrows = palette.muted, UNVISITED
             if has_sides and number is not None:
                 around = tuple(zip(glyphs, layer.by_action[state].tolist(), strict=True))
             marks = costly, state == self.cursor, state == walker.state, state in path
-            tile = Tile(paper, ink, arrows, number, around, badges.get(state, ""), *marks)
+            tile = Tile(state, paper, ink, arrows, number, around, badges.get(state, ""), *marks)
             tiles.append(((row, column), tile))
         return tiles
 
@@ -137,22 +142,26 @@ class Board:
             row, column = first[0] - placing.origin[0], first[1] - placing.origin[1]
             x, y = placing.left + column * width, placing.top + row * height
             if second == (first[0], first[1] + 1):
-                canvas.put(x + width - 1, y + (height - 2) // 2, "━", canvas.palette.accent)
+                canvas.put(x + width - 1, y + (height - 2) // 2, "█", canvas.palette.accent)
             elif second == (first[0] + 1, first[1]):
-                canvas.put(x + (width - 2) // 2, y + height - 1, "┃", canvas.palette.accent)
+                canvas.put(x + (width - 4) // 2, y + height - 1, "▄▄▄", canvas.palette.accent)
 
     def _draw_labels(self, canvas: Canvas, placing: Placing) -> None:
         (top, left), (rows, columns) = placing.origin, placing.states.shape
         ink = canvas.palette.muted
         for row, label in enumerate(self.plane.row_labels[top : top + rows]):
             y = placing.top + row * placing.height + max(placing.height - 2, 0) // 2
-            canvas.put(placing.left - len(label) - 1, y, label, ink)
+            if placing.left > max(map(len, self.plane.row_labels)):
+                canvas.put(placing.left - len(label) - 1, y, label, ink)
         labels = self.plane.column_labels[left : left + columns]
-        spacing, free_from = int(max(map(len, labels), default=0) > 1), 0
+        line = canvas.part(placing.left, placing.top - 1, columns * placing.width, 1)
+        longest = max(map(len, labels), default=0)
+        if longest > 1 and longest >= placing.width:
+            line.put(0, 0, labels[0], ink)
+            line.align("right", 0, labels[-1], ink)
+            return
         for column, label in enumerate(labels):
-            x = placing.left + column * placing.width + max(placing.width - len(label), 0) // 2
-            if x >= free_from and x + len(label) <= canvas.width:
-                free_from = canvas.put(x, placing.top - 1, label, ink) + spacing
+            line.put(column * placing.width + (placing.width - len(label)) // 2, 0, label, ink)
 
 
 def draw_ramp(canvas: Canvas, x: int, y: int, layer: Layer, width: int) -> int:
@@ -161,10 +170,15 @@ def draw_ramp(canvas: Canvas, x: int, y: int, layer: Layer, width: int) -> int:
     low, high = map(abbreviate, layer.limits)
     if not palette.has_colour:
         return canvas.put(x, y, f" {layer.name} ", palette.muted)
+    if layer.name == POLICY:
+        shades = palette.shades(action_shares(layer.knowledge))
+        for action, shade in zip(layer.knowledge.world.actions[: width // 8], shades, strict=False):
+            x = canvas.put(canvas.put(x, y, " ■", shade), y, f" {action.name} ", palette.muted)
+        return x
     width = max(3, min(16, width - len(layer.name + low + high) - 5))
     x = canvas.put(x, y, f" {layer.name} {low} ", palette.muted)
-    for shade in palette.shades((np.arange(width) + 0.5) / width).tolist():
-        x = canvas.put(x, y, " ", paper=shade)
+    for shade in palette.shades((np.arange(width) + 0.5) / width):
+        x = canvas.put(x, y, "■", shade)
     return canvas.put(x, y, f" {high} ", palette.muted)
 
 

@@ -14,6 +14,8 @@ from qtui.ui.draw.plot import dots
 
 Limits = tuple[float, float]
 
+DASHES = "⠒ ⠒"
+"""How the best possible score is drawn."""
 _BARS = " ▁▂▃▄▅▆▇█"
 
 
@@ -21,7 +23,6 @@ class Line(NamedTuple):
     xs: ArrayLike
     ys: ArrayLike
     ink: str
-    label: str = ""
     band: tuple[ArrayLike, ArrayLike] | None = None
     tag: str = ""
     """A character at its end and in the legend, to tell it apart without colour."""
@@ -43,13 +44,6 @@ def round_span(episodes: float) -> float:
     return float(next(s * power for s in (1, 1.5, 2, 3, 4, 5, 6, 8, 10) if s * power >= episodes))
 
 
-def smoothed(values: NDArray[np.float64]) -> NDArray[np.float64]:
-    """A trailing mean over a thirtieth of the points, for curves of single episodes."""
-    window, totals = 1 + len(values) // 30, np.cumsum(values)
-    totals[window:] -= totals[:-window].copy()
-    return totals / np.minimum(np.arange(1, len(values) + 1), window)
-
-
 def draw_chart(
     canvas: Canvas,
     lines: Sequence[Line],
@@ -59,53 +53,84 @@ def draw_chart(
     marks: Sequence[tuple[float, str]] = (),
 ) -> None:
     """Later lines are drawn on top. `marks` are labelled places on the x axis."""
-    palette, (low, high) = canvas.palette, limits
-    height = canvas.height - 2
-    y_ticks = {tick: abbreviate(tick) for tick in _ticks(low, high, max(2, height // 2))}
-    margin = max(map(len, y_ticks.values()), default=0)
-    area = canvas.part(margin + 1, 0, height=height)
-    if area.width < 4 or area.height < 2:
+    palette, height = canvas.palette, canvas.height - 2
+    if height < 3 or canvas.width < 16:
         return
-
-    def row_of(value: float) -> int:
-        return height - 1 - round((value - low) / (high - low) * (4 * height - 1)) // 4
-
-    def column_of(episode: float) -> int:
-        return margin + 1 + round(episode / span * (2 * area.width - 1)) // 2
-
+    labels, limits = _y_axis(limits, height)
+    margin = max(map(len, labels.values()))
     for y in range(height):
-        canvas.put(margin, y, "│", palette.faint)
-    for tick, label in y_ticks.items():
-        canvas.put(margin - len(label), row_of(tick), label, palette.muted)
-        canvas.put(margin, row_of(tick), "┤", palette.faint)
-    canvas.put(margin, height, "└" + "─" * area.width, palette.faint)
-    for tick in _ticks(0, span, max(1, area.width // 10))[1:]:
-        label, x = abbreviate(tick), column_of(tick)
-        canvas.put(x, height, "┬", palette.faint)
-        canvas.put(
-            min(x - len(label) // 2, canvas.width - len(label)), height + 1, label, palette.muted
-        )
-    if best is not None and low <= best <= high:
-        area.put(0, row_of(best), "╌" * area.width, palette.faint)
+        label = labels.get(y, "")
+        canvas.put(margin - len(label), y, label, palette.muted)
+        canvas.put(margin, y, "┤" if label else "│", palette.faint)
+    area = canvas.part(margin + 1, 0, height=height)
+    _draw_x_axis(canvas.part(margin, height), span, marks)
+    size = area.width, height
     for line in lines:
         _draw_band(area, line, span, limits)
+    if best is not None:
+        dashes = [
+            re.sub("(.).", r"\1 ", row)
+            for row in dots((0, span), (best, best), (0, span), limits, size)
+        ]
+        draw_dots(area, dashes, palette.muted)
     for line in lines:
-        draw_dots(area, dots(line.xs, line.ys, (0, span), limits, (area.width, height)), line.ink)
-    for line in lines:
+        draw_dots(area, dots(line.xs, line.ys, (0, span), limits, size), line.ink, "bold")
+    _draw_tags(area, lines, span, limits)
+
+
+def _draw_tags(area: Canvas, lines: Sequence[Line], span: float, limits: Limits) -> None:
+    taken = set()
+    for line in lines[::-1]:
         xs, ys = np.asarray(line.xs), np.asarray(line.ys)
-        if line.tag and len(xs) and np.isfinite(ys[-1]):
-            y = row_of(min(max(ys[-1], low), high))
-            canvas.put(column_of(min(xs[-1], span)), y, line.tag, line.ink, attrs="bold")
-    for episode, label in marks:
-        if episode <= span:
-            x = min(column_of(episode), canvas.width - 1)
-            canvas.put(x, height, "▴", palette.accent)
-            canvas.put(
-                x + 1 if x + len(label) < canvas.width else x - len(label),
-                height,
-                label,
-                palette.accent,
+        if line.tag and len(xs) and np.isfinite(end := np.interp(span, xs, ys)):
+            down = (limits[1] - end) / (limits[1] - limits[0]) * area.height
+            x, y = (
+                _column(min(xs[-1], span), span, area.width),
+                int(np.clip(down, 0, area.height - 1)),
             )
+            while (x, y) in taken:
+                x -= 1
+            taken.add((x, y))
+            area.put(x, y, line.tag, line.ink, attrs="bold")
+
+
+def _y_axis(limits: Limits, height: int) -> tuple[dict[int, str], Limits]:
+    """Round ticks a whole number of rows apart, by row; and the limits that make them so."""
+    low, high = limits
+    choices: list[tuple[float, float, float, int]] = []
+    for ticks in range(2, min(height, 11)):
+        step = round_step((high - low) / ticks)
+        first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
+        if rows := (height - 1) // (last - first):
+            choices.append((step / rows, step, first, rows))
+    per_row, step, lowest, rows = min(
+        choices, default=((high - low) / (height - 1), high - low, low / (high - low), height - 1)
+    )
+    every = rows * (2 if rows == 1 and height > 6 else 1)
+    labels = {
+        height - 1 - up: abbreviate(round((lowest + up / rows) * step, 12), 4)
+        for up in range(0, height, every)
+    }
+    bottom = lowest * step - per_row / 2
+    return labels, (bottom, bottom + per_row * height)
+
+
+def _draw_x_axis(canvas: Canvas, span: float, marks: Sequence[tuple[float, str]]) -> None:
+    palette, width = canvas.palette, canvas.width - 1
+    canvas.put(0, 0, "└" + "─" * width, palette.faint)
+    step = max(round_step(span / max(1, width // 10)), 1)
+    for tick in np.arange(step, span + step / 1000, step).tolist():
+        label, x = abbreviate(tick), 1 + _column(tick, span, width)
+        canvas.put(x, 0, "┬", palette.faint)
+        canvas.put(min(x - len(label) // 2, canvas.width - len(label)), 1, label, palette.muted)
+    for episode, label in marks:
+        x = 1 + _column(min(episode, span), span, width)
+        canvas.put(x + 1 if x + len(label) < width else x - len(label), 0, label, palette.accent)
+        canvas.put(x, 0, "▴", palette.accent)
+
+
+def _column(episode: float, span: float, width: int) -> int:
+    return round(episode / span * (2 * width - 1)) // 2
 
 
 def draw_dots(canvas: Canvas, rows: Sequence[str], ink: str, attrs: str = "") -> None:
@@ -166,10 +191,3 @@ def _draw_band(area: Canvas, line: Line, span: float, limits: Limits) -> None:
         for level in range(int(bottom), int(top)):
             y = area.height - 1 - level
             area.put(x, y, " " if tint else "·", line.ink, tint or None)
-
-
-def _ticks(low: float, high: float, most: int) -> list[float]:
-    step = round_step((high - low) / most)
-    return [
-        n * step for n in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
-    ]

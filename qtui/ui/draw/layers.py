@@ -8,14 +8,17 @@ import numpy as np
 from qtui.agents.base import Indices, Table
 from qtui.analysis.knowledge import Knowledge, Mask, row_maxima, row_sums
 from qtui.ui.draw.chart import Limits, round_limits
+from qtui.worlds import World
+from qtui.worlds.blackjack import Blackjack
 
 LAYERS = {
     "value": "Value: what the table says each state is worth.",
+    "policy": "Policy: a colour for each action, where it is the greedy one.",
     "visits": "Visits: how often the agent has acted in each state.",
     "error": "Error: how far each value is from the optimal table's. ! marks an arrow that costs.",
     "optimal": "Optimal: the policy and values that planning finds, with this gamma.",
 }
-VALUE, VISITS, ERROR, OPTIMAL = LAYERS
+VALUE, POLICY, VISITS, ERROR, OPTIMAL = LAYERS
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Layer:
     def shares(self, states: Indices) -> Table:
         """How far up the ramp each state is. Visits span orders of magnitude."""
         low, high = self.limits
+        if self.name == POLICY:
+            return action_shares(self.knowledge)[self.knowledge.policy[states]]
         if self.name == VISITS:
             return np.log1p(self.by_state[states]) / math.log1p(high)
         return (self.by_state[states] - low) / (high - low)
@@ -44,8 +49,16 @@ class Layer:
         return self.knowledge.costly(states) & (self.name != OPTIMAL)
 
 
-def layers_of(knowledge: Knowledge) -> tuple[str, ...]:
-    return (*LAYERS,) if knowledge.world.exact else (VALUE, VISITS)
+def layers_of(world: World) -> tuple[str, ...]:
+    """In the order in which they are cycled."""
+    if world.exact:
+        return VALUE, VISITS, ERROR, OPTIMAL
+    return (POLICY, VALUE, VISITS) if isinstance(world, Blackjack) else (VALUE, VISITS, POLICY)
+
+
+def action_shares(knowledge: Knowledge) -> Table:
+    """Where on the ramp each action's colour is."""
+    return np.linspace(0.15, 0.8, len(knowledge.world.actions))
 
 
 def make_layer(knowledge: Knowledge, name: str = VALUE) -> Layer:
@@ -61,16 +74,19 @@ def make_layer(knowledge: Knowledge, name: str = VALUE) -> Layer:
         return Layer(name, knowledge, errors, np.abs(knowledge.q - optimal), known, limits)
     if name == OPTIMAL and optimal is not None:
         values, playable = row_maxima(optimal), knowledge.world.playable
-        return Layer(name, knowledge, values, optimal, playable, _limits(values[playable]))
-    name = "probability" if knowledge.holds == "probabilities" else VALUE
-    return Layer(
-        name, knowledge, knowledge.values, knowledge.q, known, _limits(knowledge.values[known])
-    )
+        return Layer(name, knowledge, values, optimal, playable, _limits(optimal, values, playable))
+    if name != POLICY:
+        name = "probability" if knowledge.holds == "probabilities" else VALUE
+    limits = _limits(knowledge.q, knowledge.values, known)
+    return Layer(name, knowledge, knowledge.values, knowledge.q, known, limits)
 
 
-def _limits(values: Table) -> Limits:
-    if not len(values):
+def _limits(q: Table, values: Table, known: Mask) -> Limits:
+    if not known.any():
         return 0.0, 1.0
-    low, high = float(values.min()), float(values.max())
-    # Chances of winning are read against the whole scale, unless they are all small.
-    return (0.0, 1.0) if low >= 0 and 0.2 < high <= 1 else round_limits([low, high], ticks=4)
+    low, high = float(values[known].min()), float(values[known].max())
+    if low < 0 or not 0.2 < high <= 1:
+        return round_limits([low, high], ticks=4)
+    # Chances of winning: the scale ends at 1, and begins at a fifth below the poorest action.
+    lowest = float(-row_maxima(-q)[known].max())
+    return min(max(math.floor(5 * lowest), 0), 4) / 5, 1.0

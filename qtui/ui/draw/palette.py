@@ -44,10 +44,10 @@ class Palette:
         """For printing among the shell's own lines, whose background is not known."""
         return replace(self, text="")
 
-    def shades(self, shares: NDArray[np.float64]) -> NDArray[np.object_]:
+    def shades(self, shares: NDArray[np.float64]) -> list[str]:
         """The colours at these places on the ramp, which runs from 0 to 1."""
         steps = (np.nan_to_num(shares).clip(0, 0.999) * len(self.ramp)).astype(int)
-        return np.take(np.array(self.ramp, object), steps)
+        return [self.ramp[step] for step in steps.ravel().tolist()]
 
     def of_series(self, index: int) -> str:
         return self.series[index % len(self.series)]

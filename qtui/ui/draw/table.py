@@ -36,8 +36,12 @@ class QTable:
         knowledge, palette = self.scene.knowledge, canvas.palette
         actions = knowledge.world.actions
         label = len(str(len(knowledge.q) - 1)) + 1
-        has_arrows = canvas.width - label - 1 >= len(actions) * _NARROWEST
-        left = label + has_arrows + 2 * (canvas.width - label - 3 >= len(actions) * 7)
+        has_arrows = canvas.width - label - 3 >= len(actions) * 7
+        left = (
+            label + 3 * has_arrows
+            if has_arrows
+            else min(label + 1, max(canvas.width - len(actions) * _NARROWEST, label))
+        )
         width = min(max((canvas.width - left) // len(actions), _NARROWEST), _WIDEST)
         shown = self._actions_in_view((canvas.width - left) // width)
         for column, action in enumerate(actions[shown]):
@@ -58,12 +62,12 @@ class QTable:
                     left + 1,
                     y,
                     knowledge.world.inert[state],
-                    palette.faint if palette.raised else palette.muted,
+                    palette.hole_ink if not palette.light else palette.muted,
                 )
                 continue
             if has_arrows and knowledge.known[state]:
                 arrows = "".join(compress((a.glyph for a in actions), knowledge.greedy(state)))
-                canvas.put(label + (left - label > 1), y, squeeze(arrows, 1))
+                canvas.put(label + 1, y, squeeze(arrows, 1))
             self._draw_row(canvas.part(left, y, height=1), state, shown, width)
 
     def _actions_in_view(self, fitting: int) -> slice:
@@ -77,8 +81,10 @@ class QTable:
         knowledge, (low, high) = scene.knowledge, self.values.limits
         row, known = knowledge.q[state, shown], knowledge.known[state]
         shades, greedy = palette.shades((row - low) / (high - low)), knowledge.greedy(state)[shown]
-        digits = width - 1 if width == _NARROWEST else min(width - 2 - (width > 7), 6)
-        for column, (value, shade) in enumerate(zip(row.tolist(), shades.tolist(), strict=True)):
+        greedy &= not greedy.all()  # when all tie, none stands out
+        emphasis = "bold" if width > _NARROWEST else "bold underline"
+        digits = width - 1 if width == _NARROWEST else min(width - 2 - (width > 6), 5)
+        for column, (value, shade) in enumerate(zip(row.tolist(), shades, strict=True)):
             cell = state, shown.start + column
             paper, ink = (
                 (shade, palette.ink_on(shade)) if known else (palette.unvisited, palette.muted)
@@ -86,9 +92,10 @@ class QTable:
             x, text = column * width, fit(value, digits).rjust(digits)
             line.put(x, 0, " " * width, ink, paper)
             start = x + (width - digits + 1) // 2
-            line.put(
-                start, 0, text, ink, attrs="bold underline" if known and greedy[column] else ""
-            )
+            line.put(start, 0, text, ink, attrs=emphasis if known and greedy[column] else "")
+            if known and greedy[column] and width > _NARROWEST:
+                line.put(start - 1, 0, "[", ink)
+                line.put(start + digits, 0, "]", ink)
             if cell == scene.walker.last_cell:
                 line.put(
                     start - 1, 0, UPDATED, palette.ink_on(palette.accent), palette.accent, "bold"
@@ -122,12 +129,12 @@ def outcome_lines(
         ]
         if true and learned:
             parts = [
-                f"{name} {100 * true[place]:.0f}/{100 * seen.get(place, 0):.0f}"
+                f"{name}:{100 * true[place]:.0f}/{100 * seen.get(place, 0):.0f}"
                 for name, place in zip(names, places, strict=True)
             ]
         else:
             parts = [
-                f"{name} {(true or seen)[place]:.0%}"
+                f"{name}:{(true or seen)[place]:.0%}"
                 for name, place in zip(names, places, strict=True)
             ]
         column = min((width - 2 - len(tries)) // max(len(parts), 3), 12)

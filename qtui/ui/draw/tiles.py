@@ -6,22 +6,23 @@ from typing import NamedTuple
 from qtui.text import fit
 from qtui.ui.draw.canvas import Canvas
 
-AGENT, FOOTPRINT = "●", "•"
+AGENT, FOOTPRINT, UNVISITED, COSTLY = "●", "•", "·", "!"
 
 
 class Tile(NamedTuple):
+    state: int
     paper: str
     ink: str
     arrows: str
     """Or the word for a tile that has none, such as a hole."""
-    number: float | None = None
-    around: tuple[tuple[str, float], ...] = ()
-    """Each action's glyph and number."""
-    badge: str = ""
-    costly: bool = False
-    selected: bool = False
-    has_agent: bool = False
-    on_path: bool = False
+    number: float | None
+    around: tuple[tuple[str, float], ...]
+    """Each action's glyph and number, if there is room to show them all."""
+    badge: str
+    costly: bool
+    selected: bool
+    has_agent: bool
+    on_path: bool
 
 
 @lru_cache(maxsize=1024)
@@ -29,8 +30,8 @@ def squeeze(arrows: str, room: int) -> str:
     """Ties are shown as ties, however little room there is."""
     if len(arrows) <= room:
         return arrows
-    if arrows.isalpha() and len(arrows) > 3:
-        return arrows[0].upper()
+    if _is_word(arrows):
+        return "×" if arrows == "cliff" else arrows[0].upper()
     return {frozenset("←→"): "↔", frozenset("↑↓"): "↕"}.get(frozenset(arrows), "+")
 
 
@@ -39,102 +40,88 @@ def shows_every_action(width: int, height: int) -> bool:
 
 
 def draw_tile(canvas: Canvas, x: int, y: int, width: int, height: int, tile: Tile) -> None:
-    if height == 1 and width <= 4:
-        _draw_small(canvas, x, y, width, tile)
+    if height == 1:
+        _draw_flat(canvas, x, y, width, tile)
         return
     area = canvas.part(x, y, width, height)
     area.fill(tile.paper)
-    middle = (height - 1) // 2
-    has_sides = shows_every_action(width, height) and tile.around
-    if has_sides:
+    middle, is_large = (height - 1) // 2, shows_every_action(width, height)
+    # A badge or the agent sits beside the arrow if it can, and else takes the number's place.
+    beside = (width - 3) // 2 if middle == 0 else width
+    badge_row = 0 if len(tile.badge) <= beside else height - 1
+    agent_row = 0 if beside > 0 and (tile.number is not None or middle) else height - 1
+    if tile.around:
         _draw_sides(area, tile)
-    elif tile.number is not None and height > 1 and width >= 3 and not (tile.badge and width < 6):
-        area.align(
-            "centre",
-            middle + 1,
-            format_number(tile.number, min(width - (width > 4), 5 if width > 8 else 4)),
-            tile.ink,
-        )
-    _draw_middle(area, middle, tile, room=3 if has_sides and width < 17 else width)
-    if tile.badge:
-        area.put(int(width > 8), height - 1 if width < 6 else 0, tile.badge, tile.ink, attrs="bold")
-    corner = width - 1 - (width > 8)
+    elif (
+        tile.number is not None and width >= 3 and not (badge_row or (agent_row and tile.has_agent))
+    ):
+        area.align("centre", middle + 1, _number(tile.number, 3 if width < 5 else 4), tile.ink)
+    _draw_middle(area, middle, tile, room=3 if tile.around and width < 19 else width)
+    if is_large and height > 3:
+        area.put(1, height - 1, str(tile.state), tile.ink, attrs="dim")
+    area.put(int(is_large), badge_row, tile.badge, tile.ink, attrs="bold")
     if tile.has_agent:
-        chip = f" {AGENT} " if width > 8 else AGENT
-        row = height - 1 if width < 6 else 0
-        area.put(width - len(chip), row, chip, *_agent_look(area))
-    elif tile.on_path:
-        area.put(
-            corner, height - 1 if width < 6 and tile.number is None else 0, FOOTPRINT, tile.ink
-        )
+        chip = f" {AGENT} " if is_large else AGENT
+        area.put(width - len(chip), agent_row, chip, *_agent_look(area))
+    elif tile.on_path and (agent_row == 0 or width < 3):
+        area.put(width - 1 - is_large, agent_row, FOOTPRINT, tile.ink)
 
 
-def format_number(number: float, width: int) -> str:
+def _is_word(arrows: str) -> bool:
+    return arrows.isalpha() and len(arrows) > 3
+
+
+def _number(number: float, width: int) -> str:
     return fit(number, width, whole=isinstance(number, int))
 
 
 def _draw_middle(area: Canvas, y: int, tile: Tile, room: int) -> None:
-    is_word = tile.arrows.isalpha() and len(tile.arrows) > 3
-    text = squeeze(tile.arrows, room if is_word else max(1, room - 2))
+    text = squeeze(tile.arrows, room if _is_word(tile.arrows) else max(1, room - 2))
     x = area.align("centre", y, text, tile.ink, attrs="" if text.islower() else "bold")
     end = x + len(text)
     if tile.costly:
-        end = (
-            area.put(end, y, "!", tile.ink, attrs="bold")
-            if end + tile.selected < area.width or not tile.selected
-            else end
-        )
-    if not tile.selected:
-        return
-    if x > 0 and end < area.width:
+        end = area.put(end, y, COSTLY, tile.ink, attrs="bold")
+    if tile.selected and x > 0 and end < area.width:
         area.put(x - 1, y, "[", tile.ink, attrs="bold")
         area.put(end, y, "]", tile.ink, attrs="bold")
-    else:
+    elif tile.selected:
         area.put(x, y, text, tile.ink, attrs="bold reverse")
 
 
 def _draw_sides(area: Canvas, tile: Tile) -> None:
     digits = 4 if area.width >= 15 else 3
-    middle, inset = (area.height - 1) // 2, int(area.width >= 17) + int(area.width >= 23)
+    middle, inset = (area.height - 1) // 2, max(area.width - 15, 0) // 4 + (area.width == 17)
     reach = 1 + (area.height >= 7)
     for glyph, number in tile.around:
-        text = format_number(number, digits)
-        attrs = "bold" if glyph in tile.arrows else ""
+        text, attrs = _number(number, digits), "bold" if glyph in tile.arrows else ""
         if glyph in "↑↓":
-            area.align(
-                "centre", middle + (reach if glyph == "↓" else -reach), text, tile.ink, attrs=attrs
-            )
+            y = middle + (reach if glyph == "↓" else -reach)
+            area.align("centre", y, text, tile.ink, attrs=attrs)
         elif glyph in "←→":
             x = inset if glyph == "←" else area.width - inset - len(text)
             area.put(x, middle, text, tile.ink, attrs=attrs)
 
 
-def _draw_small(canvas: Canvas, x: int, y: int, width: int, tile: Tile) -> None:
-    ink, paper, attrs = tile.ink, tile.paper, "underline" if tile.on_path else ""
+def _draw_flat(canvas: Canvas, x: int, y: int, width: int, tile: Tile) -> None:
+    """A single line. There may be thousands of these, so it is one write."""
+    ink, paper, attrs = tile.ink, tile.paper, "bold" if tile.number is not None else ""
     glyph = squeeze(tile.arrows, 1)
-    if tile.badge and (width < 3 or len(tile.badge) > 1) and (glyph == "·" or len(tile.badge) > 1):
+    if len(tile.badge) > 1 or (tile.badge and width < 3 and glyph == UNVISITED):
         glyph = tile.badge[-1]
     if tile.has_agent:
         (ink, paper, attrs), glyph = _agent_look(canvas), AGENT
-    after = "!" if tile.costly else " "
-    if width == 1:
-        text, attrs = glyph, attrs + " italic" * tile.costly
-    elif width == 2:
-        text = glyph + after
-    elif tile.selected:
-        text = f"[{glyph}]"
+    after = COSTLY if tile.costly else " "
+    if width >= 3:
+        before = tile.badge[:1] or (FOOTPRINT if tile.on_path else " ")
+        text = (f"[{glyph}]" if tile.selected else before + glyph + after).center(width)
     else:
-        text = (tile.badge[:1] or (FOOTPRINT if tile.on_path else " ")) + glyph + after
-        attrs = attrs.replace("underline", "")
-    if tile.selected and width < 3:
-        attrs = "bold underline reverse"
-    canvas.put(x, y, text.ljust(width), ink, paper, attrs)
+        text = (glyph + after)[:width]
+        attrs = "" if tile.costly and width == 1 else attrs
+        attrs += " underline" * tile.on_path + " reverse" * tile.selected
+    canvas.put(x, y, text, ink, paper, attrs)
 
 
 def _agent_look(canvas: Canvas) -> tuple[str, str, str]:
     palette = canvas.palette
-    return (
-        palette.ink_on(palette.accent),
-        palette.accent,
-        "bold" if palette.has_colour else "reverse",
-    )
+    attrs = "bold" if palette.has_colour else "reverse"
+    return palette.ink_on(palette.accent), palette.accent, attrs

@@ -4,6 +4,7 @@ import textwrap
 
 from textual import events
 from textual.binding import Binding
+from textual.widgets import Input
 
 from qtui.analysis.explain import explain_state
 from qtui.lab.snapshot import Notice
@@ -37,6 +38,8 @@ class Status(Part):
                 x -= len(extra) + 2
                 canvas.put(x, 0, extra, palette.muted)
         start = draw_logo(canvas) + 1
+        if len(title) > x - start - 1:
+            title = title.replace("FrozenLake", "Lake")
         canvas.put(start, 0, shorten(title, x - start - 1))
 
 
@@ -77,7 +80,7 @@ class Notes(Part):
             )
         if view.follows and not has_step and not scene.knowledge.known.any():
             return (
-                "Nothing is learned yet. Each state gets its arrow when the agent has been there.",
+                "Nothing is learned yet. A state gets its arrow once the agent has been there.",
                 "Press s for one step, e for an episode, or space to watch the policy form.",
             )
         return explain_state(scene.knowledge, view.cursor)
@@ -117,8 +120,13 @@ class Keys(Drawn):
         palette, spans = canvas.palette, []
         canvas.fill(palette.raised)
         active = [each.binding for each in self.screen.active_bindings.values()]
-        shown = {(self._spelling(b), b.description): b for b in active[::-1] if b.show}
-        entries = list(shown.items())[::-1]
+        if isinstance(self.screen.focused, Input):
+            active = [Binding("enter", "", "apply"), Binding("escape", "", "cancel")]
+        firsts: dict[str, Binding] = {}
+        for binding in active:
+            if binding.show:
+                firsts.setdefault(binding.description, binding)
+        entries = [((self._spelling(binding), words), binding) for words, binding in firsts.items()]
         last = [entry for entry in entries if entry[1].action in ("app.help", "app.quit")]
         x = end = canvas.width - sum(len(key + words) + 3 for (key, words), _ in last) + 1
         for group, start, stop in (
@@ -139,7 +147,7 @@ class Keys(Drawn):
         self._spans = tuple(spans)
 
     def _spelling(self, binding: Binding) -> str:
-        return binding.key_display or self.app.get_key_display(binding)
+        return binding.key_display or binding.key.replace("escape", "esc")
 
     def on_click(self, event: events.Click) -> None:
         for start, stop, key in self._spans:

@@ -9,8 +9,10 @@ from textual.binding import Binding, BindingType
 from qtui.lab.snapshot import Curve, Snapshot
 from qtui.text import abbreviate, brief
 from qtui.training.catalogue import SETTINGS
+from qtui.training.history import smoothed
 from qtui.ui.draw.canvas import Canvas
 from qtui.ui.draw.chart import (
+    DASHES,
     Limits,
     Line,
     draw_chart,
@@ -18,7 +20,6 @@ from qtui.ui.draw.chart import (
     draw_sparkline,
     round_limits,
     round_span,
-    smoothed,
 )
 from qtui.ui.draw.words import score_in_words
 from qtui.ui.drawn import draw_tag
@@ -115,7 +116,7 @@ class CurvesPanel(Panel):
             marks,
         )
         legend = [("━━", ink, _describe(snapshot, name))]
-        legend += [("╌╌", palette.muted, "best possible")] * (best is not None)
+        legend += [(DASHES, palette.muted, "best possible")] * (best is not None)
         legend += [(f"━{tag}", ink, ghost.label) for ghost, ink, tag in ghosts]
         draw_legend(area.part(1, 0), legend)
 

@@ -9,6 +9,7 @@ from textual import events
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
+from qtui.analysis.plane import plane_through
 from qtui.errors import QtuiError
 from qtui.lab import lake_edits
 from qtui.lab.session import Session
@@ -19,7 +20,6 @@ from qtui.ui.dialogs import Ask
 from qtui.ui.draw.board import Board, Placing, draw_ramp
 from qtui.ui.draw.canvas import Canvas
 from qtui.ui.draw.layers import OPTIMAL, make_layer
-from qtui.ui.draw.plane import plane_through
 from qtui.ui.drawn import draw_tag
 from qtui.ui.panels.base import Panel
 from qtui.ui.panels.world import MOVES
@@ -84,9 +84,7 @@ class LakeEditor(Panel):
         title = sketch.knowledge.world.title if sketch else "the lake"
         return (
             Notice(f"Editing {title}. The best possible score is {best}."),
-            Notice(
-                "The arrows are its optimal policy. A click makes a hole; a paste replaces the map."
-            ),
+            Notice("The arrows are its optimal policy. You can also click, or paste a map."),
         )
 
     def draw(self, canvas: Canvas) -> None:

@@ -25,7 +25,7 @@ _EDITOR_WIDTH = 9
 class Form(Panel):
     hotkey = "4"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "edit", "edit", tooltip="Edit or choose; or just type a number"),
+        Binding("enter", "edit", "edit", tooltip="Edit, or just start typing"),
         Binding(
             "right,l", "nudge(1)", "change", key_display="←→", tooltip="The next value down or up"
         ),
@@ -45,7 +45,7 @@ class Form(Panel):
 
     def compose(self) -> ComposeResult:
         self._editor = Input(select_on_focus=False, max_length=40)
-        self._editor.cursor_blink = self._editor.can_focus = False
+        self._editor.cursor_blink = self._editor.can_focus = self._editor.display = False
         yield self._editor
 
     @property

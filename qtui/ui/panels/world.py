@@ -7,11 +7,11 @@ import numpy as np
 from textual import events
 from textual.binding import Binding, BindingType
 
+from qtui.analysis.plane import Plane, has_choice_of_axes, held_axes, next_plane, plane_through
 from qtui.lab.session import Session
 from qtui.ui.draw.board import DESTINATION, PASSENGER, Board, Placing, draw_ramp
 from qtui.ui.draw.bodies import draw_body
 from qtui.ui.draw.canvas import Canvas, shorten
-from qtui.ui.draw.plane import Plane, has_choice_of_axes, next_plane, plane_through
 from qtui.ui.drawn import draw_tag
 from qtui.ui.panels.base import Panel
 from qtui.worlds import World
@@ -20,7 +20,7 @@ from qtui.worlds.control import ControlWorld
 from qtui.worlds.taxi import Taxi
 
 MOVES: list[BindingType] = [
-    Binding("up,k", "move(-1, 0)", "Move the cursor", show=False, key_display="arrows hjkl"),
+    Binding("up,k", "move(-1, 0)", "Move the cursor; or hjkl", show=False, key_display="arrows"),
     Binding("down,j", "move(1, 0)", show=False),
     Binding("left,h", "move(0, -1)", show=False),
     Binding("right,l", "move(0, 1)", show=False),
@@ -57,7 +57,8 @@ class WorldPanel(Panel):
                 height = min(inside.height, x // 3)
                 stage = inside.part(1, (inside.height - height) // 2, x - 3, height)
             else:
-                y = max(inside.height // 3, 4)
+                rows, room = len(self.plane.states), inside.height - max(inside.height // 4, 4) - 2
+                y = inside.height - 2 - (room - room % rows or room if rows <= room else room)
                 stage = inside.part(0, 0, height=y)
             draw_body(stage, world, scene.walker.body)
         area = inside.part(x, y)
@@ -98,13 +99,9 @@ class WorldPanel(Panel):
         if not has_choice_of_axes(world):
             return ""
         down, across = (world.axes[axis].name for axis in view.axes)
-        held = [
-            f"{axis.name} {labels[index]}"
-            for index, axis in enumerate(world.axes)
-            if index not in view.axes and axis.size > 1
-        ]
+        held = held_axes(world, view.anchor, view.axes)
         caption = f"↕ {down}  ↔ {across}"
-        longer = f"{caption}  at {', '.join(held)}" if held else caption
+        longer = f"{caption}  at {held}" if held else caption
         return longer if len(longer) <= width else caption
 
     def action_move(self, down: int, across: int) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qtui.agents.base import Indices
+from qtui.analysis.knowledge import Knowledge
 from qtui.text import brief
 from qtui.worlds import World
 from qtui.worlds.blackjack import Blackjack
@@ -109,3 +110,28 @@ def _strategy_chart(world: Blackjack) -> Plane:
     hands = np.where(world.playable[hands], hands, GAP)
     states = np.hstack([hands[..., 0], np.full((len(hands), 1), GAP), hands[..., 1]])
     return Plane(states, tuple(map(str, range(21, 3, -1))), (*"A23456789T", "", *"A23456789T"))
+
+
+def telling_plane(knowledge: Knowledge) -> tuple[Plane, str]:
+    """The one plane to print, and a heading for it: where the agent starts, or goes most."""
+    world, axes = knowledge.world, usual_axes(knowledge.world)
+    state = first_state(world)
+    if not world.exact and knowledge.visits.any():
+        state = int(knowledge.visits.sum(axis=1).argmax())
+    plane, heading = plane_through(world, state, axes), "Policy"
+    if isinstance(world, Blackjack):
+        return plane, "Policy by sum and dealer's card; on the right, with a usable ace"
+    if plane.column_labels:
+        heading += f" by {world.axes[axes[0]].name} (down) and {world.axes[axes[1]].name} (across)"
+    held = held_axes(world, state, axes)
+    return plane, f"{heading}, at {held}" if held else heading
+
+
+def held_axes(world: World, state: int, axes: Axes) -> str:
+    """Where a state's plane lies on the axes that are not shown."""
+    places = np.unravel_index(state, world.shape)
+    return ", ".join(
+        f"{axis.name} {axis.label(int(places[index]))}"
+        for index, axis in enumerate(world.axes)
+        if index not in axes and axis.size > 1
+    )

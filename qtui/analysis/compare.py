@@ -1,0 +1,141 @@
+"""Trains every variant on every seed."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import BrokenExecutor, Future
+from contextlib import AbstractContextManager, suppress
+from queue import Empty, SimpleQueue
+from time import perf_counter
+
+from qtui.analysis import pools
+from qtui.analysis.summary import Standing, Summary
+from qtui.analysis.trial import Trial
+from qtui.analysis.variants import Plan
+from qtui.errors import QtuiError
+from qtui.settings import shared
+from qtui.slices import finish
+from qtui.training.resolve import Settings
+from qtui.training.run import Run
+from qtui.training.scoring import finding_best
+
+
+class Comparison:
+    """One thread calls `run`. Any may call `cancel` and `summary`."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.settings: dict[int, Settings] = {}
+        self._errors: dict[int, str] = {}
+        self._trials: list[dict[int, Trial]] = [{} for _ in plan.variants]
+        self._bests: dict[int, float | None] = {}
+        self._cancelled = threading.Event()
+        self._started = self._latest = 0.0
+        for index, variant in enumerate(plan.variants):
+            try:
+                self.settings[index] = Settings(**variant.choices)
+            except QtuiError as error:
+                self._errors[index] = str(error)
+        if not self.settings:
+            raise QtuiError(self._errors[0])
+
+    @property
+    def size(self) -> int:
+        return self.plan.seeds * len(self.plan.variants)
+
+    @property
+    def finished(self) -> int:
+        return sum(map(len, self._trials))
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    def run(
+        self,
+        jobs: int | None = None,
+        address: str | None = None,
+        on_progress: Callable[[int], None] = lambda _: None,
+    ) -> None:
+        """Whatever has finished is kept, if this is cancelled or interrupted."""
+        self._prepare()
+        everything = list(self.settings)
+        jobs = min(jobs or _cores(), self.size)
+        if address:
+            self._train(pools.cluster(address), everything, on_progress)
+        elif jobs == 1 or not any(s.world.through_gymnasium for s in self.settings.values()):
+            self._train(pools.threads(jobs), everything, on_progress)
+        elif not self._train(pools.processes(jobs), everything, on_progress):
+            # A process died, and took the pool with it. Find the variant that is to blame.
+            for index in everything:
+                if not self._train(pools.processes(jobs), [index], on_progress):
+                    self._errors.setdefault(index, "Its environment ended the process.")
+
+    def summary(self) -> Summary:
+        standings = tuple(
+            Standing(
+                variant.label,
+                self.settings.get(index),
+                tuple(trial for _, trial in sorted(self._trials[index].copy().items())),
+                self._bests.get(index),
+                self._errors.get(index),
+            )
+            for index, variant in enumerate(self.plan.variants)
+        )
+        return Summary(self.plan, standings, self._latest - self._started)
+
+    def _prepare(self) -> None:
+        """Compile, and find the best scores, before the clock starts."""
+        prepared = set()
+        for index, settings in self.settings.items():
+            with suppress(QtuiError):  # its trials will fail in the same way, and report it
+                if (settings.world, settings.method.name) not in prepared:
+                    prepared.add((settings.world, settings.method.name))
+                    run = Run(settings, warm_up=False)
+                    run.prepare()
+                for _ in finding_best(settings.world, run.mode):
+                    if self._cancelled.is_set():
+                        return
+                self._bests[index] = finish(finding_best(settings.world, run.mode))
+        self._started = self._latest = perf_counter()
+
+    def _train(
+        self,
+        pool: AbstractContextManager[pools.Start],
+        indices: Sequence[int],
+        on_progress: Callable[[int], None],
+    ) -> bool:
+        """False if the pool broke."""
+        done: SimpleQueue[Future[Trial | None]] = SimpleQueue()
+        pending: dict[Future[Trial | None], int] = {}
+        with pool as start, suppress(BrokenExecutor):
+            # Seed by seed, so that all the curves fill in together.
+            for offset in range(self.plan.seeds):
+                for index in indices:
+                    seed = self.settings[index][shared.SEED] + offset
+                    if seed not in self._trials[index] and not self._cancelled.is_set():
+                        future = start(self.settings[index].chosen, seed)
+                        pending[future] = index
+                        future.add_done_callback(done.put)
+            while pending and not self._cancelled.is_set():
+                with suppress(Empty):
+                    future = done.get(timeout=0.05)
+                    self._take(pending.pop(future), future)
+                    on_progress(self.finished)
+            return True
+        return False
+
+    def _take(self, index: int, future: Future[Trial | None]) -> None:
+        try:
+            if trial := future.result():
+                self._trials[index][trial.seed] = trial
+        except BrokenExecutor:
+            raise
+        except QtuiError as error:
+            self._errors.setdefault(index, str(error))
+        except Exception as error:  # such as a cluster's own
+            self._errors.setdefault(index, f"{type(error).__name__}: {error}")
+        self._latest = perf_counter()
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

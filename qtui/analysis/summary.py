@@ -1,0 +1,182 @@
+"""A comparison's results so far."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from qtui.agents.base import Indices, Table
+from qtui.analysis.statistics import Verdict, judge, mean_and_margin
+from qtui.analysis.trial import Trial, late_episodes
+from qtui.analysis.variants import Plan
+from qtui.settings import shared
+from qtui.text import abbreviate, brief
+from qtui.training.resolve import Settings
+
+CURVES = {"score": "Score", "reward": "Reward in training", "steps": "Steps in an episode"}
+
+
+class Band(NamedTuple):
+    episodes: Indices
+    mean: Table
+    low: Table
+    high: Table
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One variant."""
+
+    label: str
+    settings: Settings | None
+    trials: tuple[Trial, ...]
+    best: float | None
+    error: str | None
+
+    @cached_property
+    def mean(self) -> float:
+        return float(np.mean([trial.score for trial in self.trials])) if self.trials else math.nan
+
+    @cached_property
+    def interval(self) -> tuple[float, float] | None:
+        if len(self.trials) < 2:
+            return None
+        mean, margin = mean_and_margin(np.array([trial.score for trial in self.trials]))
+        return float(mean - margin), float(mean + margin)
+
+    @property
+    def share_of_best(self) -> float | None:
+        """Where scores are costs, the best one's share of this one."""
+        if not self.best or not self.trials:
+            return None
+        return max(self.mean / self.best, 0) if self.best > 0 else self.best / self.mean
+
+    @property
+    def mark(self) -> float:
+        """The user's, or else within a tenth of the best."""
+        assert self.settings
+        if self.best is None or "mark" in self.settings.chosen:
+            return self.settings[shared.MARK]
+        return self.best - 0.1 * abs(self.best)
+
+    @property
+    def episodes_to_mark(self) -> float | None:
+        """The median seed's, or None if that never gets there."""
+        needed = sorted(trial.episodes_to(self.mark) for trial in self.trials)
+        return needed[len(needed) // 2] if needed and needed[len(needed) // 2] < math.inf else None
+
+    @property
+    def late_reward(self) -> float:
+        return float(np.mean([trial.late_reward for trial in self.trials]))
+
+    @property
+    def seconds(self) -> float:
+        return sum(trial.seconds for trial in self.trials)
+
+    def band(self, name: str) -> Band:
+        mean, margin = mean_and_margin(np.array([trial.curves[name][1] for trial in self.trials]))
+        margin = np.nan_to_num(margin)
+        return Band(self.trials[0].curves[name][0], mean, mean - margin, mean + margin)
+
+    def cells(self) -> list[str]:
+        """Its row under `Summary.headings`, less the label."""
+        if not self.trials:
+            return []
+        interval = f"±{brief(self.interval[1] - self.mean, 2)}" if self.interval else "–"
+        share, episodes = self.share_of_best, self.episodes_to_mark
+        return [
+            f"{self.mean:.3f}" if abs(self.mean) < 10 else f"{self.mean:.1f}",
+            "±0" if self.interval and self.interval[1] - self.mean < 1e-9 else interval,
+            "–" if share is None else f"{share:.1%}",
+            "never" if episodes is None else abbreviate(episodes),
+            brief(self.late_reward),
+            f"{self.seconds:.2f}s",
+        ]
+
+    def as_dict(self) -> dict[str, Any]:
+        done = bool(self.trials)
+        bands = {name: self.band(name)._asdict() for name in CURVES if done}
+        return {
+            "label": self.label,
+            "settings": self.settings.as_dict() if self.settings else None,
+            "seeds": [trial.seed for trial in self.trials],
+            "scores": [trial.score for trial in self.trials],
+            "mean": self.mean if done else None,
+            "interval": self.interval,
+            "exact": self.settings.world.exact if self.settings else None,
+            "best": self.best,
+            "share_of_best": self.share_of_best,
+            "mark": self.mark if done else None,
+            "episodes_to_mark": self.episodes_to_mark,
+            "late_reward": self.late_reward if done else None,
+            "seconds": self.seconds,
+            "error": self.error,
+            "curves": {n: {k: v.tolist() for k, v in band.items()} for n, band in bands.items()},
+        }
+
+
+@dataclass(frozen=True)
+class Summary:
+    plan: Plan
+    standings: tuple[Standing, ...]
+    seconds: float
+
+    @property
+    def trials(self) -> int:
+        return sum(len(standing.trials) for standing in self.standings)
+
+    @property
+    def steps(self) -> int:
+        return sum(trial.steps for standing in self.standings for trial in standing.trials)
+
+    @property
+    def title(self) -> str:
+        settings = [standing.settings for standing in self.standings if standing.settings]
+        worlds = {each.world.title for each in settings}
+        episodes = {each[shared.EPISODES] for each in settings}
+        parts = [worlds.pop()] if len(worlds) == 1 else []
+        span = " to ".join(f"{count:,}" for count in sorted({min(episodes), max(episodes)}))
+        return " · ".join([*parts, f"{self.plan.seeds} seeds", f"{span} episodes"])
+
+    @property
+    def best(self) -> float | None:
+        """If all the variants have the same."""
+        bests = {standing.best for standing in self.standings if standing.settings}
+        return bests.pop() if len(bests) == 1 else None
+
+    @property
+    def headings(self) -> list[str]:
+        started = [standing for standing in self.standings if standing.settings]
+        marks = {brief(standing.mark) for standing in started}
+        lates = {late_episodes(s.settings[shared.EPISODES]) for s in started if s.settings}
+        reward = f"last {abbreviate(lates.pop())}" if len(lates) == 1 else "late"
+        return [
+            "score",
+            "95%",
+            "of best",
+            f"to {marks.pop() if len(marks) == 1 else 'mark'}",
+            reward,
+            "time",
+        ]
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        scores = [{t.seed: t.score for t in s.trials if not s.error} for s in self.standings]
+        return judge([standing.label for standing in self.standings], scores)
+
+    def heat(self) -> Table:
+        """Mean scores: the first varied number down, and the second across."""
+        means = np.array([standing.mean for standing in self.standings])
+        return means.reshape([len(varied.values) for varied in self.plan.varied])
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "steps": self.steps,
+            "seconds": self.seconds,
+            "complete": self.trials == self.plan.seeds * len(self.standings),
+            "verdict": self.verdict.text,
+            "winner": self.verdict.winner,
+            "variants": [standing.as_dict() for standing in self.standings],
+        }

@@ -1,0 +1,113 @@
+"""`qtui compare`"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from qtui.analysis.compare import Comparison
+from qtui.analysis.summary import CURVES, Summary
+from qtui.analysis.variants import DEFAULT_SEEDS, plan_comparison
+from qtui.cli import options, output
+from qtui.cli.output import notice, say
+from qtui.errors import QtuiError
+from qtui.files.export import FIGURES, check_format, export_comparison
+from qtui.text import abbreviate, brief, counted
+
+
+@click.command(cls=options.Command)
+@click.option(
+    "--vary", multiple=True, metavar="NAME=A,B", help="A setting and its values. May be repeated."
+)
+@click.option(
+    "--seeds", metavar="N", help=f"Seeds for each variant, from --seed up. Default {DEFAULT_SEEDS}."
+)
+@click.option(
+    "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Runs at once. Default: one a core."
+)
+@click.option("--cluster", metavar="ADDRESS", help="Hand the runs to a Dask scheduler.")
+@click.option(
+    "--csv", type=options.FILE, metavar="FILE", help="Write a row for each variant and seed."
+)
+@click.option(
+    "--plot", type=options.FILE, metavar="FILE", help="Write a figure: .png, .svg or .pdf."
+)
+@options.json_option
+@options.ascii_option
+@options.settings_options(without=("tolerance",))
+def compare(
+    vary: tuple[str, ...],
+    seeds: str | None,
+    jobs: int | None,
+    cluster: str | None,
+    csv: Path | None,
+    plot: Path | None,
+    as_json: bool,
+    **flags: Any,
+) -> int:
+    """Train every combination of what is varied, on many seeds, and say which is ahead."""
+    if plot:
+        check_format(plot, FIGURES)
+    options.check_outputs(csv, plot)
+    typed = options.given(flags)
+    comparison = Comparison(plan_comparison(typed, vary, seeds))
+    _tell_notices(comparison, {*typed, *(varied.name for varied in comparison.plan.varied)})
+    status = 0
+    try:
+        with output.signals_interrupt(), output.progress_bar("Comparing", comparison.size) as show:
+            comparison.run(jobs, cluster, show)
+    except KeyboardInterrupt:
+        notice(f"Stopped after {comparison.finished:,} of {counted(comparison.size, 'run')}.")
+        status = output.INTERRUPTED
+    summary = comparison.summary()
+    problems = [f"{each.label} failed: {each.error}" for each in summary.standings if each.error]
+    for path, suffix in ((csv, ".csv"), (plot, "")):
+        try:
+            if path and summary.trials:
+                export_comparison(summary, path, suffix)
+        except QtuiError as error:
+            problems.append(str(error))
+    if as_json:
+        output.print_json(summary.as_dict())
+    elif summary.trials:
+        _print_summary(summary)
+    for problem in problems:
+        output.complain(problem)
+    return status or (output.BAD_INPUT if problems else 0)
+
+
+def _tell_notices(comparison: Comparison, typed: set[str]) -> None:
+    messages = (
+        m for each in comparison.settings.values() for m in options.notices_about(each, typed)
+    )
+    for message in dict.fromkeys(messages):
+        notice(message)
+
+
+def _print_summary(summary: Summary) -> None:
+    from qtui.ui.draw import comparison
+
+    say(summary.title)
+    for name in ("score", "reward"):
+        picture = output.canvas(15, 80)
+        comparison.draw_bands(picture, summary, name)
+        say("", f"{CURVES[name]}, with 95% bands", picture)
+    if summary.plan.is_a_grid:
+        rows, columns = summary.heat().shape
+        picture = output.canvas(rows + 2, 16 + 9 * columns)
+        comparison.draw_heat(picture, summary)
+        say("", "Mean final score", picture)
+    table = output.table("", "variant", *summary.headings, text_columns=2)
+    for index, standing in enumerate(summary.standings):
+        tag = output.in_series_colour(comparison.tag_of(index), index)
+        table.add_row(
+            tag, standing.label, *standing.cells() or ["failed" if standing.error else "–"]
+        )
+    rate = abbreviate(summary.steps / max(summary.seconds, 1e-9))
+    say(
+        "",
+        table,
+        "",
+        f"{counted(summary.trials, 'run')} in {brief(summary.seconds, 2)} s, at {rate} steps a second",
+    )
+    say(summary.verdict.text)

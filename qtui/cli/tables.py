@@ -1,0 +1,126 @@
+"""`qtui eval` and `qtui export`"""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import click
+
+from qtui.agents.base import Table
+from qtui.cli import options, output
+from qtui.errors import QtuiError, about_file
+from qtui.files.export import export_run
+from qtui.files.run_file import is_run_file, load_run
+from qtui.files.tables import WORLD_SETTINGS, checked, read_table, world_settings
+from qtui.jit import default_mode
+from qtui.settings import shared
+from qtui.slices import finish
+from qtui.text import brief
+from qtui.training.resolve import Settings
+from qtui.training.scoring import finding_best, rolling_out, scoring
+
+EVALUATION_EPISODES = 100
+_MOST_EPISODES = 1_000_000
+
+
+@click.command("eval", cls=options.Command)
+@click.argument("files", nargs=-1, required=True, type=options.FILE)
+@options.json_option
+@options.ascii_option
+@options.settings_options(listed=("episodes", "seed"))
+def evaluate(files: tuple[Path, ...], as_json: bool, **flags: Any) -> int:
+    """Grade runs and tables: exactly, and by playing in Gymnasium.
+
+    Each is played for 100 episodes, or --episodes. A file that names its world is graded on that,
+    under any world settings given here.
+    """
+    choices = options.choices_in(flags)
+    episodes = options.given(flags).get("episodes", EVALUATION_EPISODES)
+    episodes = shared.EPISODES.parse(episodes)
+    if not 1 <= episodes <= _MOST_EPISODES:
+        raise QtuiError(f"eval plays from 1 to {_MOST_EPISODES:,} episodes, not {episodes:,}.")
+    grades = []
+    with output.progress_bar("Grading", len(files)) as show:
+        for path in files:
+            try:
+                grades.append({"file": str(path), **_grade(path, choices, episodes)})
+            except QtuiError as error:
+                output.complain(str(error))
+                grades.append(
+                    {
+                        "file": str(path),
+                        **dict.fromkeys(("score", "exact", "best")),
+                        "error": str(error),
+                    }
+                )
+            show(len(grades))
+    if as_json:
+        output.print_json(grades)
+    else:
+        _print_grades(grades, episodes)
+    return output.BAD_INPUT if any("error" in grade for grade in grades) else 0
+
+
+def _grade(path: Path, choices: Mapping[str, Any], episodes: int) -> dict[str, Any]:
+    settings, q = _read(path, choices)
+    world, policy, seed, mode = (
+        settings.world,
+        q.argmax(axis=1),
+        settings[shared.SEED],
+        default_mode(),
+    )
+    with about_file(path):
+        score = finish(scoring(world, policy, seed, mode))
+        earned = finish(rolling_out(world, policy, episodes, seed, mode, in_gymnasium=True))
+    return {
+        "world": world.title,
+        "score": score.value,
+        "exact": score.exact,
+        "best": finish(finding_best(world, mode)),
+        "mean": float(earned.mean()),
+        "deviation": float(earned.std()),
+        "episodes": episodes,
+    }
+
+
+def _read(path: Path, choices: Mapping[str, Any]) -> tuple[Settings, Table]:
+    if not is_run_file(path):
+        settings, q, notices = read_table(path, choices)
+        for message in notices:
+            output.notice(f"{path}: {message}")
+        return settings, q
+    run = load_run(path, choices.get("env"))
+    named = {k: v for k, v in run.settings.chosen.items() if k in (*WORLD_SETTINGS, "seed")}
+    with about_file(path):
+        settings = world_settings({"env": run.settings.env, **named}, choices)
+        return settings, checked(run.q, settings.world)
+
+
+def _print_grades(grades: list[dict[str, Any]], episodes: int) -> None:
+    worlds = {grade["world"] for grade in grades if "world" in grade}
+    columns = ["file", "world"] if len(worlds) > 1 else ["file"]
+    table = output.table(
+        *columns, "score", "best", f"{episodes:,} played", text_columns=len(columns)
+    )
+    for grade in grades:
+        cells = ["refused"]
+        if "error" not in grade:
+            score = f"{grade['score']:.6f}" if grade["exact"] else f"≈{brief(grade['score'], 4)}"
+            best = "–" if grade["best"] is None else f"{grade['best']:.6f}"
+            cells = [score, best, f"{brief(grade['mean'])} ± {brief(grade['deviation'], 2)}"]
+        table.add_row(*(grade.get(column, "") for column in columns), *cells)
+    output.say(*(worlds if len(worlds) == 1 else ()), table)
+
+
+@click.command(cls=options.Command)
+@click.argument("run", type=options.FILE)
+@click.argument("out", type=options.FILE)
+@options.trust_option
+def export(run: Path, out: Path, env: str | None) -> None:
+    """Write a run's table, settings or figure; the extension decides.
+
+    The table: .npy, .csv, .pkl. The settings: .toml. A figure: .png, .svg, .pdf.
+    """
+    options.check_outputs(out, spare=run)
+    export_run(load_run(run, env), out)
+    output.notice(f"Wrote {out}.")

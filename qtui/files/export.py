@@ -1,0 +1,163 @@
+"""A run or a comparison, written in the format that a path's extension names."""
+
+import csv
+import io
+import json
+import pickle
+import re
+from collections.abc import Callable, Iterable, Mapping
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tomli_w
+
+from qtui.analysis.summary import Summary
+from qtui.errors import QtuiError
+from qtui.files.atomic import replacing
+from qtui.files.run_file import SUFFIX, save_run
+from qtui.files.tables import WORLD_SETTINGS
+from qtui.settings import shared
+from qtui.training.run import Run
+from qtui.worlds.lake import Lake
+from qtui.worlds.lake_map import spell
+
+FIGURES = (".png", ".svg", ".pdf")
+
+
+def export_run(run: Run, path: Path) -> None:
+    suffix = check_format(path, (SUFFIX, *_RUN_FORMATS, *FIGURES))
+    if suffix == SUFFIX:
+        save_run(run, path)
+    elif suffix in FIGURES:
+        from qtui.files.figures import run_figure
+
+        _write(path, run_figure(run, suffix))
+    else:
+        _write(path, _RUN_FORMATS[suffix](run))
+
+
+def export_comparison(summary: Summary, path: Path, suffix: str = "") -> None:
+    suffix = suffix or check_format(path, (".csv", ".json", *FIGURES))
+    if suffix in FIGURES:
+        from qtui.files.figures import comparison_figure
+
+        _write(path, comparison_figure(summary, suffix))
+    else:
+        _write(
+            path,
+            _trials_csv(summary) if suffix == ".csv" else json.dumps(summary.as_dict()).encode(),
+        )
+
+
+def check_format(path: Path, allowed: tuple[str, ...]) -> str:
+    suffix = path.suffix.lower()
+    if suffix not in allowed:
+        raise QtuiError(f"{path}: the extension decides the format. Use {', '.join(allowed)}.")
+    if suffix in FIGURES and not find_spec("matplotlib"):
+        raise QtuiError(
+            "Figures need matplotlib, the plot extra. In qtui's folder, run: pip install '.[plot]'"
+        )
+    return suffix
+
+
+def _write(path: Path, data: bytes) -> None:
+    with replacing(path) as file:
+        file.write(data)
+
+
+def _npy(run: Run) -> bytes:
+    np.save(buffer := io.BytesIO(), run.q)
+    return buffer.getvalue()
+
+
+def _table_csv(run: Run) -> bytes:
+    header = ["state", *(action.name for action in run.world.actions)]
+    return _csv([header, *([state, *row] for state, row in enumerate(run.q.tolist()))])
+
+
+def _toml(run: Run) -> bytes:
+    """The settings that the run began with, and in comments what was changed on the way."""
+    settings = run.settings.replace(**{change.name: change.old for change in run.changes[::-1]})
+    notes = [f"# At episode {c.episode}, {c.name} became {c.new}.\n" for c in run.changes]
+    return (
+        tomli_w.dumps({k: v for k, v in settings.as_dict().items() if v != {}}) + "".join(notes)
+    ).encode()
+
+
+def _course_pickle(run: Run) -> bytes:
+    settings, world = run.settings, run.world
+    own = {name: value for name, value in settings.as_dict().items() if name in WORLD_SETTINGS}
+    model = {
+        "env_id": world.env_id,
+        "max_steps": world.max_steps,
+        "n_training_episodes": run.episodes,
+        "n_eval_episodes": 100,
+        "eval_seed": [],
+        "learning_rate": settings[shared.ALPHA],
+        "gamma": settings[shared.GAMMA],
+        "max_epsilon": settings[shared.EPSILON],
+        "min_epsilon": settings[shared.EPSILON_MIN],
+        "decay_rate": settings[shared.EPSILON_DECAY],
+        "qtable": run.q.copy(),
+    }
+    if isinstance(world, Lake):
+        model |= {"map_name": own["map"]} if own["map"] in ("4x4", "8x8") else {}
+        model |= {} if world.slippery else {"slippery": False}
+        own["map"] = model.get("map_name") or spell(world.rows)
+    return pickle.dumps(model | {"qtui_world": tomli_w.dumps(own)}, protocol=4)
+
+
+def _trials_csv(summary: Summary) -> bytes:
+    varied = [each for each in summary.plan.varied if each.name != "preset"]
+    rows: list[list[Any]] = [
+        [
+            "variant",
+            *(each.name for each in varied),
+            "seed",
+            "score",
+            "best",
+            "episodes_to_mark",
+            "late_reward",
+            "steps",
+            "seconds",
+        ]
+    ]
+    for variant, standing in zip(summary.plan.variants, summary.standings, strict=True):
+        values = [each.show(variant.choices[each.name]) for each in varied]
+        for trial in standing.trials:
+            needed = trial.episodes_to(standing.mark)
+            results = trial.score, standing.best, int(needed) if needed < np.inf else None
+            rows.append(
+                [
+                    standing.label,
+                    *values,
+                    trial.seed,
+                    *results,
+                    trial.late_reward,
+                    trial.steps,
+                    round(trial.seconds, 6),
+                ]
+            )
+    return _csv(rows)
+
+
+def _csv(rows: Iterable[Iterable[Any]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(_inert, row) for row in rows)
+    return text.getvalue().encode()
+
+
+def _inert(cell: Any) -> Any:
+    """Text that a spreadsheet would take for a formula stays text."""
+    is_formula = isinstance(cell, str) and re.match(r"\s*[-+=@]|[\t\r]", cell)
+    return f"'{cell}" if is_formula and not re.fullmatch(r"-[\d.]+", cell) else cell
+
+
+_RUN_FORMATS: Mapping[str, Callable[[Run], bytes]] = {
+    ".npy": _npy,
+    ".csv": _table_csv,
+    ".pkl": _course_pickle,
+    ".toml": _toml,
+}

@@ -1,0 +1,164 @@
+"""Figures for a report. Importing this needs matplotlib."""
+
+import io
+from itertools import compress
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from qtui.analysis.knowledge import Knowledge
+from qtui.analysis.plane import GAP, telling_plane
+from qtui.analysis.summary import CURVES, Summary
+from qtui.text import brief
+from qtui.training import history
+from qtui.training.run import Run
+
+# Okabe and Ito's colours, which stay apart with any kind of colour blindness.
+_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000", "#999999")
+_STYLE: dict[Any, Any] = {
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 11,
+    "font.size": 9.5,
+    "legend.frameon": False,
+    "svg.fonttype": "none",
+    "text.parse_math": False,  # users' labels stay text
+}
+_MOST_TILES_LABELLED = 1100
+
+
+def run_figure(run: Run, suffix: str) -> bytes:
+    with matplotlib.rc_context(_STYLE):
+        figure = Figure((11, 5), layout="constrained")
+        axes = figure.subplot_mosaic([["map", "score"], ["map", "reward"]], width_ratios=(1, 1.15))
+        figure.suptitle(
+            f"{run.world.title} · {run.settings.method.name} · {run.episodes:,} episodes",
+            weight="bold",
+        )
+        _draw_policy(figure, axes["map"], Knowledge.of_run(run), run.settings.method.holds)
+        score, best = run.score(), run.best()
+        episodes, scores = [*run.curve.episodes, run.episodes], [*run.curve.values, score.value]
+        axes["score"].plot(episodes, scores, color=_COLOURS[0])
+        kind = "exact" if score.exact else f"estimated, ± {brief(score.margin, 2)}"
+        _finish_curve(
+            axes["score"], f"Score of the greedy policy: {brief(score.value, 4)} ({kind})", best
+        )
+        if best is not None:
+            axes["score"].legend(loc="lower right")
+        ends, means = run.binned()
+        axes["reward"].plot(
+            ends, means[:, history.REWARD], color=_COLOURS[1], alpha=0.25, linewidth=0.8
+        )
+        axes["reward"].plot(ends, history.smoothed(means[:, history.REWARD]), color=_COLOURS[1])
+        _finish_curve(axes["reward"], CURVES["reward"], None)
+        for change in run.changes:
+            axes["score"].axvline(change.episode, color="grey", linestyle=":", linewidth=1)
+        return _rendered(figure, suffix)
+
+
+def comparison_figure(summary: Summary, suffix: str) -> bytes:
+    with matplotlib.rc_context(_STYLE):
+        panels = 2 + summary.plan.is_a_grid
+        shown = [standing for standing in summary.standings if standing.trials][:40]
+        columns = min(
+            max(len(shown), 1), 130 // (8 + max((len(s.label) for s in shown), default=0)) or 1
+        )
+        figure = Figure(
+            (4.2 * panels + 2, 4.4 + 0.22 * (len(shown) // columns)), layout="constrained"
+        )
+        axes = figure.subplots(1, panels)
+        figure.suptitle(f"{summary.title}\n{summary.verdict.text}", fontsize=11)
+        for plot, name in zip(axes, ("score", "reward"), strict=False):
+            for index, standing in enumerate(shown):
+                band, colour = standing.band(name), _COLOURS[index % len(_COLOURS)]
+                dashes = ("-", "--", ":", "-.")[index // len(_COLOURS) % 4]
+                plot.plot(band.episodes, band.mean, dashes, color=colour, label=standing.label)
+                plot.fill_between(
+                    band.episodes, band.low, band.high, color=colour, alpha=0.18, linewidth=0
+                )
+            _finish_curve(plot, f"{CURVES[name]}: mean and 95% band", summary.best)
+        figure.legend(
+            *axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=columns + 1
+        )
+        if summary.plan.is_a_grid:
+            _draw_heat(figure, axes[2], summary)
+        return _rendered(figure, suffix)
+
+
+def _finish_curve(axes: Axes, title: str, best: float | None) -> None:
+    if best is not None:
+        axes.axhline(
+            best,
+            color="grey",
+            linestyle="--",
+            linewidth=1,
+            label=f"best possible, {brief(best, 4)}",
+        )
+    axes.set(title=title, xlabel="episode")
+    axes.margins(x=0)
+    axes.grid(alpha=0.25)
+
+
+def _draw_policy(figure: Figure, axes: Axes, knowledge: Knowledge, holds: str) -> None:
+    world = knowledge.world
+    plane, heading = telling_plane(knowledge)
+    states = plane.states
+    hidden = (states == GAP) | ~knowledge.known[states] | ~world.playable[states]
+    colours = matplotlib.colormaps["viridis"].with_extremes(bad="#e8e8e8")
+    image = axes.imshow(np.ma.array(knowledge.values[states], mask=hidden), cmap=colours)
+    figure.colorbar(image, label="value" if holds == "values" else "probability", shrink=0.8)
+    axes.set_title(heading, fontsize=10, wrap=True)
+    for set_ticks, labels in (
+        (axes.set_xticks, plane.column_labels),
+        (axes.set_yticks, plane.row_labels),
+    ):
+        every = 1 + sum(map(len, labels)) // 45
+        set_ticks(range(0, len(labels), every), labels[::every])
+    size = min(16, 200 / max(states.shape))
+    for (row, column), state in np.ndenumerate(
+        states if states.size <= _MOST_TILES_LABELLED else []
+    ):
+        ink, text = "black", world.inert.get(int(state), "") if state != GAP else ""
+        if not hidden[row, column]:
+            text = "".join(compress((a.glyph for a in world.actions), knowledge.greedy(int(state))))
+            text = text if len(text) < 3 else "+"
+            text += f"\n{brief(knowledge.values[state])}" if max(states.shape) <= 8 else ""
+            ink = _ink_on(image, knowledge.values[state])
+        elif max(states.shape) > 8:
+            text = text[:1].upper()
+        axes.text(
+            column,
+            row,
+            text,
+            ha="center",
+            va="center",
+            color=ink,
+            size=size * 0.6 if "\n" in text or len(text) > 2 else size,
+        )
+
+
+def _draw_heat(figure: Figure, axes: Axes, summary: Summary) -> None:
+    heat, (down, across) = summary.heat(), summary.plan.varied
+    image = axes.imshow(heat, cmap="viridis", aspect="auto")
+    figure.colorbar(image)
+    axes.set(title="Mean final score", xlabel=across.key, ylabel=down.key)
+    axes.set_xticks(range(len(across.values)), list(map(across.show, across.values)))
+    axes.set_yticks(range(len(down.values)), list(map(down.show, down.values)))
+    for (row, column), mean in np.ndenumerate(heat):
+        if np.isfinite(mean) and len(across.values) <= 8:
+            axes.text(
+                column, row, brief(mean), ha="center", va="center", color=_ink_on(image, mean)
+            )
+
+
+def _ink_on(image: Any, value: float) -> str:
+    return "white" if image.norm(value) < 0.55 else "black"
+
+
+def _rendered(figure: Figure, suffix: str) -> bytes:
+    figure.savefig(buffer := io.BytesIO(), format=suffix[1:], dpi=170)
+    return buffer.getvalue()

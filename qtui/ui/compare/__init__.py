@@ -1,0 +1,1 @@
+"""Comparing variants in the app."""

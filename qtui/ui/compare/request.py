@@ -1,0 +1,48 @@
+"""What to compare, as one line of text: `alpha=0.1,0.5 seeds=64`, or a preset's name."""
+
+import re
+import shlex
+from typing import NamedTuple
+
+from qtui.analysis.variants import DEFAULT_SEEDS, Plan, plan_comparison
+from qtui.presets import preset_names, preset_path, read_recipe
+from qtui.training.resolve import Settings
+
+_SUGGESTED = (
+    ("alpha=0.02,0.1,0.5", "the learning rate"),
+    ("agent=q-learning,sarsa,sweeping", "three methods"),
+    ("epsilon-decay=0.001,0.01,0.1", "how long it explores"),
+    ("gamma=0.9,0.99,0.999", "how far it looks ahead"),
+    ("initial-q=0,1", "optimism"),
+    ("optimism=0.1,1,10", "how hopeful it is"),
+    ("alpha=0.02,0.1,0.5 epsilon-min=0,0.05,0.2", "two at once, for a heat map"),
+)
+
+
+class Request(NamedTuple):
+    text: str
+    plan: Plan
+    command: str
+
+
+def suggestions(settings: Settings) -> dict[str, str]:
+    keys = {setting.key for setting in settings.in_effect}
+    offered = {text: why for text, why in _SUGGESTED if set(re.findall(r"(\S+)=", text)) <= keys}
+    recipes = {name: read_recipe(preset_path(name)) for name in preset_names()}
+    return offered | {name: "a preset" for name, recipe in recipes.items() if recipe.variants}
+
+
+def read_request(text: str, settings: Settings) -> Request:
+    text = text.strip()
+    if text in preset_names():
+        return Request(text, plan_comparison({"preset": text}), f"qtui compare --preset {text}")
+    terms = re.split(r"\s+(?=[\w-]+=)", text)
+    seeds = next((term[6:] for term in terms if term.startswith("seeds=")), str(DEFAULT_SEEDS))
+    vary = [re.sub(r",\s+", ",", term) for term in terms if not term.startswith("seeds=")]
+    # Every variant gets the episodes that the form shows, whatever its agent's default.
+    settings = settings.replace(episodes=settings.episodes)
+    plan = plan_comparison(settings.chosen, vary, seeds)
+    flags = settings.flags(without=tuple(varied.name for varied in plan.varied))
+    words = [word for term in vary for word in ("--vary", term)]
+    words += ["--seeds", str(plan.seeds)] * (plan.seeds != DEFAULT_SEEDS)
+    return Request(text, plan, " ".join(filter(None, ("qtui compare", flags, shlex.join(words)))))

@@ -1,0 +1,129 @@
+"""The comparison screen: choose what to vary, watch it fill in, take a winner back."""
+
+import asyncio
+from pathlib import Path
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.screen import Screen
+
+from qtui.analysis.compare import Comparison
+from qtui.errors import QtuiError
+from qtui.files.export import export_comparison
+from qtui.text import brief
+from qtui.training.resolve import Settings
+from qtui.ui import keys
+from qtui.ui.compare.request import read_request, suggestions
+from qtui.ui.compare.sheet import Results
+from qtui.ui.dialogs import Ask
+from qtui.ui.file_dialogs import ask_for_output
+from qtui.ui.panels.bars import Keys
+
+_FRAME_SECONDS = 0.12
+
+
+class Comparing(Screen[Settings | None], inherit_bindings=False):
+    BINDINGS: ClassVar[list[BindingType]] = [*keys.COMPARE, *keys.ALWAYS]
+    ALLOW_SELECT = False
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self.results, self._footer = Results(), Keys()
+        self._settings = settings
+        self._comparison: Comparison | None = None
+        self._asked = ""
+
+    def compose(self) -> ComposeResult:
+        yield from (self.results, self._footer)
+
+    def on_resize(self) -> None:
+        for part, region in zip(
+            (self.results, self._footer), self.size.region.split_horizontal(-1), strict=True
+        ):
+            part.place(region)
+
+    def on_mount(self) -> None:
+        self.on_resize()
+
+    def on_screen_resume(self) -> None:
+        self._footer.redraw()
+
+    def on_unmount(self) -> None:
+        self.action_cancel()
+
+    def action_vary(self) -> None:
+        dialog = Ask(
+            "What shall vary?",
+            hint="Any setting, as NAME=A,B; several, with spaces between. Add seeds=N for other than 32.",
+            options=suggestions(self._settings),
+            current=self._asked,
+            check=lambda text: read_request(text, self._settings),
+            submit=self._start,
+        )
+        self.app.push_screen(dialog, self._leave_if_empty)
+
+    def _leave_if_empty(self, _: None) -> None:
+        if not self._comparison:
+            self.call_later(self.dismiss, None)
+
+    async def _start(self, text: str) -> None:
+        request = read_request(text, self._settings)
+        comparison = await asyncio.to_thread(Comparison, request.plan)
+        self.action_cancel()
+        self._comparison, self._asked = comparison, request.text
+        self.results.command, self.results.chosen = f"$ {request.command}", 0
+        self.run_worker(self._watch(comparison), exclusive=True)
+
+    async def _watch(self, comparison: Comparison) -> None:
+        results, training = self.results, asyncio.ensure_future(asyncio.to_thread(comparison.run))
+        while not training.done():
+            results.summary = comparison.summary()
+            results.status = f"running {comparison.finished}/{comparison.size}"
+            self._say("Space stops it, and keeps what has finished.")
+            await asyncio.wait([training], timeout=_FRAME_SECONDS)
+        await training
+        results.summary = summary = comparison.summary()
+        results.status = f"done in {brief(summary.seconds, 2)} s"
+        if comparison.finished < comparison.size:
+            results.status = f"stopped at {comparison.finished}/{comparison.size}"
+        self._say(summary.verdict.text)
+
+    def action_cancel(self) -> None:
+        if self._comparison:
+            self._comparison.cancel()
+
+    def action_move(self, rows: int) -> None:
+        if summary := self.results.summary:
+            self.results.chosen = (self.results.chosen + rows) % len(summary.standings)
+            self.results.redraw()
+
+    def action_turn(self, direction: int) -> None:
+        self.results.shown += direction
+        self.results.redraw()
+
+    def action_take(self) -> None:
+        if summary := self.results.summary:
+            standing = summary.standings[self.results.chosen]
+            if standing.error:
+                self._say(standing.error, is_error=True)
+            else:
+                self.dismiss(standing.settings)
+
+    def action_write(self) -> None:
+        async def write(path: Path) -> None:
+            if not (summary := self.results.summary) or not summary.trials:
+                raise QtuiError("No run has finished yet.")
+            await asyncio.to_thread(export_comparison, summary, path)
+            self._say(f"Wrote {path}.")
+
+        offered = {
+            "comparison.png": "a figure; or .svg, .pdf",
+            "comparison.csv": "a row for each variant and seed",
+            "comparison.json": "everything, curves included",
+        }
+        self.app.push_screen(ask_for_output("Write", offered, write, ".csv"))
+
+    def _say(self, message: str, is_error: bool = False) -> None:
+        self.results.message, self.results.is_error = message, is_error
+        self.results.redraw()

@@ -1,0 +1,74 @@
+"""A comparison's curves and heat map."""
+
+import string
+
+import numpy as np
+
+from qtui.analysis.summary import Summary
+from qtui.text import fit
+from qtui.ui.draw.canvas import Canvas, shorten
+from qtui.ui.draw.chart import Line, draw_chart, round_limits
+
+_MOST_CURVES = 8
+
+
+def tag_of(index: int) -> str:
+    """A letter for each variant, so that colour is not all that tells them apart."""
+    return string.ascii_letters.swapcase()[index % len(string.ascii_letters)]
+
+
+def draw_bands(canvas: Canvas, summary: Summary, name: str, chosen: int | None = None) -> None:
+    """Of many variants, the best few and the chosen one. That is drawn on top."""
+    standings = summary.standings
+    started = [index for index, standing in enumerate(standings) if standing.trials]
+    ranked = sorted(started, key=lambda index: (index == chosen, standings[index].mean))
+    lines = []
+    for index in ranked[-_MOST_CURVES:]:
+        band = standings[index].band(name)
+        ink = canvas.palette.of_series(index)
+        lines.append(Line(band.episodes, band.mean, ink, (band.low, band.high), tag_of(index)))
+    best = None if name == "steps" else summary.best
+    # The first episodes can be a hundred times worse than the rest, and would flatten it.
+    settled = [
+        np.asarray(line.ys)[np.asarray(line.xs) >= np.max(line.xs, initial=0) / 20]
+        for line in lines
+    ]
+    ends = [float(end(ys)) for ys in settled if len(ys) for end in (np.min, np.max)]
+    ends += [best] if best is not None else []
+    span = max((float(np.max(line.xs, initial=1)) for line in lines), default=1)
+    draw_chart(
+        canvas, lines, span, round_limits([0, *ends] if min(ends, default=0) > 0 else ends), best
+    )
+
+
+def draw_heat(canvas: Canvas, summary: Summary, chosen: int | None = None) -> None:
+    palette, heat, (down, across) = canvas.palette, summary.heat(), summary.plan.varied
+    labels = [down.show(value) for value in down.values]
+    margin = min(max(map(len, [down.key, *labels])), 14) + 1
+    width = min(max((canvas.width - margin) // heat.shape[1], 4), 14)
+    height = min(max((canvas.height - 2) // heat.shape[0], 1), 5)
+    canvas = canvas.part(
+        (canvas.width - margin - width * heat.shape[1]) // 2,
+        (canvas.height - 2 - height * len(heat)) // 2,
+    )
+    known = heat[np.isfinite(heat)]
+    low, high = (known.min(), known.max()) if len(known) else (0, 0)
+    shades = palette.shades((heat - low) / max(high - low, 1e-9))
+    canvas.part(margin, 0, width * heat.shape[1]).align("centre", 0, across.key, palette.muted)
+    canvas.part(0, 1, margin - 1).align("right", 0, shorten(down.key, margin - 1), palette.muted)
+    for column, value in enumerate(across.values):
+        canvas.part(margin + column * width, 1, width).align(
+            "centre", 0, shorten(across.show(value), width - 1)
+        )
+    for (row, column), mean in np.ndenumerate(heat):
+        middle = (height - 1) // 2
+        canvas.part(0, 2 + row * height, margin - 1).align("right", middle, labels[row])
+        if np.isfinite(mean):
+            cell = canvas.part(margin + column * width, 2 + row * height, width, height)
+            index = row * heat.shape[1] + column
+            cell.fill(shade := shades[index])
+            text = fit(mean, min(width - 1, 5))
+            text = f"[{text}]" if index == chosen else text
+            cell.align(
+                "centre", middle, text, palette.ink_on(shade), attrs="bold" * bool(mean == high)
+            )
