@@ -24,6 +24,7 @@ screenshots: .venv/installed-dev
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@$(BIN)/python -m compileall -q qtui
 	@touch $@
 
 .venv/installed-dev: .venv/installed

@@ -1,5 +1,11 @@
+import json
+import shlex
+from typing import NamedTuple
+
 import pytest
 from hypothesis import settings
+
+from qtui import cli
 
 settings.register_profile("qtui", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("qtui")
@@ -11,3 +17,25 @@ def state_folder(tmp_path, monkeypatch):
     folder = tmp_path / "state"
     monkeypatch.setenv("QTUI_STATE_DIR", str(folder))
     return folder
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def qtui(capsys, tmp_path, monkeypatch):
+    """Runs a command line, in a folder of its own."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, *more):
+        status = cli.run([*shlex.split(line), *map(str, more)])
+        return Result(status, *capsys.readouterr())
+
+    return run

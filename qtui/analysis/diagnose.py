@@ -16,6 +16,7 @@ from qtui.training.resolve import Settings
 from qtui.training.run import Run
 from qtui.worlds.buckets import BUCKETS
 from qtui.worlds.lake import Lake
+from qtui.worlds.model import prospects_of
 
 _LEAST_EPISODES = 50
 _POOR_BEST = 0.1
@@ -66,7 +67,7 @@ def diagnosing(run: Run, score: float, best: float | None) -> Job[list[Finding]]
         return [flipping] if flipping else []
     finishes = 1.0
     if run.world.exact:
-        endings = run.world.model._replace(reward=run.world.model.ended.astype(float))
+        endings = prospects_of(run.world.model, run.world.model.ended)
         finishes = yield from expected_return(endings, run.world.max_steps, run.policy, run.mode)
     return list(_findings(Case(run, usual, finishes)))
 
@@ -76,7 +77,7 @@ def diagnose_world(run: Run, best: float | None) -> Finding | None:
     if best is None or best >= _POOR_BEST or not _pays_for_the_goal_alone(run):
         return None
     cause, limit = f"No policy does well: the best scores {brief(best, 5)}", run.world.max_steps
-    if not run.world.model.reward[reachable(run.world.model, None, run.mode)].any():
+    if not run.world.model.reward[reachable(run.world.prospects, None, run.mode)].any():
         return Finding("No policy can win: holes cut the goal off", "edit the map")
     usual_limit = _usual(run.settings)[shared.MAX_STEPS]
     if limit >= usual_limit and run.settings[shared.SLIPPERY]:

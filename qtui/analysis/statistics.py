@@ -20,7 +20,7 @@ class Verdict(NamedTuple):
 
 
 def mean_and_margin(samples: Table) -> tuple[Any, Any]:
-    """The mean down the first axis, and half its 95% interval by Student's t. One sample has none."""
+    """The mean down the first axis, and half its 95% interval by Student's t (NaN for one)."""
     from scipy.special import stdtrit
 
     count, mean = len(samples), samples.mean(axis=0)
@@ -58,7 +58,7 @@ def judge(labels: Sequence[str], scores: Sequence[Mapping[int, float]]) -> Verdi
     if close:
         others = f" or {counted(len(close) - 1, 'other')}" if close[1:] else ""
         is_level = abs((table[leader] - table[close[0]]).mean()) < 1e-9
-        relation = "ends level with" if is_level else "does not clearly beat"
+        relation = "ends level with" if is_level and not others else "does not clearly beat"
         return Verdict(
             None, f"Too close to call: {labels[leader]} {relation} {labels[close[0]]}{others}."
         )

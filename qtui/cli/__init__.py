@@ -1,38 +1,13 @@
-"""The commands. Each imports what is slow to import only when it runs."""
+"""The commands, one file each."""
 
 import os
 import sys
 
 import click
 
-from qtui.cli.compare import compare
-from qtui.cli.dashboard import qtui, resume
+from qtui.cli.dashboard import qtui
 from qtui.cli.output import BAD_INPUT, INTERRUPTED, complain
-from qtui.cli.presets import presets
-from qtui.cli.solve import solve
-from qtui.cli.tables import evaluate, export
-from qtui.cli.train import train
 from qtui.errors import QtuiError
-from qtui.jit import is_compiling
-
-for command in (
-    resume,
-    train,
-    solve,
-    compare,
-    evaluate,
-    export,
-    presets,
-):
-    qtui.add_command(command)
-
-
-def main() -> None:
-    status = run(sys.argv[1:])
-    if is_compiling():  # in a thread that cannot be stopped, and may crash a tidy exit
-        sys.stdout.flush()
-        os._exit(status)
-    sys.exit(status)
 
 
 def run(arguments: list[str]) -> int:

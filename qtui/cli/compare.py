@@ -103,11 +103,12 @@ def _print_summary(summary: Summary) -> None:
         table.add_row(
             tag, standing.label, *standing.cells() or ["failed" if standing.error else "–"]
         )
+    runs = counted(summary.trials, "run")
     rate = abbreviate(summary.steps / max(summary.seconds, 1e-9))
     say(
         "",
         table,
         "",
-        f"{counted(summary.trials, 'run')} in {brief(summary.seconds, 2)} s, at {rate} steps a second",
+        f"{runs} in {brief(summary.seconds, 2)} s, at {rate} steps a second",
     )
     say(summary.verdict.text)

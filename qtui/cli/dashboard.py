@@ -5,13 +5,14 @@ import shlex
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import click
 
 from qtui.cli import options
 from qtui.cli.output import notice, wants_ascii
-from qtui.errors import QtuiError
+from qtui.errors import QtuiError, nearest
 from qtui.files.autosave import autosaves
 from qtui.files.run_file import load_run
 from qtui.jit import Mode, default_mode
@@ -20,16 +21,32 @@ from qtui.text import counted
 from qtui.training.resolve import Settings
 from qtui.training.run import Run
 
+_HOMES = {
+    "resume": "dashboard:resume",
+    "train": "train:train",
+    "solve": "solve:solve",
+    "compare": "compare:compare",
+    "eval": "tables:evaluate",
+    "export": "tables:export",
+    "presets": "presets:presets",
+}
+
 
 class Commands(options.Command, click.Group):
-    command_class = options.Command
+    """Imports a command only when it is wanted, so that the dashboard starts sooner."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_HOMES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name not in _HOMES:
+            raise click.UsageError(f"There is no command {cmd_name!r}.{nearest(cmd_name, _HOMES)}")
+        command: click.Command = resolve_name(f"qtui.cli.{_HOMES[cmd_name]}")
+        return command
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         self.format_commands(ctx, formatter)
         super().format_options(ctx, formatter)
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
 
 
 def _looks(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -70,12 +87,14 @@ def qtui(context: click.Context, /, speed: str, theme: str, **flags: Any) -> int
     options.refuse_comparison_preset(typed)
     settings = Settings(**typed)
     notices = options.notices_about(settings, typed)
+    run = Run(settings, mode=_eager())
+    notices += [run.describe_warm_up()] * bool(run.warm_up_steps)
     if last := next(autosaves(), None):
         episodes = counted(last[1].position.episode, "episode")
         notices.append(
             f"To resume your last run ({last[1].title}, {episodes}), press o or run `qtui resume`."
         )
-    return _show(Run(settings, mode=_eager()), notices, speed, theme)
+    return _show(run, notices, speed, theme)
 
 
 @click.command(cls=options.Command)

@@ -93,7 +93,7 @@ class Command(click.Command):
 def settings_options(
     listed: Collection[str] = (), without: Collection[str] = ()
 ) -> Callable[[F], F]:
-    """Add --preset, --config and the settings' flags. They arrive as keywords, for `settings_from`."""
+    """Add --preset, --config and every flag. With `listed`, help has those and the world's."""
 
     def decorate(command: F) -> F:
         options: list[click.Parameter] = [

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from qtui.analysis.knowledge import Knowledge
 from qtui.analysis.plane import telling_plane
 from qtui.cli.output import canvas, console, say
+from qtui.text import brief
 from qtui.training.scoring import Score
 from qtui.ui.draw.board import Board
 from qtui.ui.draw.chart import Line, draw_chart, round_limits
@@ -33,14 +34,15 @@ def print_policy(knowledge: Knowledge) -> None:
 def print_scores(episodes: Sequence[int], scores: Sequence[float], best: float | None) -> None:
     picture = canvas(_CHART_HEIGHT, 80)
     line = Line(episodes, scores, picture.palette.of_series(0))
-    limits = round_limits(scores if best is None else [*scores, best])
+    limits = round_limits(scores if best is None else [*scores, best], ticks=20)
     draw_chart(picture, [line], episodes[-1], limits, best)
     say("", f"Score by episode{'' if best is None else ', with the best possible dashed'}", picture)
 
 
 def score_line(score: Score, best: float | None, episodes: int) -> str:
     if not score.exact:
-        return f"Score {score.value:.4g} ± {score.margin:.2g} (an estimate, from {episodes:,} episodes)"
+        basis = f"an estimate, from {episodes:,} episodes"
+        return f"Score {brief(score.value, 4)} ± {brief(score.margin, 2)} ({basis})"
     assert best is not None
     share = f" ({score.value / best:.1%})" if best > 0 and score.value >= 0 else ""
     return f"Score {score.value:.6f}, exactly; the best possible is {best:.6f}{share}"

@@ -61,8 +61,6 @@ def solve(method: str, as_json: bool, **flags: Any) -> None:
     rounds = f" in {counted(planner.rounds, 'round')}" if method == POLICY_ITERATION else ""
     say(f"{world.title} · {method} · gamma {brief(settings.gamma, 6)}")
     print_policy(Knowledge.of_planner(world, planner))
-    say(
-        "",
-        f"{counted(planner.sweeps, 'sweep')}{rounds}, {brief(seconds, 2)} s; the start is worth {planner.start_value:.6f}",
-    )
+    effort = f"{counted(planner.sweeps, 'sweep')}{rounds}, {brief(seconds, 2)} s"
+    say("", f"{effort}; the start is worth {planner.start_value:.6f}")
     say(score_line(score, best, 0))

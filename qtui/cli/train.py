@@ -77,7 +77,8 @@ def _open(source: Path | None, flags: dict[str, Any]) -> Run:
     run.retune(options.settings_from(flags, run.settings))
     if run.episodes >= run.settings[shared.EPISODES]:
         notice(
-            f"The run has done {counted(run.episodes, 'episode')}. --episodes is the total: raise it to train on."
+            f"The run has done {counted(run.episodes, 'episode')}. "
+            "--episodes is the total: raise it to train on."
         )
     return run
 
@@ -89,9 +90,7 @@ def _introduce(run: Run) -> None:
     if "after one episode" in epsilon:
         notice(f"Epsilon is {epsilon}.")
     if run.warm_up_steps and not run.steps:
-        notice(
-            f"The counts are prefilled from {counted(settings.prefill, 'random episode')} ({counted(run.warm_up_steps, 'step')})."
-        )
+        notice(run.describe_warm_up())
     if len(run.q) <= _QUICK_TO_SOLVE and (finding := diagnose_world(run, run.best())):
         notice(f"{finding.cause}.")
 
@@ -141,7 +140,7 @@ class _Watch:
             earlier = run.recent(history.RECENT)
             if len(earlier) < run.episodes:
                 notice(
-                    f"A run keeps its last {history.RECENT:,} episodes in full. The CSV starts there."
+                    f"Only the last {history.RECENT:,} episodes were kept. The CSV starts there."
                 )
             log.write(episode_log.HEADER)
             episode_log.write_episodes(log, run.episodes - len(earlier), earlier)

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
-from pydantic import BaseModel, ValidationError
 
 from qtui.agents.choice import STEERED
 from qtui.agents.trail import within
@@ -34,7 +34,7 @@ _HEADER = "run.json"
 _CURVE = ("curve.episodes", "curve.values", "curve.waiting")
 
 
-class Header(BaseModel, defer_build=True):
+class Header(msgspec.Struct, kw_only=True):
     format: str = FORMAT
     version: int = VERSION
     title: str
@@ -68,7 +68,7 @@ def save_run(run: Run, path: Path) -> None:
         replacing(path) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
-        archive.writestr(_HEADER, json.dumps(header.model_dump()))
+        archive.writestr(_HEADER, json.dumps(msgspec.to_builtins(header)))
         for name, array in (*state.arrays.items(), *curve_arrays):
             with archive.open(f"{name}.npy", "w") as member:
                 np.save(member, array, allow_pickle=False)
@@ -128,8 +128,8 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
                 yield archive
         except QtuiError:
             raise
-        except ValidationError as error:
-            raise _damaged(f"its {error.errors()[0]['loc'][0]} cannot be read") from error
+        except msgspec.ValidationError as error:
+            raise _damaged(f"its header is wrong ({error})") from error
         except _SIGNS_OF_DAMAGE as error:
             if is_run_file(path):
                 raise _damaged("it is cut short or has been altered") from error
@@ -155,7 +155,7 @@ def _header_in(archive: zipfile.ZipFile) -> Header:
             f"A newer qtui wrote this, in format {fields['version']}, and this one reads up to "
             f"format {VERSION}. Upgrade qtui to open it."
         )
-    return Header.model_validate(fields)
+    return msgspec.convert(fields, Header)
 
 
 def _settings_in(header: Header, env: str | None) -> Settings:

@@ -1,1 +1,1 @@
-"""What the dashboard does, without the screen: a worker thread owns a session, and a session a run."""
+"""The dashboard without its screen: a worker thread owns a session, and a session a run."""

@@ -198,7 +198,7 @@ class Session:
         if not (keep_planning and run.world.exact):
             self.planning = None
         if run.warm_up_steps and not run.steps:
-            self.tell(f"The counts are prefilled from {counted(run.warm_up_steps, 'random step')}.")
+            self.tell(run.describe_warm_up())
 
     def tell(self, text: str) -> None:
         self.notices.append(Notice(text))
@@ -257,7 +257,7 @@ class Session:
             self.running = False
             if activity is self.learning:
                 self.tell(
-                    f"{counted(self.run.episodes, 'episode')} done. Space goes on; g shows the policy at work."
+                    f"{counted(self.run.episodes, 'episode')} done. Space goes on; g plays one."
                 )
         return steps > 0
 

@@ -3,22 +3,22 @@
 import numpy as np
 
 from qtui.jit import Mode
-from qtui.planning.sweeps import REACH, SWEEP, Policy, blank_sheet
+from qtui.planning.sweeps import REACH, SWEEP, Policy, States, blank_sheet
 from qtui.slices import Job, Pace
-from qtui.worlds.model import Model
+from qtui.worlds.model import Prospects
 
 # No later sweep changes a value by more than the last did, so stopping early costs at most this.
 _NEGLIGIBLE = 1e-12
 
 
-def reachable(model: Model, policy: Policy | None, mode: Mode) -> Policy:
+def reachable(model: Prospects, policy: Policy | None, mode: Mode) -> States:
     """The states in which an episode can act, following the policy or (for None) any."""
-    found, seen = np.zeros(len(model.ended), np.int64), np.zeros(len(model.ended), np.bool_)
+    found, seen = np.zeros(len(model.onward), np.int64), np.zeros(len(model.onward), np.bool_)
     arguments = model, found if policy is None else policy, policy is None, found, seen
-    return np.sort(found[: REACH.choose(mode, *arguments)(*arguments)])
+    return np.sort(found[: REACH.choose(mode, *arguments)(*arguments)]).astype(np.uint32)
 
 
-def expected_return(model: Model, limit: int, policy: Policy | None, mode: Mode) -> Job[float]:
+def expected_return(model: Prospects, limit: int, policy: Policy | None, mode: Mode) -> Job[float]:
     """The undiscounted return of a policy; for None, the most that any policy can expect."""
     states, sheet = reachable(model, policy, mode), blank_sheet(model)
     if policy is not None:

@@ -11,6 +11,7 @@ from qtui.settings import Setting, Values
 from qtui.settings.shared import GAMMA, HOLE_PENALTY, STEP_COST
 from qtui.slices import Job, Pace
 from qtui.worlds import World
+from qtui.worlds.model import prospects_of
 
 VALUE_ITERATION, POLICY_ITERATION = PLANNERS = ("value-iteration", "policy-iteration")
 TOLERANCE = Setting(
@@ -30,10 +31,12 @@ class Planner:
     def __init__(self, world: World, values: Values, method: str, mode: Mode) -> None:
         model = world.model
         cost = values[STEP_COST] + values[HOLE_PENALTY] * world.holes[model.next_state]
-        self._model = model._replace(reward=model.reward - cost * world.playable[:, None, None])
-        self._sheet = blank_sheet(model)
-        self._states = np.arange(len(self._sheet.q))
+        self._model = prospects_of(model, model.reward - cost * world.playable[:, None, None])
+        self._sheet = blank_sheet(self._model)
+        self._states = np.arange(len(self._sheet.q), dtype=np.uint32)
         self._gamma, self._tolerance, self._mode = values[GAMMA], values[TOLERANCE], mode
+        # On a large world, evaluating an early policy to the last digit is time thrown away.
+        self._round_length = min(max(500_000 // len(self._states), 20), _MOST_SWEEPS_A_ROUND)
         self._evaluations = 0
         self.method = method
         self.q, self.policy = self._sheet.q, self._sheet.policy
@@ -47,13 +50,17 @@ class Planner:
     def done(self) -> bool:
         return self.converged or self.sweeps >= MOST_SWEEPS
 
+    @property
+    def start_value(self) -> float:
+        return float(self._sheet.values[self._model.starts].mean())
+
     def sweep(self, most: int = 1) -> int:
         """Make up to `most` sweeps of one kind, and return how many."""
         was_settled = self.change <= self._tolerance
         if self.method == POLICY_ITERATION:
-            evaluated = was_settled or self._evaluations >= _MOST_SWEEPS_A_ROUND
+            evaluated = was_settled or self._evaluations >= self._round_length
             self.improved = evaluated and not self.improved
-            most = 1 if self.improved else min(most, _MOST_SWEEPS_A_ROUND - self._evaluations)
+            most = 1 if self.improved else min(most, self._round_length - self._evaluations)
         most = min(most, MOST_SWEEPS - self.sweeps)
         arguments = (
             *(self._model, self._sheet, self._states),

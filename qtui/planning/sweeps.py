@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qtui.jit import Kernel
-from qtui.worlds.model import Model
+from qtui.jit import Kernel, compiled
+from qtui.worlds.model import Prospects
 
 Policy = NDArray[np.int64]
+States = NDArray[np.uint32]
+"""Unsigned, so that compiled code need not allow for indices from the end."""
 Floats = NDArray[np.float64]
 
 # Less than this share of a value is rounding, and no reason to change an action.
@@ -24,16 +26,25 @@ class Sheet(NamedTuple):
     policy: Policy
 
 
-def blank_sheet(model: Model) -> Sheet:
-    states, actions, _ = model.next_state.shape
+def blank_sheet(model: Prospects) -> Sheet:
+    states, actions, _ = model.onward.shape
     policy = np.zeros(states, np.int64)
-    return Sheet(np.zeros((states, actions)), np.zeros(states), np.zeros(states), policy)
+    return Sheet(np.zeros((states, actions)), np.zeros(states + 1), np.zeros(states), policy)
+
+
+@compiled
+def _backup(model: Prospects, values: Floats, state: int, action: int, gamma: float) -> float:
+    """Σ p × (r + gamma × V(s'))"""
+    future = 0.0
+    for k in range(len(model.chances)):
+        future += model.chances[k] * values[model.onward[state, action, k]]
+    return float(model.mean_reward[state, action] + gamma * future)
 
 
 def _sweep(
-    model: Model,
+    model: Prospects,
     sheet: Sheet,
-    states: Policy,
+    states: States,
     gamma: float,
     improve: bool,
     most: int,
@@ -51,16 +62,15 @@ def _sweep(
         sweeps, change, switched = sweeps + 1, 0.0, 0
         for state in states:
             kept, best = policy[state], -np.inf
-            for action in range(0 if improve else kept, q.shape[1] if improve else kept + 1):
-                value = 0.0
-                for k in range(len(model.chances)):
-                    at = state, action, k
-                    future = values[model.next_state[at]] * (not model.ended[at])
-                    value += model.chances[k] * (model.reward[at] + gamma * future)
-                q[state, action], best = value, max(best, value)
-            if best - q[state, kept] > _CLEARLY_BETTER * abs(best):
-                policy[state] = np.argmax(q[state])
-                switched += 1
+            if improve:
+                for action in range(q.shape[1]):
+                    q[state, action] = value = _backup(model, values, state, action, gamma)
+                    best = max(best, value)
+                if best - q[state, kept] > _CLEARLY_BETTER * abs(best):
+                    policy[state] = np.argmax(q[state])
+                    switched += 1
+            else:
+                q[state, kept] = best = _backup(model, values, state, kept, gamma)
             fresh_values[state] = best
             change = max(change, abs(best - values[state]))
         for state in states:
@@ -69,7 +79,7 @@ def _sweep(
 
 
 def _reach(
-    model: Model, policy: Policy, freely: bool, found: Policy, seen: NDArray[np.bool_]
+    model: Prospects, policy: Policy, freely: bool, found: Policy, seen: NDArray[np.bool_]
 ) -> int:
     """List in `found` the states that an episode can act in, by the policy or by any actions."""
     count = done = 0
@@ -78,10 +88,10 @@ def _reach(
         count += 1
     while done < count:
         state, done = found[done], done + 1
-        for action in range(model.ended.shape[1]):
+        for action in range(model.onward.shape[1]):
             for k in range(len(model.chances) if freely or action == policy[state] else 0):
-                next_state = model.next_state[state, action, k]
-                if not (seen[next_state] or model.ended[state, action, k]):
+                next_state = model.onward[state, action, k]
+                if next_state < len(seen) and not seen[next_state]:
                     found[count], seen[next_state] = next_state, True
                     count += 1
     return count

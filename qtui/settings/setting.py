@@ -5,8 +5,8 @@ from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar
 
+import msgspec
 import numpy as np
-from pydantic import Field, TypeAdapter, ValidationError
 
 from qtui.errors import QtuiError, nearest
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 LARGEST = 1e9
+_TRUTHS = {"yes": True, "no": False, "on": True, "off": False}
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,16 +77,12 @@ class Setting(Generic[T]):
             if word not in self.choices:
                 raise self._refusal(raw, nearest(word, self.choices))
             return word  # type: ignore[no-any-return]
-        if isinstance(raw, bool) and self.kind is not bool:
-            raise self._refusal(raw)
         try:
-            if self.kind is int and isinstance(raw, str) and "e" in raw.lower():
-                raw = float(raw)
-            value: T = self._validator.validate_python(raw)
-            return value
-        except (ValidationError, ValueError):
+            value: T = msgspec.convert(self._untyped(raw), self._annotation, strict=False)
+        except (ValueError, OverflowError, msgspec.ValidationError):
             comma = isinstance(raw, str) and "," in raw
             raise self._refusal(raw, " Write it without a comma." if comma else "") from None
+        return value
 
     def show(self, value: Any) -> str:
         """The value as one would type it."""
@@ -97,13 +94,19 @@ class Setting(Generic[T]):
             return " ".join(f"{key}={item!r}" for key, item in value.items())
         return str(value)
 
-    @cached_property
-    def _validator(self) -> TypeAdapter[Any]:
+    def _untyped(self, raw: Any) -> Any:
+        """People write .5, 1e4, 10_000 and yes, which JSON does not."""
+        if not isinstance(raw, str):
+            return raw
         if self.kind is bool:
-            return TypeAdapter(self.kind)
-        bounds = Field(ge=self.kind(self.low), le=self.kind(self.high))
-        annotation: Any = Annotated[self.kind, bounds]
-        return TypeAdapter(annotation)
+            return _TRUTHS.get(raw.lower(), raw)
+        return int(raw) if raw.isdecimal() else float(raw)
+
+    @cached_property
+    def _annotation(self) -> Any:
+        if self.kind is bool:
+            return bool
+        return Annotated[self.kind, msgspec.Meta(ge=self.kind(self.low), le=self.kind(self.high))]
 
     def _refusal(self, raw: Any, hint: str = "") -> QtuiError:
         return QtuiError(f"{self.key} must be {self.accepts}, not {str(raw)[:40]!r}.{hint}")

@@ -181,6 +181,9 @@ class Run:
         self.curve.forget_after(-1)
         self.curve.waiting.append((0, self.policy))
 
+    def describe_warm_up(self) -> str:
+        return f"The counts are prefilled from {self.warm_up_steps:,} steps of random play."
+
     def _schedule(self) -> Schedule:
         set_in = {change.name: change.episode for change in self.changes}
         return make_schedule(

@@ -34,7 +34,9 @@ class Score(NamedTuple):
 
 def scoring(world: World, policy: Indices, seed: int, mode: Mode) -> Job[Score]:
     if world.exact:
-        return Score((yield from expected_return(world.model, world.max_steps, policy, mode)), True)
+        return Score(
+            (yield from expected_return(world.prospects, world.max_steps, policy, mode)), True
+        )
     earned = yield from rolling_out(world, policy, world.score_episodes, seed, mode)
     margin = 1.98 * float(earned.std(ddof=1)) / math.sqrt(len(earned))
     return Score(float(earned.mean()), False, margin)
@@ -43,7 +45,7 @@ def scoring(world: World, policy: Indices, seed: int, mode: Mode) -> Job[Score]:
 def finding_best(world: World, mode: Mode) -> Job[float | None]:
     """The most that any policy can expect, if that can be known."""
     if world.exact and world not in _best_of:
-        _best_of[world] = yield from expected_return(world.model, world.max_steps, None, mode)
+        _best_of[world] = yield from expected_return(world.prospects, world.max_steps, None, mode)
     return _best_of.get(world)
 
 

@@ -10,7 +10,6 @@ from qtui.errors import QtuiError, about_file
 from qtui.files.atomic import check_writable, replacing
 from qtui.files.autosave import autosave_folder, autosaves
 from qtui.files.run_file import SUFFIX
-from qtui.lab import filing
 from qtui.lab.worker import Worker
 from qtui.text import counted
 from qtui.ui.dialogs import Ask
@@ -32,6 +31,8 @@ def write_run(view: View, worker: Worker) -> Ask:
     }
 
     async def write(path: Path) -> None:
+        from qtui.lab import filing
+
         await asyncio.wrap_future(worker.ask(filing.write, path))
 
     return ask_for_output("Write", offered, write, SUFFIX)
@@ -82,6 +83,8 @@ def open_file(worker: Worker) -> Ask:
     }
 
     async def submit(text: str) -> None:
+        from qtui.lab import filing
+
         path = autosave_folder() / (text + SUFFIX) if text in saved else _path(text)
         await asyncio.wrap_future(worker.ask(filing.open_file, path))
 

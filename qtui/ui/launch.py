@@ -1,6 +1,5 @@
 """Runs the dashboard on this terminal, and keeps the run however it ends."""
 
-import gc
 import sys
 import threading
 from contextlib import suppress
@@ -8,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from qtui.errors import QtuiError
+from qtui.imports import permanent_objects
 from qtui.lab.session import Session
-from qtui.ui.app import Qtui
 from qtui.ui.remote.lifeline import lifeline
 
 _WORKER_PATIENCE = 0.8
@@ -22,6 +21,9 @@ class Ending(NamedTuple):
 
 
 def launch(session: Session, ascii_only: bool, light: bool) -> Ending:
+    with permanent_objects():
+        from qtui.ui.app import Qtui  # only now that `remote` has set Textual's clock
+
     # By default a busy thread holds Python for 5 ms at a time, and a key needs many turns.
     sys.setswitchinterval(0.0005)
     app = Qtui(session, ascii_only, light)
@@ -40,7 +42,6 @@ def launch(session: Session, ascii_only: bool, light: bool) -> Ending:
         with suppress(RuntimeError):  # it has ended by itself in the meantime
             app.call_later(app.run_worker, app.leave)
 
-    gc.freeze()  # What is imported stays, and going over it again would cost a frame each time.
     with lifeline(rescue, leave) as signals:
         try:
             app.run()

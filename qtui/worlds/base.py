@@ -13,7 +13,7 @@ from qtui.errors import QtuiError
 from qtui.settings import Values
 from qtui.settings.shared import ENGINE, ENV, ENV_ARG, MAX_STEPS, Group
 from qtui.worlds.adapter import Adapter, make_env
-from qtui.worlds.model import Model
+from qtui.worlds.model import Model, Prospects, prospects_of
 from qtui.worlds.spaces import Axis, Encoder, whole_number_encoder
 
 MAX_CELLS = 4_000_000
@@ -107,6 +107,10 @@ class World:
             f"{self.title} has no transition table that qtui can trust, so it cannot be solved "
             "exactly. Train on it instead."
         )
+
+    @cached_property
+    def prospects(self) -> Prospects:
+        return prospects_of(self.model, self.model.reward)
 
     @property
     def encoder(self) -> Encoder:

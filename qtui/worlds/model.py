@@ -58,6 +58,22 @@ def read_model(env: Any) -> Model:
     )
 
 
+class Prospects(NamedTuple):
+    """A model cut down to what planning reads, since planning reads it thousands of times."""
+
+    chances: tuple[float, ...]
+    onward: NDArray[np.uint32]
+    """The next state; or after an ending, one past the last state, which is worth nothing."""
+    mean_reward: NDArray[np.float64]
+    starts: NDArray[np.uint32]
+
+
+def prospects_of(model: Model, reward: NDArray[Any]) -> Prospects:
+    """`reward` is by outcome: the model's own, or another to plan for."""
+    onward = np.where(model.ended, len(model.ended), model.next_state).astype(np.uint32)
+    return Prospects(model.chances, onward, (reward * model.chances).sum(axis=2), model.starts)
+
+
 class Outcome(NamedTuple):
     chance: float
     next_state: int

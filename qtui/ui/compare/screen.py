@@ -55,7 +55,7 @@ class Comparing(Screen[Settings | None], inherit_bindings=False):
     def action_vary(self) -> None:
         dialog = Ask(
             "What shall vary?",
-            hint="Any setting, as NAME=A,B; several, with spaces between. Add seeds=N for other than 32.",
+            hint="Any setting as NAME=A,B, or several with spaces between. Also seeds=N.",
             options=suggestions(self._settings),
             current=self._asked,
             check=lambda text: read_request(text, self._settings),
@@ -65,7 +65,7 @@ class Comparing(Screen[Settings | None], inherit_bindings=False):
 
     def _leave_if_empty(self, _: None) -> None:
         if not self._comparison:
-            self.call_later(self.dismiss, None)
+            self.app.call_later(self.dismiss, None)
 
     async def _start(self, text: str) -> None:
         request = read_request(text, self._settings)

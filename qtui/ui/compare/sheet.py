@@ -77,6 +77,8 @@ class Results(Drawn):
             gap + max(len(row[c]) for row in (summary.headings, *cells) if row)
             for c in range(len(summary.headings))
         ]
+        if inside.width - sum(widths) - 4 < max(len(s.label) for s in summary.standings):
+            widths.pop()  # the names matter more than the times
         room = min(inside.width - sum(widths) - 4, max(len(s.label) for s in summary.standings) + 8)
 
         def put_cells(y: int, row: list[str], ink: str | None, attrs: str = "") -> None:

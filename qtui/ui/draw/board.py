@@ -124,7 +124,7 @@ class Board:
             elif known:
                 paper, ink, arrows = shade, palette.ink_on(shade), "".join(compress(glyphs, greedy))
             else:
-                paper = (row + column) % 2 and chequer or palette.unvisited
+                paper = chequer if chequer and (row + column) % 2 else palette.unvisited
                 ink, arrows = palette.muted, UNVISITED
             if has_sides and number is not None:
                 around = tuple(zip(glyphs, layer.by_action[state].tolist(), strict=True))

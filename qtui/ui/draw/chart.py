@@ -57,7 +57,7 @@ def draw_chart(
     if height < 3 or canvas.width < 16:
         return
     labels, limits = _y_axis(limits, height)
-    margin = max(map(len, labels.values()))
+    margin = max(map(len, labels.values()), default=0)
     for y in range(height):
         label = labels.get(y, "")
         canvas.put(margin - len(label), y, label, palette.muted)
@@ -97,22 +97,20 @@ def _draw_tags(area: Canvas, lines: Sequence[Line], span: float, limits: Limits)
 def _y_axis(limits: Limits, height: int) -> tuple[dict[int, str], Limits]:
     """Round ticks a whole number of rows apart, by row; and the limits that make them so."""
     low, high = limits
-    choices: list[tuple[float, float, float, int]] = []
-    for ticks in range(2, min(height, 11)):
-        step = round_step((high - low) / ticks)
-        first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
-        if rows := (height - 1) // (last - first):
-            choices.append((step / rows, step, first, rows))
-    per_row, step, lowest, rows = min(
-        choices, default=((high - low) / (height - 1), high - low, low / (high - low), height - 1)
-    )
-    every = rows * (2 if rows == 1 and height > 6 else 1)
+    least_per_row = (high - low) / (height - 1)
+    steps = {round_step(least_per_row * rows) for rows in (1.5, 2, 3, 4)}
+    # Of the steps that put ticks a few rows apart, the one that wastes the fewest rows.
+    spacings = [(step, int(step / least_per_row + 1e-9)) for step in sorted(steps)]
+    usable = [(step, rows) for step, rows in spacings if min(2, height // 4) <= rows <= height / 2]
+    step, rows = min(usable or spacings[:1], key=lambda spacing: spacing[0] / spacing[1])
+    per_row = step / rows
+    lowest = math.floor(low / per_row + 0.5)
     labels = {
-        height - 1 - up: abbreviate(round((lowest + up / rows) * step, 12), 4)
-        for up in range(0, height, every)
+        height - 1 - up: abbreviate(round((lowest + up) * per_row, 12), 4)
+        for up in range(height)
+        if (lowest + up) % rows == 0
     }
-    bottom = lowest * step - per_row / 2
-    return labels, (bottom, bottom + per_row * height)
+    return labels, ((lowest - 0.5) * per_row, (lowest - 0.5 + height) * per_row)
 
 
 def _draw_x_axis(canvas: Canvas, span: float, marks: Sequence[tuple[float, str]]) -> None:
@@ -179,7 +177,7 @@ def _per_column(xs: ArrayLike, ys: ArrayLike, span: float, width: int) -> NDArra
 def _draw_band(area: Canvas, line: Line, span: float, limits: Limits) -> None:
     if line.band is None:
         return
-    tint = area.palette.tint(line.ink, 0.2)
+    tint = area.palette.tint(line.ink, 0.15)
     scale = area.height / (limits[1] - limits[0])
     bottoms, tops = (
         np.nan_to_num((_per_column(line.xs, edge, span, area.width) - limits[0]) * scale)

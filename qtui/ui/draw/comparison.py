@@ -9,7 +9,7 @@ from qtui.text import fit
 from qtui.ui.draw.canvas import Canvas, shorten
 from qtui.ui.draw.chart import Line, draw_chart, round_limits
 
-_MOST_CURVES = 8
+_MOST_CURVES, _MOST_BANDS = 8, 5
 
 
 def tag_of(index: int) -> str:
@@ -26,7 +26,8 @@ def draw_bands(canvas: Canvas, summary: Summary, name: str, chosen: int | None =
     for index in ranked[-_MOST_CURVES:]:
         band = standings[index].band(name)
         ink = canvas.palette.of_series(index)
-        lines.append(Line(band.episodes, band.mean, ink, (band.low, band.high), tag_of(index)))
+        edges = (band.low, band.high) if index in ranked[-_MOST_BANDS:] else None
+        lines.append(Line(band.episodes, band.mean, ink, edges, tag_of(index)))
     best = None if name == "steps" else summary.best
     # The first episodes can be a hundred times worse than the rest, and would flatten it.
     settled = [
@@ -37,7 +38,11 @@ def draw_bands(canvas: Canvas, summary: Summary, name: str, chosen: int | None =
     ends += [best] if best is not None else []
     span = max((float(np.max(line.xs, initial=1)) for line in lines), default=1)
     draw_chart(
-        canvas, lines, span, round_limits([0, *ends] if min(ends, default=0) > 0 else ends), best
+        canvas,
+        lines,
+        span,
+        round_limits([0, *ends] if min(ends, default=0) > 0 else ends, 20),
+        best,
     )
 
 

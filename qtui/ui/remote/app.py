@@ -1,4 +1,4 @@
-"""A Textual app fit for a remote terminal. This is the one module that uses Textual's private parts."""
+"""A Textual app fit for a remote terminal: the one module that uses Textual's private parts."""
 
 import asyncio
 import codecs
@@ -36,7 +36,7 @@ class RemoteApp(App[None]):
         self._typist: asyncio.Task[None] | None = None
 
     async def leave(self) -> None:
-        """Exit, but not before the terminal's last answer, which the shell would take for typing."""
+        """Exit, but after the terminal's last answer, which the shell would take for typing."""
         self._link.close()
         with suppress(TimeoutError):
             async with asyncio.timeout(_FAREWELL_PATIENCE):

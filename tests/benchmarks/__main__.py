@@ -1,0 +1,25 @@
+"""`python -m tests.benchmarks [NAME...]` runs the benchmarks named, or all of them."""
+
+import os
+import sys
+import tempfile
+
+from tests.benchmarks import dashboard, peers, tools, training
+
+BENCHMARKS = {
+    benchmark.__name__: benchmark
+    for benchmark in (
+        *(training.headline, peers.peers, training.agents, training.explanations),
+        *(training.comparisons, training.memory, tools.tools),
+        *(dashboard.start_up, dashboard.keys, dashboard.overhead, dashboard.frames),
+    )
+}
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
+        sys.exit(f"There is no benchmark {unknown.pop()}. Choose from: {' '.join(BENCHMARKS)}")
+    with tempfile.TemporaryDirectory() as state:
+        os.environ["QTUI_STATE_DIR"] = state
+        for name in sys.argv[1:] or BENCHMARKS:
+            print(f"\n{name}: {BENCHMARKS[name].__doc__}")
+            BENCHMARKS[name]()

@@ -1,0 +1,189 @@
+"""Comparisons: the same numbers as single runs, and honest verdicts."""
+
+import csv
+import os
+import re
+import signal
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from qtui import Run, Settings
+from qtui.analysis.compare import Comparison
+from qtui.analysis.statistics import judge, mean_and_margin
+from qtui.analysis.trial import run_trial
+from qtui.analysis.variants import plan_comparison
+from tests.terminal import Terminal
+
+
+def scores(result):
+    return [variant["scores"] for variant in result.json["variants"]]
+
+
+@pytest.mark.parametrize("world", ["", "--env CartPole-v1", "--engine gymnasium"])
+def test_seed_k_equals_train_whatever_the_jobs(qtui, world):
+    line = f"compare {world} --vary alpha=0.1,0.4 --episodes 150 --seed 5 --seeds 3 --json"
+    alone, together = qtui(line, "--jobs", 1), qtui(line, "--jobs", 2)
+    trained = qtui(f"train {world} --alpha 0.4 --episodes 150 --seed 7 --json").json
+    assert scores(alone) == scores(together) and scores(alone)[1][2] == trained["score"]
+    assert alone.json["steps"] == together.json["steps"]
+
+
+def test_the_printed_comparison_and_its_files(qtui):
+    result = qtui(
+        "compare --vary alpha=0,0.1 --vary gamma=0.5,0.99 --episodes 1500 --seeds 10 --csv out.csv --plot out.svg"
+    )
+    for part in (
+        "95% bands",
+        "Mean final score",
+        "of best",
+        "to 0.67",
+        "alpha 0.1, gamma 0.99 is ahead",
+    ):
+        assert part in result.out
+    rows = list(csv.DictReader(Path("out.csv").read_text().splitlines()))
+    assert len(rows) == 40 and (rows[-1]["alpha"], rows[-1]["gamma"], rows[-1]["seed"]) == (
+        "0.1",
+        "0.99",
+        "9",
+    )
+    assert "alpha 0.1, gamma 0.99" in Path("out.svg").read_text()
+
+
+def test_the_interval_is_students():
+    assert mean_and_margin(np.array([1.0, 2.0, 3.0])) == pytest.approx((2, 4.302653 / 3**0.5))
+
+
+@pytest.mark.parametrize(("variants", "seeds"), [(2, 32), (2, 8), (5, 32)])
+def test_equal_variants_get_a_winner_one_time_in_twenty_at_most(variants, seeds):
+    """Drawn from real scores on ice, which are lumpy and skewed."""
+    real = [
+        Run(Settings(preset="bellman", seed=seed)).train(3000).score().value for seed in range(60)
+    ]
+    rng, rounds, winners = np.random.default_rng(1), 1500, 0
+    for _ in range(rounds):
+        drawn = [dict(enumerate(rng.choice(real, seeds))) for _ in range(variants)]
+        winners += judge("abcde", drawn).winner is not None
+    noise = 2 * (0.05 * 0.95 / rounds) ** 0.5
+    assert winners / rounds <= 0.05 + noise
+    assert winners / rounds >= 0.05 - noise or (variants, seeds) != (2, 32)
+
+
+def test_a_few_seeds_prove_nothing():
+    assert (
+        "at least 6" in judge("ab", [dict.fromkeys(range(5), 1), dict.fromkeys(range(5), 0)]).text
+    )
+    assert judge("ab", [dict.fromkeys(range(8), 0), dict.fromkeys(range(8), 1)]).winner == 1
+
+
+def test_what_a_trial_keeps_does_not_grow_with_its_episodes():
+    small, large = (run_trial({"episodes": episodes}, 0) for episodes in (2000, 200_000))
+    assert all(
+        len(large.curves[name][0]) <= len(small.curves[name][0]) + 2 for name in small.curves
+    )
+
+
+def test_the_cliff_preset(qtui):
+    q_learning, sarsa = qtui("compare --preset cliff --json").json["variants"]
+    assert q_learning["late_reward"] == pytest.approx(-50, abs=4)
+    assert sarsa["late_reward"] == pytest.approx(-29, abs=4)
+
+
+def test_flags_override_a_presets_variants():
+    plan = plan_comparison({"preset": "frozenlake-methods", "episodes": "70"})
+    assert [v.label for v in plan.variants] == [
+        "bellman",
+        "transition",
+        "probabilistic",
+        "propagation",
+        "sweeping",
+    ]
+    assert {v.choices["episodes"] for v in plan.variants} == {70}
+    assert plan_comparison({"preset": "cartpole-epsilon"}).seeds == 8
+
+
+def test_a_variant_that_fails_spoils_no_other(qtui):
+    worlds = "tests.envs:Corridor-v0,tests.envs:Faulty-v0,Pendulum-v1"
+    result = qtui(f"compare --vary env={worlds} --episodes 200 --seeds 2 --json")
+    assert scores(result) == [[1, 1], [], []] and result.status == 2
+    assert "the wheels came off" in result.err and "continuous actions" in result.err
+
+
+def test_nor_does_one_that_ends_its_process(qtui):
+    Path("fatal.py").write_text(
+        "import multiprocessing, os, gymnasium, tests.envs\n"
+        "def make():\n"
+        "    return os._exit(1) if multiprocessing.parent_process() else tests.envs.Corridor()\n"
+        "gymnasium.register('Fatal-v0', make, max_episode_steps=9)\n"
+    )
+    result = qtui(
+        "compare --vary env=fatal:Fatal-v0,tests.envs:Corridor-v0 --episodes 200 --seeds 2 --jobs 2 --json"
+    )
+    assert scores(result) == [[], [1, 1]] and "ended the process" in result.err
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--vary alpha", "NAME=A,B"),
+        ("--vary alpah=1,0", "Did you mean alpha"),
+        ("--vary alpha=0.1,7", "from 0 to 1"),
+        ("--vary alpha=0 --vary alpha=1", "varied twice"),
+        ("--seeds 0", "seeds must be"),
+        ("--plot figure.bmp", ".png, .svg, .pdf"),
+        (f"--seeds 5000 --vary max-steps={','.join(map(str, range(1, 30)))}", "limits"),
+    ],
+)
+def test_a_bad_request_is_refused_before_any_training(qtui, flags, message):
+    result = qtui(f"compare --episodes 100000000000 {flags}")
+    assert result.status == 2 and message in result.err
+
+
+def test_without_matplotlib_it_says_how_to_get_it_first(qtui, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    assert "pip install '.[plot]'" in qtui("compare --episodes 100000000000 --plot a.png").err
+
+
+def test_a_label_is_no_formula(qtui):
+    Path("mine.toml").write_text('[[variants]]\nlabel = "=1+1"\n[[variants]]\nlabel = "$a^$ [b]"')
+    result = qtui("compare --config mine.toml --episodes 5 --seeds 2 --csv a.csv --plot a.png")
+    assert "$a^$ [b]" in result.out and "\n'=1+1," in Path("a.csv").read_text()
+
+
+def test_ctrl_c_reports_what_has_finished(tmp_path):
+    with Terminal(
+        "compare", "--episodes", 100_000, "--seeds", 5000, "--csv", tmp_path / "a.csv"
+    ) as terminal:
+        terminal.until(r" [1-9]\d*/5000")
+        terminal.press("ctrl+c")
+        assert terminal.exit_status() == 130
+    finished = int(re.search(rb"Stopped after (\d+) of 5,000", terminal.output)[1])
+    assert len((tmp_path / "a.csv").read_text().splitlines()) == 1 + finished > 1
+
+
+def test_a_cluster_gives_the_same_results_though_a_worker_is_lost():
+    from distributed import Client, LocalCluster
+
+    plan = plan_comparison({"episodes": 30_000}, ["alpha=0.1,0.5"], 20)
+    here, there = Comparison(plan), Comparison(plan)
+    here.run()
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+    with (
+        LocalCluster(n_workers=2, **options) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        victim = min(client.run(os.getpid).values())
+        lost = []
+
+        def lose_a_worker(finished):
+            if finished == 3:
+                os.kill(victim, signal.SIGKILL)
+                lost.append(victim)
+
+        there.run(address=cluster.scheduler_address, on_progress=lose_a_worker)
+    ours, theirs = (
+        [v["scores"] for v in each.summary().as_dict()["variants"]] for each in (here, there)
+    )
+    assert lost and ours == theirs and len(theirs[1]) == 20

@@ -1,0 +1,131 @@
+"""Maps as people have them."""
+
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from qtui import QtuiError, Run, Settings
+from qtui.lab import lake_edits
+from qtui.worlds.lake_map import check_rows, parse_rows, read_map, spell
+
+MAPS = Path(__file__).parent / "data" / "maps"
+ROWS = ("SFFHF", "FFFFF", "FHFFH", "FFFFG")
+
+
+def rendered():
+    env = gymnasium.make("FrozenLake-v1", desc=ROWS, render_mode="ansi")
+    env.reset(seed=0)
+    env.step(2)
+    return env.render()
+
+
+@pytest.mark.parametrize(
+    "path", sorted(p for p in MAPS.iterdir() if "bad" not in p.name), ids=lambda p: p.name
+)
+def test_each_sample_is_the_same_lake(path):
+    run = Run(Settings(map=str(path)))
+    assert (run.world.rows, run.world.max_steps) == (ROWS, 125)
+    assert run.best() == pytest.approx(0.984156, abs=5e-7)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "/".join(ROWS),
+        " ".join(ROWS),
+        ",".join(ROWS),
+        str(list(ROWS)),
+        str(np.array(ROWS)),
+        str(np.array([list(row) for row in ROWS])),
+        repr(np.asarray(ROWS, dtype="c")),
+        rendered(),
+        repr(rendered()),
+        "\r\n".join(",".join(row) for row in ROWS),
+        "Lake;;;;\n;;;;\n" + "\n".join(";".join(f'"{tile}"' for tile in row) for row in ROWS),
+        "0,1,2,3,4\n" + "\n".join(",".join(row) for row in ROWS),
+        "\n".join("\t".join(row) for row in ROWS),
+        "# my lake\ndesc = [\n" + "".join(f"  b'{row}',  # row\n" for row in ROWS) + "]",
+        '{"desc": ["SFFHF", "FFFFF", "FHFFH", "FFFFG"]}',
+    ],
+)
+def test_typed_pasted_and_saved_forms(text):
+    assert read_map(text) == "/".join(ROWS)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (str(MAPS / "bad-letter.txt"), "row 2, column 3: 'X'"),
+        (str(MAPS / "bad-ragged.txt"), "row 2, column 5"),
+        (str(MAPS / "bad-no-start.txt"), "no start"),
+        ("SFF/FFF", "no goal"),
+        ("XXFXF\nSFFFF\nFFFFG", "row 1, column 1"),
+        ("XXX\nSFF\nFFG", "row 1, column 1"),
+        ("SFF\nsome words\nFFG", "row 2, column 2"),
+        ("S,F,F\nF,,F\nF,F,G", "row 2"),
+        ("missing.txt", "Cannot read missing.txt"),
+        ("maps/missing", "Cannot read maps/missing"),
+        ("5x5", "random:SIZE"),
+        ("random:1", "at least 2"),
+        ("random:257", "limit of 256x256"),
+        ("S" + "F" * 300 + "G", "limit of 256x256"),
+    ],
+)
+def test_a_bad_map_is_refused_with_its_place(text, message):
+    with pytest.raises(QtuiError, match=message):
+        read_map(text)
+
+
+def test_one_string_is_a_square_if_it_can_be_and_says_so():
+    assert Settings(map="SFFFHFFFG").world.shape == (3, 3)
+    assert "3x3" in Settings(map="SFFFHFFFG").notices[0]
+    assert Settings(map="SFFFHFFFG/").world.shape == (1, 9)
+    assert Settings(map="SFFG").world.shape == (1, 4)
+    assert Settings(map=["SFFFHFFFG"]).world.shape == (1, 9)
+    assert Run(Settings(map="S/F/G", slippery=False)).best() == 1
+
+
+def test_a_random_lake_is_gymnasiums_for_that_seed():
+    expected = gymnasium.envs.toy_text.frozen_lake.generate_random_map(9, seed=4)
+    assert list(Settings(map="random:9:4").world.rows) == expected
+
+
+@st.composite
+def lakes(draw):
+    height, width = draw(st.integers(1, 5)), draw(st.integers(2, 9))
+    tiles = draw(
+        st.permutations(
+            [
+                "S",
+                "G",
+                *draw(st.text("FH", min_size=height * width - 2, max_size=height * width - 2)),
+            ]
+        )
+    )
+    return tuple("".join(tiles[row * width :][:width]) for row in range(height))
+
+
+@given(lakes())
+def test_a_spelled_map_reads_back(rows):
+    assert parse_rows(spell(rows)) == rows
+
+
+@given(st.text("SFHG/ ,[]'\nx#=", max_size=30))
+def test_any_text_is_a_playable_map_or_a_refusal(text):
+    try:
+        rows = parse_rows(text)
+    except QtuiError as refusal:
+        assert "map" in str(refusal).lower()
+    else:
+        assert check_rows(rows) == rows
+
+
+@given(lakes(), st.integers(1, 6), st.integers(2, 6), st.sampled_from("SG"))
+def test_edits_leave_one_start_and_one_goal(rows, height, width, tile):
+    rows = lake_edits.with_tile(lake_edits.resized(rows, height, width), 0, 1, tile)
+    assert (len(rows), len(rows[0]), rows[0][1]) == (height, width, tile)
+    assert ["".join(rows).count(each) for each in "SG"] == [1, 1]

@@ -1,0 +1,177 @@
+"""The dashboard's commands, without a screen."""
+
+import math
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from qtui import QtuiError, Run, Settings
+from qtui.files import autosave
+from qtui.files.autosave import autosaves
+from qtui.lab import rewind
+from qtui.lab.learning import Order
+from qtui.lab.session import Session
+from qtui.training.state import state_of
+
+STEP, EPISODE = Order(), Order(episodes=1)
+
+
+def session_of(**choices):
+    return Session(Run(Settings(**choices)), speed=math.inf)
+
+
+def settle(session):
+    while not session.idle_seconds():
+        session.work()
+    return session
+
+
+def do(session, *orders):
+    for order in orders:
+        session.order(order)
+        settle(session)
+
+
+def fingerprint(run):
+    state = state_of(run)
+    return (
+        state.at,
+        state.generator,
+        {name: array.tobytes() for name, array in state.arrays.items()},
+    )
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=25)
+@given(
+    st.lists(
+        st.sampled_from([STEP, EPISODE, Order(100), "undo", "demo", "plan", "look"]), max_size=12
+    )
+)
+def test_no_way_of_getting_there_changes_the_table(commands):
+    session = session_of(episodes=1300)
+    for command in commands:
+        if isinstance(command, Order):
+            session.order(command)
+        else:
+            {
+                "undo": session.take_back,
+                "demo": session.demonstrate,
+                "plan": session.next_planner,
+                "look": session.snapshot,
+            }[command]()
+        session.work()
+    session.plan(None)
+    session.toggle()
+    straight = Run().train(1300)
+    assert fingerprint(settle(session).run) == fingerprint(straight)
+    assert session.run.curve.values == straight.curve.values
+
+
+def test_a_run_pauses_when_done_and_can_go_on():
+    session = session_of(episodes=40)
+    for expected in (40, 80):
+        session.toggle()
+        assert (settle(session).run.episodes, session.running) == (expected, False)
+
+
+@pytest.mark.parametrize(
+    "choices", [{}, {"agent": "sweeping"}, {"env": "CartPole-v1"}, {"env": "Blackjack-v1"}], ids=str
+)
+def test_sixty_steps_and_episodes_can_be_taken_back_and_done_again(choices):
+    session, seen = session_of(**choices), []
+    orders = [STEP, STEP, EPISODE, Order(steer=1)] * 15
+    for order in orders:
+        seen.append(fingerprint(session.run))
+        session.order(order)
+    end = fingerprint(session.run)
+    for expected in seen[:0:-1]:
+        session.take_back()
+        assert fingerprint(session.run) == expected
+    for order in orders[1:]:
+        session.order(order)
+    assert fingerprint(session.run) == end
+
+
+def test_after_a_long_run_each_undo_is_one_episode(monkeypatch):
+    monkeypatch.setattr(rewind, "_WAYPOINT_SECONDS", 0)
+    session = session_of(episodes=30_000)
+    session.toggle()
+    settle(session)
+    for _ in range(70):
+        session.take_back()
+    assert fingerprint(session.run) == fingerprint(Run().train(29_930))
+
+
+def test_rewinding_keeps_a_changed_setting_and_the_old_future_as_a_ghost():
+    session = session_of()
+    do(session, Order(100))
+    session.change({"alpha": 0.5})
+    session.take_back()
+    session.take_back()
+    do(session, Order(100))
+    expected = Run().train(98)
+    expected.change(alpha=0.5)
+    assert np.array_equal(session.run.q, expected.train(198).q)
+    assert [ghost.curves["reward"].xs[-1] for ghost in session.ghosts] == [100]
+
+
+def test_fifty_marks_on_a_large_lake_stay_within_the_bound():
+    session = session_of(map="random:200:1", ice=0.95, agent="sweeping")
+    for _ in range(55):
+        session.order(EPISODE)
+        while session.learning.orders:
+            session.learning.carry_out_order()
+    assert session.learning.rewind.megabytes < rewind.MOST_MEGABYTES / 4
+    for _ in range(55):
+        session.take_back()
+    assert session.run.steps == 0
+
+
+def test_a_new_epsilon_holds_from_now_and_decays_from_there():
+    session = session_of()
+    do(session, Order(1000))
+    session.change({"epsilon": 0.5})
+    assert session.run.rates.epsilon == 0.5
+    do(session, Order(100))
+    assert session.run.rates.epsilon == pytest.approx(0.01 + 0.49 / math.e)
+
+
+def test_a_new_world_autosaves_the_old_run_and_takes_its_own_defaults():
+    session = session_of(max_steps=20, gamma=0.9)
+    do(session, Order(100))
+    session.change({"env": "Taxi-v4"})
+    assert (session.run.settings.max_steps, session.run.settings.gamma, session.run.steps) == (
+        200,
+        0.9,
+        0,
+    )
+    assert next(autosaves())[1].position.episode == 100
+    assert session.ghosts[0].label == "FrozenLake 4x4, slippery"
+
+
+def test_a_run_is_autosaved_as_it_goes(monkeypatch):
+    monkeypatch.setattr(autosave, "PERIOD_SECONDS", 0)
+    do(session_of(), EPISODE)
+    assert next(autosaves())[1].position.episode == 1
+
+
+def test_a_run_that_cannot_be_autosaved_is_let_go_only_when_asked_twice(state_folder):
+    state_folder.write_text("a file where the folder should be")
+    session = session_of()
+    do(session, EPISODE)
+    with pytest.raises(QtuiError, match="Press w"):
+        session.restart()
+    assert session.run.episodes == 1
+    session.restart()
+    assert session.run.episodes == 0
+
+
+def test_a_kept_table_follows_its_tiles_to_a_wider_lake():
+    session = session_of()
+    do(session, Order(100))
+    old = session.run.q.copy()
+    session.move_to_lake(("SFFFF", "FHFHF", "FFFHF", "HFFGF"), keep_table=True)
+    assert np.array_equal(session.run.q.reshape(4, 5, 4)[:, :4], old.reshape(4, 4, 4))
+    assert session.snapshot().scene.knowledge.known[[0, 4]].tolist() == [True, False]
