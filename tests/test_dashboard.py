@@ -42,7 +42,7 @@ class User:
         await self.pilot.press(*text)
 
     async def sees(self, *texts):
-        for _ in range(3000):
+        for _ in range(2000):
             if all(text in self.screen for text in texts):
                 return
             await asyncio.sleep(0.01)
@@ -50,8 +50,8 @@ class User:
 
     async def sets(self, name, text):
         await self.press("f home")
-        while self.app.dashboard.form.field.name != name:
-            await self.press("down")
+        names = [field.name for field in self.app.dashboard.form.rows if field]
+        await self.press("down " * names.index(name))
         await self.press("enter")
         await self.type(text)
         await self.press("enter")
@@ -243,7 +243,7 @@ async def test_the_lake_is_edited_in_place(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     async with dashboard(run=Run(Settings(slippery=False)).train()) as user:
         learned = user.run.q.copy()
-        await user.press("i right space down left x")
+        await user.press("2 home 1 i right space down left x")
         await user.sees("best possible score is 0.")
         await user.press("u right_square_bracket right right right right g w enter")
         await user.sees("Wrote lake.txt")

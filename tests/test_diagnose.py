@@ -1,5 +1,6 @@
 """Each fault is brought about, named, and cured by its remedy."""
 
+import numpy as np
 import pytest
 
 from qtui import Run, Settings
@@ -27,18 +28,23 @@ def findings(run):
     return finish(diagnosing(run, run.score().value, run.best()))
 
 
+def lately(run):
+    """One score can be a lucky one."""
+    return np.mean([*run.curve.values[-7:], run.score().value])
+
+
 @pytest.mark.parametrize("cause", FAULTS)
 def test_the_fault_is_named_and_the_remedy_helps(cause):
     run = Run(Settings(**FAULTS[cause])).train()
     finding = findings(run)[0]
     assert cause in str(finding)
-    before, cured = run.score().value, run.settings.replace(**finding.changes)
+    before, cured = lately(run), run.settings.replace(**finding.changes)
     if all(setting.live for setting in run.settings.differences(cured)):
         run.retune(cured)
         run.train(2 * run.episodes)
     else:
         run = Run(cured).train()
-    assert run.score().value > before + 0.1
+    assert lately(run) > before + 0.1
     assert not findings(run)
 
 

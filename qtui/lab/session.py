@@ -29,6 +29,7 @@ from qtui.worlds.lake_map import Rows, spell
 
 MOST_GHOSTS = 3
 _AT_ONCE_SECONDS = 0.025
+_CATCH_UP_SECONDS = 0.3
 _WATCHABLE = 50
 _BELONG_TO_A_WORLD = (
     "map",
@@ -87,7 +88,11 @@ class Session:
         """A step or some episodes, whatever the speed. What takes long goes on in `work`."""
         self.running, self.demo = False, None
         self._subject.orders.append(order)
-        deadline = monotonic() + _AT_ONCE_SECONDS
+        self.catch_up(_AT_ONCE_SECONDS)
+
+    def catch_up(self, seconds: float = _CATCH_UP_SECONDS) -> None:
+        """Finish what earlier keys asked for, unless that takes too long to wait."""
+        deadline = monotonic() + seconds
         while self._subject.orders and monotonic() < deadline:
             self._subject.carry_out_order()
 
@@ -110,6 +115,7 @@ class Session:
             self._throttle.restart()
 
     def take_back(self) -> None:
+        self.catch_up()
         self.pause()
         future = self.learning.ghost("before rewinding")
         is_first = self._rewound_to != self.run.steps
@@ -138,6 +144,7 @@ class Session:
 
     def change(self, changes: dict[str, Any]) -> None:
         """Apply rates to the live run, or start a new run for anything else."""
+        self.catch_up()
         old = self.run.settings
         if changes.get("env", old.env) != old.env:
             changes = dict.fromkeys(_BELONG_TO_A_WORLD) | changes
@@ -185,6 +192,7 @@ class Session:
         self.take_over(Run(settings, mode=self.run.mode), keep_planning)
 
     def put_away(self) -> None:
+        self.catch_up()
         self.pause()
         self.learning.autosave.save_or_refuse_once()
 

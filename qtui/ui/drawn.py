@@ -3,7 +3,7 @@
 from typing import Protocol, cast
 
 from rich.segment import Segment
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -21,7 +21,7 @@ class Drawn(Widget):
     def __init__(self) -> None:
         super().__init__()
         self._lines: list[list[Segment]] = []
-        self._drawn_at = 0, 0
+        self._drawn_at: Size | None = None
         self._placed: Region | None = Region()
 
     @property
@@ -40,30 +40,30 @@ class Drawn(Widget):
                 self.styles.width, self.styles.height = region.size
 
     def redraw(self) -> None:
-        if self.display and self._drawn_at == self.size:
-            before, self._lines = self._lines, self._picture().lines()
-            pairs = enumerate(zip(before, self._lines, strict=True))
-            if changed := [
-                Region(0, y, self.size.width, 1) for y, (old, new) in pairs if old != new
-            ]:
+        if self.display and self._drawn_at == (size := self.size):
+            before, self._lines = self._lines, self._picture(size)
+            lines = enumerate(zip(before, self._lines, strict=True))
+            if changed := [Region(0, y, size.width, 1) for y, (old, new) in lines if old != new]:
                 self.refresh(*changed)
         else:
-            self._drawn_at = 0, 0
+            self._drawn_at = None
             if self.display:
                 self.refresh()
 
-    def render_line(self, y: int) -> Strip:
-        if self._drawn_at != self.size:
-            self._lines, self._drawn_at = (
-                self._picture().lines(),
-                (self.size.width, self.size.height),
-            )
-        return Strip(self._lines[y], self.size.width) if y < len(self._lines) else Strip([])
+    def render_lines(self, crop: Region) -> list[Strip]:
+        if self._drawn_at != (size := self.size):
+            self._lines, self._drawn_at = self._picture(size), size
+        return super().render_lines(crop)
 
-    def _picture(self) -> Canvas:
-        canvas = Canvas(*self.size, self.palette)
+    def render_line(self, y: int) -> Strip:
+        if self._drawn_at and y < len(self._lines):
+            return Strip(self._lines[y], self._drawn_at.width)
+        return Strip([])
+
+    def _picture(self, size: Size) -> list[list[Segment]]:
+        canvas = Canvas(size.width, size.height, self.palette)
         self.draw(canvas)
-        return canvas
+        return canvas.lines()
 
 
 def draw_frame(canvas: Canvas, title: str, hotkey: str = "", focused: bool = False) -> Canvas:

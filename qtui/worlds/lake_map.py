@@ -21,9 +21,9 @@ _COLOUR_CODE = re.compile(r"(\x1b|\\x1b|\\033)?\[\d+(;\d+)*m")
 _PYTHON_NOISE = re.compile(
     r"""^\s*[\w.]+\s*(:[^=]*)?=|(np\.|numpy\.)?(as)?array\(|dtype=\S+|\bb(?=['"])|["']?\w+["']?:"""
 )
-_ROW_BREAK = re.compile(r"""/|\\n|\][\s,]*\[|(?<=\w\w['"])[\s,]+(?=['"]\w\w)""")
+_ROW_BREAK = re.compile(r"""/|\][\s,]*\[|(?<=\w\w['"])[\s,]+(?=['"]\w\w)""")
 _PUNCTUATION = re.compile(r"""[\s,;|'"\[\](){}`]""")
-_GYMNASIUM_CAPTION = re.compile(r"\s*\((Left|Down|Right|Up)\)\s*")
+_GYMNASIUM_CAPTION = re.compile(r"[\s'\"]*\((Left|Down|Right|Up)\)\s*")
 
 
 def read_map(raw: Any) -> str:
@@ -72,6 +72,12 @@ def parse_rows(text: str) -> Rows:
     if len(text) > _MAX_MEGABYTES << 20:
         raise _too_large("The map is")
     rows = [row for line in _map_lines(text) for row in _rows_in(line)]
+    if (
+        len(rows) == 1
+        and len(words := re.findall(r"\w\w+", text.upper())) > 1
+        and "".join(words) == rows[0]
+    ):
+        rows = words  # rows with only spaces or commas between them
     if len(rows) == 1 and "/" not in text and (side := square_side(rows[0])):
         rows = re.findall(f".{{{side}}}", rows[0])
     return check_rows(tuple(rows))
@@ -102,7 +108,9 @@ def check_rows(rows: Rows) -> Rows:
 
 def _map_lines(text: str) -> list[str]:
     """The lines that hold tiles: not comments, captions, or a title above the map."""
-    lines = [line.split("#")[0] for line in _COLOUR_CODE.sub("", text).splitlines()]
+    lines = [
+        line.split("#")[0] for line in _COLOUR_CODE.sub("", text).replace("\\n", "\n").splitlines()
+    ]
     lines = [line for line in lines if _rows_in(line) and not _GYMNASIUM_CAPTION.fullmatch(line)]
     while len(lines) > 1 and _is_title(lines[0], width=len(_rows_in(lines[-1])[-1])):
         del lines[0]
@@ -119,14 +127,17 @@ def _is_title(line: str, width: int) -> bool:
     letters = "".join(_rows_in(line))
     tiles = sum(letter in _TILES for letter in letters)
     if len(letters) == width:
-        return tiles == 0 or (tiles < width / 2 and bool(re.search("[a-z]{3}", line)))
+        numbers_the_columns = letters.isdecimal() and len(set(letters)) == len(letters)
+        return numbers_the_columns or (tiles < width / 2 and bool(re.search("[a-z]{3}", line)))
     return tiles < len(letters) / 2
 
 
 def _names_a_file(text: str) -> bool:
     if "\n" in text or len(text) > 1000 or not text.upper().strip(_TILES + "/ "):
         return False
-    looks_like_a_path = re.search(r"\.\w+$|^[.~/]", text) and not re.search("['\"]", text)
+    looks_like_a_path = re.search(r"\.\w+$|^[.~/]|[a-eij-rt-z]{2}\w*(/|$)", text) and not re.search(
+        "['\"]", text
+    )
     return bool(looks_like_a_path) or (len(text) < 255 and Path(text).exists())
 
 

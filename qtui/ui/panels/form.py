@@ -141,7 +141,7 @@ class Form(Panel):
             return
         if is_number(field) and char in "0123456789.-":
             self._start_editing(char)
-        elif field.read and char.isalnum() and char not in "qjkhl":
+        elif field.read and (char.isdecimal() or (char.isupper() and char != "E")):  # not a command
             self._ask(field, char)
         else:
             return
