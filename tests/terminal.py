@@ -95,7 +95,7 @@ class Terminal:
         while time.monotonic() < deadline:
             self._pump()
 
-    def until(self, pattern, timeout=60):
+    def until(self, pattern, timeout=30):
         """Wait for a pattern to be on the screen, and return its match."""
         deadline = time.monotonic() + timeout
         while not (match := re.search(pattern, str(self))):

@@ -138,8 +138,10 @@ async def test_a_slip_shows_the_move_chosen_and_the_move_made():
 
 async def test_the_cursor_is_shared_and_the_state_is_explained():
     async with dashboard(run=Run(Settings(agent="sweeping")).train()) as user:
-        await user.press("l h")
-        await user.sees("← is greedy and optimal. ← gives 67% stay put, 33% ↓ to 4", "true/seen")
+        await user.press("2 home 1")
+        await user.sees(
+            "← is greedy and optimal. ← gives 67% stay put, 33% ↓ to 4", "leads to", "seen"
+        )
         await user.press("j")
         await user.sees(">4", "State 4:")
         await user.press("2 down")
@@ -335,9 +337,8 @@ async def test_help_and_the_palette_list_every_key():
         await user.press("question_mark")
         await user.sees(*everything)
         await user.press("escape")
-        titles = [command.title for command in user.app.get_system_commands(user.app.screen)]
-        assert all(any(title.startswith(words) for title in titles) for words in everything)
         await user.press("colon")
+        assert set(everything) <= set(user.app.screen._options)
         await user.type("hundred")
         await user.sees("A hundred episodes")
         await user.press("enter")

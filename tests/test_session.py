@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from qtui import QtuiError, Run, Settings
 from qtui.files import autosave
 from qtui.files.autosave import autosaves
-from qtui.lab import rewind
+from qtui.lab import changing, rewind
+from qtui.lab.camera import take_snapshot
 from qtui.lab.learning import Order
 from qtui.lab.session import Session
 from qtui.training.state import state_of
@@ -59,7 +60,7 @@ def test_no_way_of_getting_there_changes_the_table(commands):
                 "undo": session.take_back,
                 "demo": session.demonstrate,
                 "plan": session.next_planner,
-                "look": session.snapshot,
+                "look": lambda: take_snapshot(session),
             }[command]()
         session.work()
     session.plan(None)
@@ -107,7 +108,7 @@ def test_after_a_long_run_each_undo_is_one_episode(monkeypatch):
 def test_rewinding_keeps_a_changed_setting_and_the_old_future_as_a_ghost():
     session = session_of()
     do(session, Order(100))
-    session.change({"alpha": 0.5})
+    changing.change(session, {"alpha": 0.5})
     session.take_back()
     session.take_back()
     do(session, Order(100))
@@ -132,7 +133,7 @@ def test_fifty_marks_on_a_large_lake_stay_within_the_bound():
 def test_a_new_epsilon_holds_from_now_and_decays_from_there():
     session = session_of()
     do(session, Order(1000))
-    session.change({"epsilon": 0.5})
+    changing.change(session, {"epsilon": 0.5})
     assert session.run.rates.epsilon == 0.5
     do(session, Order(100))
     assert session.run.rates.epsilon == pytest.approx(0.01 + 0.49 / math.e)
@@ -141,7 +142,7 @@ def test_a_new_epsilon_holds_from_now_and_decays_from_there():
 def test_a_new_world_autosaves_the_old_run_and_takes_its_own_defaults():
     session = session_of(max_steps=20, gamma=0.9)
     do(session, Order(100))
-    session.change({"env": "Taxi-v4"})
+    changing.change(session, {"env": "Taxi-v4"})
     assert (session.run.settings.max_steps, session.run.settings.gamma, session.run.steps) == (
         200,
         0.9,
@@ -162,9 +163,9 @@ def test_a_run_that_cannot_be_autosaved_is_let_go_only_when_asked_twice(state_fo
     session = session_of()
     do(session, EPISODE)
     with pytest.raises(QtuiError, match="Press w"):
-        session.restart()
+        changing.restart(session)
     assert session.run.episodes == 1
-    session.restart()
+    changing.restart(session)
     assert session.run.episodes == 0
 
 
@@ -172,6 +173,6 @@ def test_a_kept_table_follows_its_tiles_to_a_wider_lake():
     session = session_of()
     do(session, Order(100))
     old = session.run.q.copy()
-    session.move_to_lake(("SFFFF", "FHFHF", "FFFHF", "HFFGF"), keep_table=True)
+    changing.move_to_lake(session, ("SFFFF", "FHFHF", "FFFHF", "HFFGF"), keep_table=True)
     assert np.array_equal(session.run.q.reshape(4, 5, 4)[:, :4], old.reshape(4, 4, 4))
-    assert session.snapshot().scene.knowledge.known[[0, 4]].tolist() == [True, False]
+    assert take_snapshot(session).scene.knowledge.known[[0, 4]].tolist() == [True, False]

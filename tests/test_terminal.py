@@ -140,7 +140,7 @@ def test_the_cells_sent_add_up_to_the_whole_screen():
 
         piecemeal = cells()
         terminal.screen.erase_in_display(2)
-        terminal.press("\x0c")
+        terminal.send(b"\x0c")
         terminal.until("q quit")
         assert cells() == piecemeal
 
@@ -191,7 +191,9 @@ def mash(seed, presses, folder):
                 x, y = rng.randint(1, 70), rng.randint(1, 18)
                 terminal.send(f"\x1b[<0;{x};{y}M\x1b[<0;{x};{y}m".encode())
             terminal.run_for(0.12 if key == "esc" else 0.01)
-            assert terminal.process.poll() is None, terminal.output[-6000:].decode(errors="replace")
+            assert terminal.process.poll() is None, terminal.output[-60000:].decode(
+                errors="replace"
+            )
         terminal.process.terminate()
         assert terminal.exit_status() == 128 + signal.SIGTERM
     assert b"Traceback" not in terminal.output

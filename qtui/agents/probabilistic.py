@@ -89,7 +89,7 @@ def _adopt(agent: Probabilistic, table: Table) -> None:
 
 METHOD = Method(
     "probabilistic",
-    "keeps a probability for each action, and reinforces whole episodes",
+    "reinforces each action's probability after an episode",
     _create,
     settings=(*STEP_SIZE, *EPSILON_GREEDY, *SHAPING, COOPERATION),
     defaults={"alpha": 0.8, "epsilon_decay": 0.0007, "epsilon_min": 0.001},

@@ -41,6 +41,6 @@ class Sarsa(NamedTuple):
 
 METHOD = Method(
     "sarsa",
-    "learns the value of what it really does, exploring included",
+    "learns the value of what it does, exploring included",
     lambda start: Sarsa(start.table(), np.array([UNPLANNED, 0])),
 )

@@ -39,10 +39,10 @@ def explain_move(world: World, moment: Moment) -> str:
 def explain_update(run: Run, other_cells: int | None) -> str:
     """`other_cells` is how many more the step changed, if that is known."""
     step, _, update = run.player.moment
-    method = run.settings.method
+    method, gamma = run.settings.method, run.settings_at(run.steps - 1).gamma
     if not update.made:
         return method.waits
-    numbers = {**update._asdict(), "reward": step.reward, "gamma": _gamma_of_last_step(run)}
+    numbers = {**update._asdict(), "reward": step.reward, "gamma": gamma}
     letter = "P" if method.holds == "probabilities" else "Q"
     for digits in (4, 3):
         sentence = method.explains.format(
@@ -96,8 +96,3 @@ def _outcome(world: World, state: int, action: int, outcome: Outcome) -> str:
 
 def _word_for(world: World, state: int) -> str:
     return f" ({world.inert[state]})" if state in world.inert else ""
-
-
-def _gamma_of_last_step(run: Run) -> float:
-    since = [c.old for c in run.changes if c.name == "gamma" and c.steps == run.steps]
-    return float(since[0] if since else run.player.schedule.gamma)

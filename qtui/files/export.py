@@ -79,7 +79,7 @@ def _table_csv(run: Run) -> bytes:
 
 def _toml(run: Run) -> bytes:
     """The settings that the run began with, and in comments what was changed on the way."""
-    settings = run.settings.replace(**{change.name: change.old for change in run.changes[::-1]})
+    settings = run.settings_at(0)
     notes = [f"# At episode {c.episode}, {c.name} became {c.new}.\n" for c in run.changes]
     return (
         tomli_w.dumps({k: v for k, v in settings.as_dict().items() if v != {}}) + "".join(notes)

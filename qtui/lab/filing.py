@@ -11,6 +11,7 @@ from qtui.training.run import Run
 
 
 def write(session: Session, path: Path) -> None:
+    session.catch_up()
     export_run(session.run, path)
     session.tell(f"Wrote {path}.")
 

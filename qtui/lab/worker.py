@@ -10,6 +10,7 @@ from time import monotonic
 from typing import Any, TypeVar
 
 from qtui.errors import QtuiError
+from qtui.lab.camera import seconds_between_frames, take_snapshot
 from qtui.lab.session import Session
 from qtui.lab.snapshot import Snapshot
 
@@ -84,8 +85,8 @@ class Worker:
     def _offer_frame(self, show: Callable[[Snapshot], Any]) -> None:
         if self._has_news and self._frame_wanted and monotonic() >= self._frame_due:
             self._has_news = self._frame_wanted = False
-            show(self._session.snapshot())
-            self._frame_due = monotonic() + self._session.frame_seconds
+            show(take_snapshot(self._session))
+            self._frame_due = monotonic() + seconds_between_frames(self._session)
 
     def _take_commands(self) -> None:
         wait = self._session.idle_seconds()

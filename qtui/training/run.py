@@ -169,6 +169,11 @@ class Run:
         followed = {s.name: settings[s] for s in settings.in_effect if s.name in agent._fields}
         self.player.agent = agent._replace(**followed)
 
+    def settings_at(self, steps: int) -> Settings:
+        """Those that were in force for the step after so many."""
+        later = {change.name: change.old for change in self.changes[::-1] if change.steps > steps}
+        return self.settings.replace(**later) if later else self.settings
+
     def adopt(self, table: Table) -> None:
         """Begin from a table that was learned elsewhere."""
         method = self.settings.method

@@ -1,25 +1,23 @@
 """Wires the worker to the dashboard."""
 
 import asyncio
-from collections.abc import Iterable
 from contextlib import suppress
-from functools import partial
 from typing import Any, ClassVar
 
 from textual import events
-from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.screen import Screen
 
 from qtui.errors import QtuiError
+from qtui.lab.camera import take_snapshot
 from qtui.lab.session import Session
 from qtui.lab.snapshot import Snapshot
 from qtui.lab.worker import Worker
 from qtui.ui import keys
 from qtui.ui.dashboard import Dashboard
 from qtui.ui.draw.palette import palette_for
-from qtui.ui.help import Help, described
+from qtui.ui.help import Help, command_palette
 from qtui.ui.panels.editor import LakeEditor
 from qtui.ui.panels.form import Form
 from qtui.ui.panels.world import WorldPanel
@@ -37,6 +35,7 @@ class Frame(Message):
 
 class Qtui(RemoteApp, inherit_bindings=False):
     TITLE = "qtui"
+    ENABLE_COMMAND_PALETTE = False
     CSS_PATH = "app.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+c,ctrl+q", "quit", show=False, priority=True)
@@ -45,7 +44,7 @@ class Qtui(RemoteApp, inherit_bindings=False):
     def __init__(self, session: Session, ascii_only: bool = False, light: bool = False) -> None:
         super().__init__(ascii_only)
         self.worker = Worker(session)
-        self._first = session.snapshot(assess=False)
+        self._first = take_snapshot(session, assess=False)
         self._use_palette(light)
 
     def get_default_screen(self) -> Screen[Any]:
@@ -95,12 +94,8 @@ class Qtui(RemoteApp, inherit_bindings=False):
         self._use_palette(not self.palette.light)
         self.dashboard.redraw()
 
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for node in dict.fromkeys(active.node for active in screen.active_bindings.values()):
-            for shown_as, words, binding in described(node.BINDINGS):
-                if node is screen or isinstance(node, WorldPanel | LakeEditor):
-                    run = partial(self.run_action, binding.action, node)
-                    yield SystemCommand(f"{words:32}{shown_as}", "", run)
+    def action_commands(self) -> None:
+        self.push_screen(command_palette(self.screen))
 
     def _use_palette(self, light: bool) -> None:
         self.palette = palette_for(self.color_system, light)

@@ -9,6 +9,7 @@ from textual.binding import BindingType
 from textual.geometry import Region
 from textual.screen import Screen
 
+from qtui.lab import changing
 from qtui.lab.learning import Order
 from qtui.lab.session import Session
 from qtui.lab.snapshot import Snapshot
@@ -67,8 +68,9 @@ class Dashboard(Screen[None], inherit_bindings=False):
             self.worker.send(Session.select, view.cursor)
         if self.is_current:
             view.steering &= self.focused in (self.grid, None)
-            helper = self.editor if self.editor.is_open else self.form
-            view.help = helper.notes() if helper.is_active else ()
+            view.help = self.form.notes() if self.form.is_active and view.is_in_form else ()
+            if self.editor.is_open:
+                view.help = self.editor.notes()
             self._place_parts()
             for part in self.parts:
                 part.redraw()
@@ -119,7 +121,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
         return action == "zoom" or not self.editor.is_open
 
     def _drive(self, command: Callable[..., Any], *arguments: Any) -> None:
-        self.view.follows = True
+        self.view.follows, self.view.is_in_form = True, False
         self.worker.send(command, *arguments)
 
     def action_toggle_run(self) -> None:
@@ -138,14 +140,14 @@ class Dashboard(Screen[None], inherit_bindings=False):
         self._drive(Session.take_back)
 
     def action_restart(self) -> None:
-        self._drive(Session.restart)
+        self._drive(changing.restart)
 
     def action_plan(self) -> None:
         self.view.steering = False
         self._drive(Session.next_planner)
 
     def action_remedy(self) -> None:
-        self._drive(Session.apply_remedy)
+        self._drive(changing.apply_remedy)
 
     def action_steer(self) -> None:
         self.action_focus_panel(1)
@@ -174,7 +176,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
 
     def action_focus_panel(self, number: int) -> None:
         panel = self.panels[number - 1]
-        self._zoomed = self._zoomed and panel
+        self._zoomed, self.view.is_in_form = self._zoomed and panel, True
         self._place_parts()
         self.set_focus(panel)
 
@@ -215,7 +217,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
 
     def _adopt(self, settings: Settings | None) -> None:
         if settings:
-            self._drive(Session.begin, settings)
+            self._drive(changing.begin, settings)
 
     @property
     def _active(self) -> Panel:

@@ -2,11 +2,12 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.content import Content
@@ -14,6 +15,18 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, Static
 
 from qtui.errors import QtuiError
+
+T = TypeVar("T")
+
+
+class Overlay(ModalScreen[T]):
+    """A screen over the dashboard."""
+
+    ALLOW_SELECT = False
+
+    def dismiss(self, result: T | None = None) -> AwaitComplete:
+        # A second click or key may find it gone, and would close the screen beneath.
+        return super().dismiss(result) if self.is_active else AwaitComplete()
 
 
 class Line(Input):
@@ -32,7 +45,7 @@ class Line(Input):
         self.replace("/".join(text.strip().splitlines()), *self.selection)
 
 
-class Ask(ModalScreen[None]):
+class Ask(Overlay[None]):
     """`submit` acts on the answer. If that raises, the dialog stays open and says why.
 
     With `check`, any text that it accepts is an answer. Without, typing only narrows the options.
@@ -104,7 +117,7 @@ class Ask(ModalScreen[None]):
             return
         if self.is_active and isinstance(follow_up, Ask):
             self.app.switch_screen(follow_up)
-        elif self.is_active:
+        else:
             self.dismiss()
 
     def _narrow(self, typed: str) -> None:

@@ -1,12 +1,13 @@
 """Every key, listed from the bindings themselves."""
 
 from collections.abc import Iterable, Mapping
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.screen import ModalScreen
+from textual.screen import Screen
 
+from qtui.ui.dialogs import Ask, Overlay
 from qtui.ui.draw.canvas import Canvas
 from qtui.ui.drawn import Drawn, draw_frame, draw_tag
 
@@ -36,7 +37,19 @@ def described(bindings: Iterable[BindingType]) -> list[tuple[str, str, Binding]]
     ]
 
 
-class Help(ModalScreen[None]):
+def command_palette(screen: Screen[Any]) -> Ask:
+    """Every key that works on a screen now, to be found by its words."""
+    active = (each.binding for each in screen.active_bindings.values())
+    commands = {words: (keys, binding.key) for keys, words, binding in described(active)[::-1]}
+
+    async def press(words: str) -> None:
+        screen.app.call_later(screen.app.simulate_key, commands[words][1])
+
+    options = {words: keys for words, (keys, _) in reversed(commands.items())}
+    return Ask("Commands", options=options, submit=press, hint="Each has the key on its right.")
+
+
+class Help(Overlay[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,question_mark,q,enter", "dismiss"),
         Binding("down,j,right,l,space,pagedown", "turn(1)"),

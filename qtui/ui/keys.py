@@ -53,7 +53,7 @@ UNLISTED: list[BindingType] = [
     Binding("shift+tab", "next_panel(-1)", show=False),
 ]
 ALWAYS: list[BindingType] = [
-    _key("colon,ctrl+p", "app.command_palette", "Find a command; or ctrl+p", display=":"),
+    _key("colon,ctrl+p", "app.commands", "Find a command; or ctrl+p", display=":"),
     _key("question_mark", "app.help", "List the keys", "help", "?"),
     _key("q", "app.quit", "Autosave and quit; or ctrl+c", "quit"),
 ]

@@ -16,11 +16,14 @@ class View:
         self.notices: tuple[Notice, ...] = snapshot.notices
         self.help: tuple[Notice, ...] = ()
         """What the form or the editor has to say, while it has the focus."""
+        self.is_in_form = False
+        """Whether the form was used since the run was last driven, so that its help is wanted."""
         self.steering = False
         self.follows = True
         """Whether the cursor goes with the agent, and the notes explain its step."""
         self._make_layer = lru_cache(maxsize=2)(make_layer)
         self._look_afresh()
+        self.show(snapshot)
 
     @property
     def world(self) -> World:

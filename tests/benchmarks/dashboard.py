@@ -12,6 +12,7 @@ from pathlib import Path
 
 from qtui import Run, Settings
 from qtui.jit import Mode
+from qtui.lab.camera import take_snapshot
 from tests.benchmarks.measure import SEED, best_of, milliseconds, rate_of, report, times
 from tests.terminal import QTUI, Terminal
 
@@ -161,7 +162,7 @@ def frames():
         app = Qtui(session)
         async with app.run_test(size=(160, 48)):
             app.worker.stop(patience=5)
-            return best_of(20, lambda: app.dashboard.show(session.snapshot(assess=False)))
+            return best_of(20, lambda: app.dashboard.show(take_snapshot(session, assess=False)))
 
     worlds = {
         "4x4": {},

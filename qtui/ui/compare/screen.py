@@ -6,7 +6,6 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.screen import Screen
 
 from qtui.analysis.compare import Comparison
 from qtui.errors import QtuiError
@@ -16,16 +15,15 @@ from qtui.training.resolve import Settings
 from qtui.ui import keys
 from qtui.ui.compare.request import read_request, suggestions
 from qtui.ui.compare.sheet import Results
-from qtui.ui.dialogs import Ask
+from qtui.ui.dialogs import Ask, Overlay
 from qtui.ui.file_dialogs import ask_for_output
 from qtui.ui.panels.bars import Keys
 
 _FRAME_SECONDS = 0.12
 
 
-class Comparing(Screen[Settings | None], inherit_bindings=False):
+class Comparing(Overlay[Settings], inherit_bindings=False):
     BINDINGS: ClassVar[list[BindingType]] = [*keys.COMPARE, *keys.ALWAYS]
-    ALLOW_SELECT = False
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
@@ -65,7 +63,7 @@ class Comparing(Screen[Settings | None], inherit_bindings=False):
 
     def _leave_if_empty(self, _: None) -> None:
         if not self._comparison:
-            self.app.call_later(self.dismiss, None)
+            self.app.call_later(self.action_dismiss, None)
 
     async def _start(self, text: str) -> None:
         request = read_request(text, self._settings)

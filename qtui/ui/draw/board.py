@@ -62,8 +62,8 @@ class Board:
         for (row, column), tile in self._tiles(placing.states, canvas.palette, size, gap_y):
             x, y = placing.left + column * width, placing.top + row * height
             draw_tile(canvas, x, y, *size, tile)
-            if gap_y and tile.paper and canvas.palette.paper:
-                canvas.put(x, y + size[1], "▄" * size[0], canvas.palette.paper, tile.paper)
+            if gap_y and tile.paper:
+                canvas.put(x, y + size[1], "▀" * size[0], tile.paper)
         if is_taxi and gap_x:
             _draw_walls(canvas, placing)
         if gap_y and isinstance(self.world, GridWorld):
@@ -144,7 +144,7 @@ class Board:
             if second == (first[0], first[1] + 1):
                 canvas.put(x + width - 1, y + (height - 2) // 2, "█", canvas.palette.accent)
             elif second == (first[0] + 1, first[1]):
-                canvas.put(x + (width - 4) // 2, y + height - 1, "▄▄▄", canvas.palette.accent)
+                canvas.put(x + (width - 2) // 2, y + height - 1, "█", canvas.palette.accent)
 
     def _draw_labels(self, canvas: Canvas, placing: Placing) -> None:
         (top, left), (rows, columns) = placing.origin, placing.states.shape

@@ -99,6 +99,7 @@ def _y_axis(limits: Limits, height: int) -> tuple[dict[int, str], Limits]:
     low, high = limits
     least_per_row = (high - low) / (height - 1)
     steps = {round_step(least_per_row * rows) for rows in (1.5, 2, 3, 4)}
+    steps |= {1.25 * step for step in steps if f"{step:e}".startswith("2")}  # quarters
     # Of the steps that put ticks a few rows apart, the one that wastes the fewest rows.
     spacings = [(step, int(step / least_per_row + 1e-9)) for step in sorted(steps)]
     usable = [(step, rows) for step, rows in spacings if min(2, height // 4) <= rows <= height / 2]

@@ -1,5 +1,6 @@
 """The Q-table: a row for each state in view, and what the selected state's actions lead to."""
 
+from collections import Counter
 from dataclasses import dataclass
 from itertools import compress
 
@@ -9,14 +10,15 @@ from qtui.agents.base import Indices
 from qtui.analysis.knowledge import Knowledge
 from qtui.lab.snapshot import Scene
 from qtui.text import abbreviate, counted, fit
-from qtui.ui.draw.canvas import Canvas, shorten
+from qtui.ui.draw.canvas import Canvas
 from qtui.ui.draw.layers import Layer
 from qtui.ui.draw.tiles import squeeze
 from qtui.worlds import World
 from qtui.worlds.model import outcomes
 
 UPDATED, CHANGED = "▸", "·"
-_NARROWEST, _WIDEST = 5, 11
+_MOST_ACTIONS = 8
+_NARROWEST, _WIDEST = 5, 18
 
 
 def listed_states(world: World) -> Indices:
@@ -62,7 +64,7 @@ class QTable:
                     left + 1,
                     y,
                     knowledge.world.inert[state],
-                    palette.hole_ink if not palette.light else palette.muted,
+                    palette.muted,
                 )
                 continue
             if has_arrows and knowledge.known[state]:
@@ -107,37 +109,37 @@ class QTable:
 def outcome_lines(
     knowledge: Knowledge, state: int, learned: list[dict[int, float]] | None, width: int
 ) -> list[tuple[str, str]]:
-    """For each action, where it leads: by the world's table, and by the agent's counts."""
+    """For each action, where it leads; and under that, what the agent has counted.
+
+    A line is its action's glyph, or nothing for a second line, and its text.
+    """
     world, lines = knowledge.world, []
-    if state in world.inert:
-        return []
-    for index, action in enumerate(world.actions[:8]):
-        tries = f"{abbreviate(knowledge.visits[state, index], 2):>4}× " if width >= 34 else ""
-        true: dict[int, float] = {}
-        for outcome in outcomes(world.model, state, index) if world.exact else ():
-            true[outcome.next_state] = true.get(outcome.next_state, 0) + outcome.chance
+    for index, action in enumerate(world.actions[:_MOST_ACTIONS] if world.playable[state] else ()):
+        tries = int(knowledge.visits[state, index])
         seen = learned[index] if learned else {}
-        places = list(true) or sorted(seen, key=seen.__getitem__, reverse=True)[:4]
-        if not places:
-            lines.append(
-                (action.glyph, f"tried {counted(int(knowledge.visits[state, index]), 'time')}")
-            )
+        chances = _true_chances(world, state, index) or dict(Counter(seen).most_common(3))
+        if not chances:
+            lines.append((action.glyph, f"tried {counted(tries, 'time')}"))
             continue
-        names = [
-            str(world.inert.get(place, place))[:4] if world.exact else str(place)
-            for place in places
-        ]
-        if true and learned:
-            parts = [
-                f"{name}:{100 * true[place]:.0f}/{100 * seen.get(place, 0):.0f}"
-                for name, place in zip(names, places, strict=True)
-            ]
-        else:
-            parts = [
-                f"{name}:{(true or seen)[place]:.0%}"
-                for name, place in zip(names, places, strict=True)
-            ]
-        column = min((width - 2 - len(tries)) // max(len(parts), 3), 12)
-        text = " ".join(part.rjust(column - 1) for part in parts)
-        lines.append((action.glyph, shorten(tries + text, width - 2)))
+        margin = f"{abbreviate(tries, 2):>4}× " if width >= 34 else ""
+        column = min((width - 1 - len(margin)) // 3, 12)
+        names = {place: str(world.inert.get(place, place))[:5] for place in chances}
+        cells = (f"{names[place]}:{chance:.0%}".rjust(column) for place, chance in chances.items())
+        lines.append((action.glyph, margin + "".join(cells)))
+        if world.exact and learned:
+            text = "".join(f"{seen.get(place, 0):.0%}".rjust(column) for place in chances)
+            lines.append(
+                (
+                    "",
+                    "seen".rjust(len(margin) - 1)
+                    + (" " * len(margin) + text)[max(len(margin) - 1, 4) :],
+                )
+            )
     return lines
+
+
+def _true_chances(world: World, state: int, action: int) -> dict[int, float]:
+    chances: dict[int, float] = {}
+    for outcome in outcomes(world.model, state, action) if world.exact else ():
+        chances[outcome.next_state] = chances.get(outcome.next_state, 0) + outcome.chance
+    return chances

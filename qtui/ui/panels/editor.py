@@ -11,8 +11,7 @@ from textual.message import Message
 
 from qtui.analysis.plane import plane_through
 from qtui.errors import QtuiError
-from qtui.lab import lake_edits
-from qtui.lab.session import Session
+from qtui.lab import changing, lake_edits
 from qtui.lab.snapshot import Notice
 from qtui.text import brief
 from qtui.ui import file_dialogs
@@ -72,7 +71,7 @@ class LakeEditor(Panel):
     def open(self, rows: Rows, cursor: int) -> None:
         self.is_open, self._drafts = True, [rows]
         self._tile = divmod(cursor, len(rows[0]))
-        self.worker.send(Session.sketch, rows)
+        self.worker.send(changing.sketch, rows)
 
     @property
     def rows(self) -> Rows:
@@ -162,13 +161,13 @@ class LakeEditor(Panel):
     async def _settle(self, choice: str) -> None:
         if choice != DISCARD:
             await asyncio.wrap_future(
-                self.worker.ask(Session.move_to_lake, self.rows, choice == KEEP)
+                self.worker.ask(changing.move_to_lake, self.rows, choice == KEEP)
             )
         self._close()
 
     def _close(self) -> None:
         self.is_open = False
-        self.worker.send(Session.sketch, None)
+        self.worker.send(changing.sketch, None)
         self.post_message(self.Closed())
 
     def _edit(self, edit: Callable[..., Rows], *arguments: Any) -> None:
@@ -180,5 +179,5 @@ class LakeEditor(Panel):
             self._show()
 
     def _show(self) -> None:
-        self.worker.send(Session.sketch, self.rows)
+        self.worker.send(changing.sketch, self.rows)
         self.action_move(0, 0)

@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
 from qtui.errors import QtuiError
-from qtui.lab.session import Session
+from qtui.lab import changing
 from qtui.lab.snapshot import Notice
 from qtui.settings import Setting
 from qtui.ui.dialogs import Ask
@@ -196,9 +196,9 @@ class Form(Panel):
 
     async def _send(self, field: Setting[Any], value: Any) -> None:
         if field is PRESET:
-            await asyncio.wrap_future(self.worker.ask(Session.load_preset, value))
+            await asyncio.wrap_future(self.worker.ask(changing.load_preset, value))
         else:
-            await asyncio.wrap_future(self.worker.ask(Session.change, {field.name: value}))
+            await asyncio.wrap_future(self.worker.ask(changing.change, {field.name: value}))
 
     def _ask(self, field: Setting[Any], typed: str = "", pasted: str = "") -> None:
         settings = self.view.snapshot.settings
@@ -230,5 +230,5 @@ class Form(Panel):
         self._say("")
 
     def _say(self, error: str) -> None:
-        self._error = error
+        self._error, self.view.is_in_form = error, True
         self.view.changed()

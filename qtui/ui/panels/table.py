@@ -35,7 +35,7 @@ class TablePanel(Panel):
         heading, outcomes = self._outcomes(inside.width)
         needed = len(outcomes) + 1 if outcomes else 0
         has_room = inside.height - needed > min(len(states), 17)
-        if not has_room and (view.follows or inside.height < 2 * needed):
+        if not has_room and (view.follows or inside.height < needed + 4):
             needed = 0
         self._rows = rows = max(min(inside.height - needed - 1, len(states)), 1)
         row = int(np.searchsorted(states, view.cursor))
@@ -52,17 +52,18 @@ class TablePanel(Panel):
         learned = None
         if model:
             learned = model[1] if model[0] == view.cursor else [{} for _ in model[1]]
-        lines = outcome_lines(view.snapshot.scene.knowledge, view.cursor, learned, width - 1)
+        lines = outcome_lines(view.snapshot.scene.knowledge, view.cursor, learned, width)
         if not view.world.exact:
-            return f"{view.cursor} has led to" if learned else f"State {view.cursor}", lines
-        return f"{view.cursor} leads to{', true/seen %' if learned else ''}", lines
+            return f"State {view.cursor} has led to" if learned else f"State {view.cursor}", lines
+        return f"State {view.cursor} leads to", lines
 
     def _draw_outcomes(self, canvas: Canvas, heading: str, lines: list[tuple[str, str]]) -> None:
         palette = canvas.palette
         canvas.put(1, 0, "─" * (canvas.width - 2), palette.faint)
         canvas.put(1, 0, f" {shorten(heading, canvas.width - 4)} ", palette.muted)
         for y, (glyph, text) in enumerate(lines, 1):
-            canvas.put(canvas.put(2, y, glyph, attrs="bold") + 1, y, text)
+            canvas.put(1, y, glyph, attrs="bold")
+            canvas.put(2, y, shorten(text, canvas.width - 3), None if glyph else palette.key)
 
     def action_move(self, rows: int) -> None:
         states = listed_states(self.view.world)

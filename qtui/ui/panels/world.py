@@ -57,7 +57,7 @@ class WorldPanel(Panel):
                 height = min(inside.height, x // 3)
                 stage = inside.part(1, (inside.height - height) // 2, x - 3, height)
             else:
-                rows, room = len(self.plane.states), inside.height - max(inside.height // 4, 4) - 2
+                rows, room = len(self.plane.states), inside.height - max(inside.height // 3, 4) - 2
                 y = inside.height - 2 - (room - room % rows or room if rows <= room else room)
                 stage = inside.part(0, 0, height=y)
             draw_body(stage, world, scene.walker.body)

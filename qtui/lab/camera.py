@@ -1,0 +1,71 @@
+"""Takes a snapshot of a session."""
+
+import math
+
+from qtui.agents.counts import chances_seen
+from qtui.jit import is_compiling
+from qtui.lab.session import Session
+from qtui.lab.snapshot import Snapshot
+from qtui.settings import shared
+from qtui.text import abbreviate
+from qtui.training.schedule import describe_epsilon
+
+_WATCHABLE = 50
+"""Steps a second."""
+
+
+def seconds_between_frames(session: Session) -> float:
+    """Flat out, drawing takes time from training."""
+    if not session.is_training:
+        return 0.03
+    if session.rate == math.inf:
+        return 0.125
+    return 0.04 if session.rate <= _WATCHABLE else 0.08
+
+
+def take_snapshot(session: Session, assess: bool = True) -> Snapshot:
+    """With `assess`, the scores are first brought as far up to date as is quick."""
+    run, assessor, planning = session.run, session.assessor, session.planning
+    policy, is_training = session.subject.policy, session.is_training
+    if assess:
+        with session.surviving():
+            assessor.assess(policy, running=is_training and not planning)
+    is_current = assessor.is_current(policy)
+    if planning and assessor.score and is_current:
+        planning.note_score(assessor.score.value)
+    scene = session.subject.scene(assessor.optimal)
+    notices, session.notices = tuple(session.notices), []
+    return Snapshot(
+        settings=run.settings,
+        scene=session.demo.over(scene) if session.demo else scene,
+        episodes=run.episodes,
+        running=session.running or is_training,
+        speed=_speed_in_words(session),
+        is_watchable=not is_training or (session.running and session.rate <= _WATCHABLE),
+        is_compiling=is_training and is_compiling() and not run.player.is_compiled,
+        score=assessor.score,
+        score_is_stale=not is_current,
+        best=assessor.best,
+        finding=None if planning else assessor.finding,
+        ghosts=() if planning else tuple(session.ghosts),
+        epsilon=describe_epsilon(run.player.schedule, run.settings[shared.EPISODES]),
+        learned_model=None if planning else _learned_model(session),
+        sketch=session.sketching.sketch if session.sketching else None,
+        notices=notices,
+    )
+
+
+def _speed_in_words(session: Session) -> str:
+    if (rate := session.rate) < math.inf:
+        unit = "sweep" if session.planning and not session.demo else "step"
+        return f"{abbreviate(rate)} {unit}{'s' * (rate != 1)}/s"
+    measured = session.throttle.measured
+    return f"max, {abbreviate(measured, 2)}/s" if session.running and measured else "max speed"
+
+
+def _learned_model(session: Session) -> tuple[int, list[dict[int, float]]] | None:
+    counts, state = getattr(session.run.player.agent, "counts", None), session.selected
+    states, actions = session.run.q.shape
+    if counts is None or state >= states:
+        return None
+    return state, [chances_seen(counts, state, action) for action in range(actions)]

@@ -1,0 +1,82 @@
+"""The session's commands that change the settings, and with them perhaps the run."""
+
+from typing import Any
+
+from qtui.errors import QtuiError
+from qtui.lab.lake_edits import carry_over
+from qtui.lab.session import Session
+from qtui.lab.sketching import Sketching
+from qtui.presets import preset_names
+from qtui.settings import shared
+from qtui.training.catalogue import GROUPS
+from qtui.training.resolve import Settings
+from qtui.training.run import Run
+from qtui.worlds.lake_map import Rows, spell
+
+_BELONG_TO_A_WORLD = [setting.name for setting in (*GROUPS["World"], shared.EPISODES, shared.MARK)]
+
+
+def change(session: Session, changes: dict[str, Any]) -> None:
+    """Apply rates to the live run, or start a new run for anything else."""
+    session.catch_up()
+    old = session.run.settings
+    if changes.get("env", old.env) != old.env:
+        changes = dict.fromkeys(_BELONG_TO_A_WORLD) | changes
+    new, planner = old.replace(**changes), session.planner
+    if all(setting.live for setting in old.differences(new)):
+        session.learning.retune(new)
+        session.assessor.replan()
+    else:
+        begin(session, new)
+    if planner and new.world.exact and new.method is old.method:
+        session.plan(planner)
+    for notice in new.notices:
+        session.tell(notice)
+
+
+def begin(session: Session, settings: Settings) -> None:
+    session.take_over(Run(settings, mode=session.run.mode))
+
+
+def restart(session: Session) -> None:
+    if session.planner:
+        session.plan(session.planner)
+    else:
+        begin(session, session.run.settings)
+
+
+def load_preset(session: Session, name: str) -> None:
+    """Or, for a name that is no preset, the defaults of this world."""
+    is_preset = name in preset_names()
+    begin(session, Settings(preset=name) if is_preset else Settings(env=session.run.settings.env))
+
+
+def apply_remedy(session: Session) -> None:
+    finding = session.assessor.finding
+    if not finding:
+        raise QtuiError("There is no diagnosis, so there is no remedy to apply.")
+    if not finding.changes:
+        raise QtuiError(f"No setting cures this by itself: {finding.remedy}.")
+    change(session, dict(finding.changes))
+    session.assessor.finding = None
+    session.tell(f"Applied: {finding.remedy}.{'' if session.running else ' Press space to run.'}")
+
+
+def sketch(session: Session, rows: Rows | None) -> None:
+    """Show how good a lake could be, without touching the run."""
+    session.pause()
+    session.sketching = None
+    if rows:
+        session.sketching = Sketching(
+            session.run.settings.replace(map=spell(rows)), session.run.mode
+        )
+        session.sketching.work()
+
+
+def move_to_lake(session: Session, rows: Rows, keep_table: bool) -> None:
+    old, planner = session.run, session.planner
+    run = Run(old.settings.replace(map=spell(rows)), mode=old.mode)
+    if keep_table:
+        carry_over(old, run)
+    session.take_over(run)
+    session.plan(planner)
