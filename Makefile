@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench screenshots
+.PHONY: run test lint bench screenshots reference
 
 run: .venv/installed
 	@$(BIN)/qtui $(ARGS)
@@ -20,6 +20,9 @@ bench: .venv/installed-dev
 
 screenshots: .venv/installed-dev
 	$(BIN)/python -m tests.screenshots
+
+reference: .venv/installed-dev
+	$(BIN)/python -m tests.reference
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

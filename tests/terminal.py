@@ -16,7 +16,14 @@ import pyte
 
 QTUI = (sys.executable, "-m", "qtui")
 ROOT = Path(__file__).parent.parent
-_NAMED = {"space": " ", "enter": "\r", "tab": "\t", "esc": "\x1b", "ctrl+c": "\x03"}
+_NAMED = {
+    "space": " ",
+    "enter": "\r",
+    "tab": "\t",
+    "esc": "\x1b",
+    "home": "\x1b[H",
+    "ctrl+c": "\x03",
+}
 _NAMED |= {
     name: f"\x1b[{code}" for name, code in zip(("up", "down", "right", "left"), "ABCD", strict=True)
 }

@@ -33,7 +33,8 @@ def test_seed_k_equals_train_whatever_the_jobs(qtui, world):
 
 def test_the_printed_comparison_and_its_files(qtui):
     result = qtui(
-        "compare --vary alpha=0,0.1 --vary gamma=0.5,0.99 --episodes 1500 --seeds 10 --csv out.csv --plot out.svg"
+        "compare --vary alpha=0,0.1 --vary gamma=0.5,0.99 --episodes 1500 --seeds 10 "
+        "--csv out.csv --plot out.svg"
     )
     for part in (
         "95% bands",
@@ -119,7 +120,8 @@ def test_nor_does_one_that_ends_its_process(qtui):
         "gymnasium.register('Fatal-v0', make, max_episode_steps=9)\n"
     )
     result = qtui(
-        "compare --vary env=fatal:Fatal-v0,tests.envs:Corridor-v0 --episodes 200 --seeds 2 --jobs 2 --json"
+        "compare --vary env=fatal:Fatal-v0,tests.envs:Corridor-v0 "
+        "--episodes 200 --seeds 2 --jobs 2 --json"
     )
     assert scores(result) == [[], [1, 1]] and "ended the process" in result.err
 

@@ -1,5 +1,6 @@
 """`qtui solve`"""
 
+from pathlib import Path
 from time import perf_counter
 from typing import Any
 
@@ -8,11 +9,13 @@ import click
 from qtui.analysis.knowledge import Knowledge
 from qtui.cli import options
 from qtui.cli.output import notice, print_json, say, working
+from qtui.files.export import RUN_FORMATS, check_format, export_run
 from qtui.jit import default_mode
 from qtui.planning.planner import MOST_SWEEPS, PLANNERS, POLICY_ITERATION, Planner
 from qtui.slices import finish
 from qtui.text import brief, counted
 from qtui.training.catalogue import GROUPS
+from qtui.training.run import Run
 from qtui.training.scoring import finding_best, scoring
 
 _PLANNING_SETTINGS = ("gamma", "step_cost", "hole_penalty", "tolerance")
@@ -20,12 +23,18 @@ _PLANNING_SETTINGS = ("gamma", "step_cost", "hole_penalty", "tolerance")
 
 @click.command(cls=options.Command)
 @click.option("--method", type=click.Choice(PLANNERS), default=PLANNERS[0], help="How to plan.")
+@click.option(
+    "--save", type=options.FILE, metavar="FILE", help="Write the table, as `export` would."
+)
 @options.json_option
 @options.ascii_option
 @options.settings_options(listed=_PLANNING_SETTINGS)
-def solve(method: str, as_json: bool, **flags: Any) -> None:
+def solve(method: str, save: Path | None, as_json: bool, **flags: Any) -> None:
     """Find the optimal table by value iteration or policy iteration."""
     settings, mode = options.settings_from(flags), default_mode()
+    options.check_outputs(save)
+    if save:
+        check_format(save, RUN_FORMATS)
     used = {setting.name for setting in GROUPS["World"]} | {*_PLANNING_SETTINGS, "preset", "config"}
     for name in options.given(flags).keys() - used:
         notice(f"solve ignores {name.replace('_', '-')}.")
@@ -39,6 +48,8 @@ def solve(method: str, as_json: bool, **flags: Any) -> None:
         score = finish(scoring(world, planner.policy, 0, mode))
     if not planner.converged:
         notice(f"The values had not settled after {MOST_SWEEPS:,} sweeps. Try a gamma below 1.")
+    if save:
+        export_run(Run.from_table(settings, planner.q), save)
     if as_json:
         print_json(
             {

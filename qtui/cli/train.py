@@ -191,9 +191,7 @@ def _print_results(run: Run, report: Report, steps: int, findings: list[Finding]
         say("", "Reward in training", table)
     pictures.print_policy(Knowledge.of_run(run))
     if run.episodes:
-        curve = run.curve
-        points = [*curve.episodes, run.episodes], [*curve.values, run.score().value]
-        pictures.print_scores(*points, run.best())
+        pictures.print_scores(*run.scores(), run.best())
     rate = f", at {abbreviate(steps / run.seconds)} steps a second" if steps else ""
     say("", f"{counted(run.episodes, 'episode')}, {counted(run.steps, 'step')}{rate}")
     say(pictures.score_line(run.score(), run.best(), run.world.score_episodes))

@@ -27,7 +27,7 @@ FIGURES = (".png", ".svg", ".pdf")
 
 
 def export_run(run: Run, path: Path) -> None:
-    suffix = check_format(path, (SUFFIX, *_RUN_FORMATS, *FIGURES))
+    suffix = check_format(path, RUN_FORMATS)
     if suffix == SUFFIX:
         save_run(run, path)
     elif suffix in FIGURES:
@@ -35,7 +35,7 @@ def export_run(run: Run, path: Path) -> None:
 
         _write(path, run_figure(run, suffix))
     else:
-        _write(path, _RUN_FORMATS[suffix](run))
+        _write(path, _ENCODERS[suffix](run))
 
 
 def export_comparison(summary: Summary, path: Path, suffix: str = "") -> None:
@@ -155,9 +155,10 @@ def _inert(cell: Any) -> Any:
     return f"'{cell}" if is_formula and not re.fullmatch(r"-[\d.]+", cell) else cell
 
 
-_RUN_FORMATS: Mapping[str, Callable[[Run], bytes]] = {
+_ENCODERS: Mapping[str, Callable[[Run], bytes]] = {
     ".npy": _npy,
     ".csv": _table_csv,
     ".pkl": _course_pickle,
     ".toml": _toml,
 }
+RUN_FORMATS = (SUFFIX, *_ENCODERS, *FIGURES)

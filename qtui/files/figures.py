@@ -32,32 +32,39 @@ _MOST_TILES_LABELLED = 1100
 
 
 def run_figure(run: Run, suffix: str) -> bytes:
+    """A table that was planned or imported has no curves to go with it."""
     with matplotlib.rc_context(_STYLE):
-        figure = Figure((11, 5), layout="constrained")
-        axes = figure.subplot_mosaic([["map", "score"], ["map", "reward"]], width_ratios=(1, 1.15))
-        figure.suptitle(
-            f"{run.world.title} · {run.settings.method.name} · {run.episodes:,} episodes",
-            weight="bold",
-        )
+        figure = Figure((11 if run.episodes else 6, 5), layout="constrained")
+        layout: Any = [["map", "score"], ["map", "reward"]] if run.episodes else [["map"]]
+        axes = figure.subplot_mosaic(layout)
         _draw_policy(figure, axes["map"], Knowledge.of_run(run), run.settings.method.holds)
-        score, best = run.score(), run.best()
-        episodes, scores = [*run.curve.episodes, run.episodes], [*run.curve.values, score.value]
-        axes["score"].plot(episodes, scores, color=_COLOURS[0])
+        score = run.score()
         kind = "exact" if score.exact else f"estimated, ± {brief(score.margin, 2)}"
-        _finish_curve(
-            axes["score"], f"Score of the greedy policy: {brief(score.value, 4)} ({kind})", best
-        )
-        if best is not None:
-            axes["score"].legend(loc="lower right")
-        ends, means = run.binned()
-        axes["reward"].plot(
-            ends, means[:, history.REWARD], color=_COLOURS[1], alpha=0.25, linewidth=0.8
-        )
-        axes["reward"].plot(ends, history.smoothed(means[:, history.REWARD]), color=_COLOURS[1])
-        _finish_curve(axes["reward"], CURVES["reward"], None)
-        for change in run.changes:
-            axes["score"].axvline(change.episode, color="grey", linestyle=":", linewidth=1)
+        result = f"{brief(score.value, 4)} ({kind})"
+        about = f"score {result}"
+        if run.episodes:
+            about = f"{run.settings.method.name} · {run.episodes:,} episodes"
+            _draw_scores(axes["score"], run, f"Score of the greedy policy: {result}")
+            _draw_rewards(axes["reward"], run)
+        figure.suptitle(f"{run.world.title} · {about}", weight="bold")
         return _rendered(figure, suffix)
+
+
+def _draw_scores(axes: Axes, run: Run, title: str) -> None:
+    axes.plot(*run.scores(), color=_COLOURS[0])
+    _finish_curve(axes, title, run.best())
+    if run.world.exact:
+        axes.legend(loc="lower right")
+    for change in run.changes:
+        axes.axvline(change.episode, color="grey", linestyle=":", linewidth=1)
+
+
+def _draw_rewards(axes: Axes, run: Run) -> None:
+    ends, means = run.binned()
+    rewards = means[:, history.REWARD]
+    axes.plot(ends, rewards, color=_COLOURS[1], alpha=0.25, linewidth=0.8)
+    axes.plot(ends, history.smoothed(rewards), color=_COLOURS[1])
+    _finish_curve(axes, CURVES["reward"], None)
 
 
 def comparison_figure(summary: Summary, suffix: str) -> bytes:

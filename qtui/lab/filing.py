@@ -11,9 +11,11 @@ from qtui.training.run import Run
 
 
 def write(session: Session, path: Path) -> None:
+    """What is on show: the run, or else the planner's table."""
     session.catch_up()
-    export_run(session.run, path)
-    session.tell(f"Wrote {path}.")
+    run, planning = session.run, session.planning
+    export_run(Run.from_table(run.settings, planning.q, run.mode) if planning else run, path)
+    session.tell(f"Wrote {path}{', from the planned table' if planning else ''}.")
 
 
 def open_file(session: Session, path: Path) -> None:
@@ -23,11 +25,8 @@ def open_file(session: Session, path: Path) -> None:
         run = load_run(path, settings.env, mode)
         notices = [f"Opened {path}, at {counted(run.episodes, 'episode')}."]
     else:
-        if not settings.method.adopt or settings.method.holds != "values":
-            settings = settings.replace(agent=None)
         imported = read_table(path, settings.chosen, file_wins=True)
-        run = Run(imported.settings, mode=mode)
-        run.adopt(imported.q)
+        run = Run.from_table(imported.settings, imported.q, mode)
         notices = [f"Opened the table in {path}. Training goes on from it.", *imported.notices]
     session.take_over(run)
     for notice in notices:

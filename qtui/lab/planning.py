@@ -30,6 +30,10 @@ class Planning:
         return self._planner.policy.copy()
 
     @property
+    def q(self) -> Table:
+        return self._planner.q
+
+    @property
     def done(self) -> bool:
         return self._planner.done
 

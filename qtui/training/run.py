@@ -1,5 +1,6 @@
 """One agent learning one world."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 from time import perf_counter
 from typing import Any, NamedTuple, Self
@@ -98,6 +99,12 @@ class Run:
         """How good the greedy policy is now."""
         return finish(self.curve.scoring(self.policy))
 
+    def scores(self) -> tuple[list[int], list[float]]:
+        """The score curve, up to now: episodes, and the score after each."""
+        earlier = bisect_left(self.curve.episodes, self.episodes)
+        episodes, values = self.curve.episodes[:earlier], self.curve.values[:earlier]
+        return [*episodes, self.episodes], [*values, self.score().value]
+
     def best(self) -> float | None:
         """The best score that is possible, or None if it is not known."""
         return finish(finding_best(self.world, self.mode))
@@ -174,8 +181,16 @@ class Run:
         later = {change.name: change.old for change in self.changes[::-1] if change.steps > steps}
         return self.settings.replace(**later) if later else self.settings
 
+    @classmethod
+    def from_table(cls, settings: Settings, table: Table, mode: Mode | None = None) -> Self:
+        """A run that begins from a table of values; by Q-learning, if its agent cannot."""
+        if not settings.method.adopt or settings.method.holds != "values":
+            settings = settings.replace(agent=None)
+        run = cls(settings, mode=mode)
+        run.adopt(table)
+        return run
+
     def adopt(self, table: Table) -> None:
-        """Begin from a table that was learned elsewhere."""
         method = self.settings.method
         if not method.adopt:
             raise QtuiError(

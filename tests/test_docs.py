@@ -1,0 +1,92 @@
+"""The docs do what they say."""
+
+import json
+import re
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests import reference
+from tests.terminal import QTUI, ROOT, Terminal
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+
+
+def test_the_settings_reference_is_up_to_date():
+    assert reference.PAGE.read_text() == reference.page()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, heading in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if heading:
+            titles = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+            assert heading in [
+                re.sub(r"[^\w ]", "", title).lower().replace(" ", "-") for title in titles
+            ]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "README.md",
+        *(f"docs/{n}.md" for n in ("tutorial", "commands", "methods", "worlds", "files")),
+    ],
+)
+def test_commands_run_as_written(qtui, name):
+    page, results = ROOT / name, []
+    for code in blocks(page, "python"):
+        if "gymnasium.register" in code:
+            Path("corridor.py").write_text(code)
+        else:
+            exec(code)
+    for text in blocks(page, "toml"):
+        Path("example.toml").write_text(text)
+        results.append(qtui("compare --config example.toml --seeds 2"))
+    for line in "".join(blocks(page, "sh")).splitlines():
+        if re.match("qtui [a-z]", line):
+            results.append(qtui(line.removeprefix("qtui")))
+    assert results and [result.err for result in results if result.status] == []
+
+
+TOURS = re.findall(
+    r"```sh\nqtui (--.*)\n```\n\n((?:\|.*\n)+)", (ROOT / "docs/tutorial.md").read_text()
+)
+
+
+@pytest.mark.parametrize(("flags", "table"), TOURS, ids=["by hand", "real ice", "not learning"])
+def test_the_tutorials_keys_show_what_it_says(flags, table):
+    with Terminal(*shlex.split(flags)) as terminal:
+        terminal.until("paused")
+        for keys, expected in re.findall(r"^\| `(.*?)` \| `(.*?)` \|", table, re.MULTILINE):
+            terminal.press(keys)
+            assert terminal.until(re.escape(expected))
+
+
+def test_a_new_agent_is_one_file_and_one_line(tmp_path):
+    shutil.copytree(ROOT / "qtui", tmp_path / "qtui", ignore=shutil.ignore_patterns("__pycache__"))
+    [code] = blocks(ROOT / "docs/architecture.md", "python")
+    (tmp_path / "qtui/agents/hysteretic.py").write_text(code)
+    listing = tmp_path / "qtui/agents/__init__.py"
+    listing.write_text(listing.read_text().replace('"sarsa",', '"sarsa", "hysteretic",'))
+
+    def qtui(line):
+        result = subprocess.run(
+            [*QTUI, *line.split(), "--json"], cwd=tmp_path, capture_output=True, check=True
+        )
+        return json.loads(result.stdout)
+
+    qtui("train --agent hysteretic --doubt 1 --episodes 50 --save run.qtui")
+    assert qtui("train --from run.qtui --episodes 90")["q"] == qtui("train --episodes 90")["q"]
+    assert len(qtui("compare --agent hysteretic --vary doubt=0.2,1 --seeds 2")["variants"]) == 2
+    with Terminal("--agent", "hysteretic", cwd=tmp_path) as terminal:
+        terminal.until(r"doubt +0\.5")
