@@ -46,7 +46,7 @@ def test_commands_run_as_written(qtui, name):
     page, results = ROOT / name, []
     for code in blocks(page, "python"):
         if "gymnasium.register" in code:
-            Path("corridor.py").write_text(code)
+            Path("hallway.py").write_text(code)
         else:
             exec(code)
     for text in blocks(page, "toml"):

@@ -63,6 +63,16 @@ def test_real_episodes_agree_with_the_exact_score(qtui):
         lines(", "),
         lines(" ", with_comma),
         [f",{line}," for line in ["a0,a1,a2,a3", *lines()]],
+        ["Title,,,", "0,1,2,3", *lines()],
+        [
+            "state,left,down,right,up,note",
+            "(id),(q),(q),(q),(q),",
+            *(f"{x},ok" for x in lines(index=True)),
+        ],
+        [
+            "up,right,down,left,state",
+            *(",".join(x.split(",")[::-1]) for x in lines(index=True)[::-1]),
+        ],
         ["# left down right up", *lines(" ", "{:.18e}".format)],
         np.array2string(Q, precision=17, max_line_width=200).splitlines(),
         *(
@@ -94,6 +104,7 @@ def test_unknown_column_names_go_by_position_with_a_notice(read):
         ([*lines()[:3], "0.1,,0.2,0.3", *lines()[4:]], "Line 4, column 2: the cell is empty"),
         ([*lines(";")[:15], "1,234;0.5;0.5;0.5"], "'1,234' is not a plain number"),
         (lines(index=True)[:5] + lines(index=True)[4:15], "no row for 15"),
+        ([line.rpartition(",")[0] for line in lines(index=True)], r"\(16, 3\)"),
         ("a,b".encode("utf-16"), "UTF-8"),
         (b"PK\x03\x04 a workbook", "Save the table as CSV"),
         (b"", "empty"),

@@ -191,9 +191,11 @@ def mash(seed, presses, folder):
                 x, y = rng.randint(1, 70), rng.randint(1, 18)
                 terminal.send(f"\x1b[<0;{x};{y}M\x1b[<0;{x};{y}m".encode())
             terminal.run_for(0.12 if key == "esc" else 0.01)
-            assert terminal.process.poll() is None, terminal.output[-60000:].decode(
-                errors="replace"
-            )
+            if terminal.process.poll() is not None:
+                break
         terminal.process.terminate()
-        assert terminal.exit_status() == 128 + signal.SIGTERM
+        # It may have hit on "quit", in the footer or the palette.
+        assert terminal.exit_status() in (0, 128 + signal.SIGTERM), terminal.output[-9000:].decode(
+            errors="replace"
+        )
     assert b"Traceback" not in terminal.output

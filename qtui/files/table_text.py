@@ -20,30 +20,35 @@ _ALSO_CALLED = {
     "up": ("u", "north"),
     "stick": ("stand",),
 }
+_NAME_NOISE = re.compile(r"^(action|q|move|go|a(?=\d))")
+_STATE = re.compile(r"[a-z_ ]*(\d{1,9}([.,]\d+(e\+0?\d)?)?)")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+(e[-+]?\d+)?", re.IGNORECASE)
 
 
 def parse_table(text: str, world: World, tell: Callable[[str], None]) -> Table:
-    rows = _rows(text)
-    header: list[str] = []
+    rows, above = _rows(text), []
     while rows and not _holds_numbers(rows[0][1]):
-        header = rows.pop(0)[1]
+        above.append(rows.pop(0)[1])
     if not rows:
         raise QtuiError("There is no table of numbers in this file.")
-    if not header[1:] and _numbers_the_columns(rows, world):
-        header = rows.pop(0)[1]
+    if _numbers_the_columns(rows, world):
+        above.append([f"{_number(cell) or 0:g}" if cell else "" for cell in rows.pop(0)[1]])
     width = max(len(cells) for _, cells in rows)
-    used = [c for c in range(width) if any(c < len(cells) and cells[c] for _, cells in rows)]
-    states = _state_numbers([_cell(cells, used[0]) for _, cells in rows], len(used), world)
-    if states is not None:
-        used = used[1:]
-    table = _numbers(rows, used)
-    if states is not None:
-        table = table[np.argsort(states)]
-    names = [name for name in header if name][-len(used) :]
-    if len(names) == len(used) == len(world.actions):
-        table = table[:, _column_order(names, world, tell)]
-    return table
+    filled = [c for c in range(width) if any(_cell(cells, c) for _, cells in rows)]
+    # Of a title, a header and a row of units, the header is the one that names most actions.
+    headers = [[""] * (width - len(cells)) + cells[-width:] for cells in above[::-1]]
+    header = max(headers, key=lambda names: len(_named(names, world)), default=[])
+    columns = _named(header, world)
+    by_name = len(set(columns)) == len(world.actions)
+    spare = [c for c in filled if c not in columns] if by_name else filled[:1]
+    states = _state_numbers(rows, spare, is_spare=by_name or len(filled) > len(world.actions))
+    if not by_name:
+        columns = filled[1:] if states else filled
+        if len(names := [header[c] for c in columns if header and header[c]]) == len(world.actions):
+            expected = ", ".join(action.name for action in world.actions)
+            tell(f"The columns {', '.join(names)} are taken by position, as {expected}.")
+    table = _numbers(rows, columns)
+    return table[np.argsort(states)] if states else table
 
 
 def _rows(text: str) -> list[Row]:
@@ -94,22 +99,28 @@ def _holds_numbers(cells: list[str]) -> bool:
 def _numbers_the_columns(rows: list[Row], world: World) -> bool:
     """Whether the first row is a header of 0, 1, 2..., as pandas writes one."""
     states, actions = world.table_shape
-    filled = [cell for cell in rows[0][1] if cell]
-    if len(rows) < 2 or sorted(filled[-actions:]) != sorted(map(str, range(actions))):
+    filled = [cell for cell in rows[0][1] if cell][-actions:]
+    if len(rows) < 2 or set(map(_number, filled)) != set(range(actions)):
         return False
-    return len(rows) != states or not all(cell.isdecimal() for cell in rows[1][1] if cell)
+    # With no row to spare it is data, unless it is written unlike the rest and a row is missing.
+    is_whole = all(map(str.isdecimal, filled)) and not "".join(rows[1][1]).isdecimal()
+    return len(rows) != states or is_whole
 
 
-def _state_numbers(cells: list[str], columns: int, world: World) -> list[int] | None:
-    """The first column's, if it is one too many and numbers the rows, from 0 or from 1."""
-    matches = [re.fullmatch(r"[a-z_ ]*(\d{1,9})([.,]0+(e\+0+)?)?", cell.lower()) for cell in cells]
-    if columns != len(world.actions) + 1 or not all(matches):
-        return None
-    numbers = [int(match[1]) for match in matches if match]
-    first = min(min(numbers), 1)
-    if missing := set(range(first, first + len(numbers))) - set(numbers):
-        raise QtuiError(f"The first column numbers the states, and has no row for {min(missing)}.")
-    return numbers
+def _state_numbers(rows: list[Row], columns: list[int], is_spare: bool) -> list[int]:
+    """From the first of these columns that numbers the rows, from 0 or from 1; or none."""
+    for column in columns:
+        matches = [_STATE.fullmatch(_cell(cells, column).lower()) for _, cells in rows]
+        if all(matches):
+            numbers = [round(_number(match[1]) or 0) for match in matches if match]
+            first = min(min(numbers), 1)
+            missing = set(range(first, first + len(numbers))) - set(numbers)
+            is_whole = all(_number(m[1]) == n for m, n in zip(matches, numbers, strict=True) if m)
+            if is_whole and not missing:
+                return numbers
+            if is_whole and is_spare and column == 0:
+                raise QtuiError(f"Column 1 numbers the states, and has no row for {min(missing)}.")
+    return []
 
 
 def _numbers(rows: list[Row], columns: list[int]) -> Table:
@@ -126,23 +137,12 @@ def _numbers(rows: list[Row], columns: list[int]) -> Table:
     return table
 
 
-def _column_order(names: list[str], world: World, tell: Callable[[str], None]) -> list[int]:
-    """For each action, the column that is named after it."""
-    plain = [
-        re.sub(
-            r"^(action|q|a)?(?=\d)|^(action|q|move|go)",
-            "",
-            re.sub(r"[\s_()\[\]-]", "", name.lower()),
-        )
-        for name in names
-    ]
-    order = []
+def _named(header: list[str], world: World) -> list[int]:
+    """The columns that are named after actions, in the order of the actions."""
+    plain = [_NAME_NOISE.sub("", re.sub(r"[\s_()\[\]-]", "", name.lower())) for name in header]
+    columns = []
     for index, action in enumerate(world.actions):
         known = {str(index), action.glyph.lower(), action.name.replace(" ", "")}
         known.update(_ALSO_CALLED.get(action.name, ()))
-        order += [column for column, name in enumerate(plain) if name in known][:1]
-    if sorted(order) == list(range(len(names))):
-        return order
-    expected = ", ".join(action.name for action in world.actions)
-    tell(f"The columns {', '.join(names)} are taken by position, as {expected}.")
-    return list(range(len(names)))
+        columns += [column for column, name in enumerate(plain) if name in known][-1:]
+    return columns
