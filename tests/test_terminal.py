@@ -4,12 +4,13 @@ import random
 import re
 import signal
 import subprocess
+import sys
 
 import pytest
 
 from qtui import Run
 from qtui.files.autosave import autosaves
-from qtui.files.run_file import load_run
+from qtui.files.run_file import load_run, save_run
 from tests.terminal import Terminal
 
 FLAT_OUT = ("--speed", "max", "--episodes", 10**11)
@@ -70,6 +71,22 @@ def test_so_does_a_terminal_that_vanishes_with_no_signal():
         terminal.hang_up()
         terminal.exit_status()
     assert autosaved() == [100]
+
+
+def test_a_kill_during_a_save_leaves_the_old_file(tmp_path):
+    save_run(Run().train(7), tmp_path / "run.qtui")
+    dies_in_a_save = (
+        "import os, numpy, qtui.__main__;"
+        "numpy.save = lambda *_, **__: os.kill(os.getpid(), 9);"
+        "qtui.__main__.main()"
+    )
+    with Terminal(program=(sys.executable, "-c", dies_in_a_save), cwd=tmp_path) as terminal:
+        trained(terminal)
+        terminal.press("w enter")
+        terminal.until("already exists")
+        terminal.press("down enter")
+        assert terminal.exit_status() == -signal.SIGKILL
+    assert load_run(tmp_path / "run.qtui").episodes == 7
 
 
 def test_two_instances_keep_their_own_runs():

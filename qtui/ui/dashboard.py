@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any, ClassVar
 
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.geometry import Region
@@ -86,11 +85,10 @@ class Dashboard(Screen[None], inherit_bindings=False):
     def on_screen_resume(self) -> None:
         self._redraw_soon()
 
-    def on_key(self, event: events.Key) -> None:
-        self._redraw_soon()
-
     def dismiss_notices(self) -> None:
-        self.view.notices = ()
+        if self.view.notices:
+            self.view.notices = ()
+            self._redraw_soon()
 
     def _place_parts(self) -> None:
         size, view = self.app.size, self.view

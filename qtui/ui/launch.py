@@ -1,5 +1,6 @@
 """Runs the dashboard on this terminal, and keeps the run however it ends."""
 
+import gc
 import sys
 import threading
 from contextlib import suppress
@@ -26,6 +27,7 @@ def launch(session: Session, ascii_only: bool, light: bool) -> Ending:
 
     # By default a busy thread holds Python for 5 ms at a time, and a key needs many turns.
     sys.setswitchinterval(0.0005)
+    gc.set_threshold(50_000)  # A frame makes thousands of small objects, and no cycles.
     app = Qtui(session, ascii_only, light)
     failures: list[str] = []
     rescuing = threading.Lock()

@@ -11,7 +11,13 @@ BENCHMARKS = {
     for benchmark in (
         *(training.headline, peers.peers, training.agents, training.explanations),
         *(training.comparisons, training.memory, tools.tools),
-        *(dashboard.start_up, dashboard.keys, dashboard.overhead, dashboard.frames),
+        *(
+            dashboard.start_up,
+            dashboard.keys,
+            dashboard.overhead,
+            dashboard.hang_up,
+            dashboard.frames,
+        ),
     )
 }
 

@@ -148,6 +148,20 @@ def overhead():
     report("3 alphas x 32 seeds x 2,000 episodes, shown in", milliseconds(seconds))
 
 
+def hang_up():
+    """From a hang-up, flat out, until the run is saved and the process is gone"""
+    for what, flags, stall in (
+        ("4x4", (), 0),
+        ("4x4, link stalled", (), 3),
+        ("256x256 lake", HUGE_LAKE, 0),
+    ):
+        with Terminal(*FLAT_OUT, *flags, size=(160, 48)) as terminal:
+            _running(terminal)
+            time.sleep(stall)
+            terminal.hang_up()
+            report(what, milliseconds(best_of(1, terminal.process.wait)))
+
+
 def frames():
     """The cost of a frame at 160x48: the snapshot, and drawing every panel from it"""
     import asyncio
