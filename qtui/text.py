@@ -1,11 +1,16 @@
 """Users' small files coming in, and numbers going out."""
 
 import math
+import os
 from pathlib import Path
 
 from qtui.errors import QtuiError
 
 MEGABYTE = 1 << 20
+
+
+def user_path(text: str) -> Path:
+    return Path(os.path.expanduser(text))  # noqa: PTH111 - pathlib's raises on an unknown ~user
 
 
 def read_bytes(path: Path, megabytes: int) -> bytes:

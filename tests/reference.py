@@ -12,9 +12,10 @@ INTRODUCTION = """\
 
 <!-- Made by `make reference`. To change it, change the setting. -->
 
-Each is a flag, a field in the form, a TOML key and a keyword of `Settings`; write the last two with
-underscores. The defaults here are Q-learning's on the 4x4 lake. Other [worlds](worlds.md#defaults)
-and [methods](methods.md) have their own. A **live** setting may change during a run.
+Each is a flag, a TOML key and a keyword of `Settings`; write the last two with underscores. All but
+`report-every` and `mark` are in the form too. The defaults here are Q-learning's on the 4x4 lake.
+Other [worlds](worlds.md#defaults) and [methods](methods.md) have their own. A **live** setting may
+change during a run; but `sweeping` and `dyna-q` remember shaped rewards, so their shaping may not.
 """
 
 

@@ -329,7 +329,7 @@ class TestSweeping:
                 urgencies[move[0]] = max(move[1], urgencies.get(move[0], 0))
             elif urgencies:
                 assert max(urgencies.values()) == urgencies.pop(queue.take())
-            assert queue._fits((10, 1))
+            assert queue.is_sound((10, 1))
         assert queue.length[0] == 0
 
 

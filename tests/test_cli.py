@@ -67,6 +67,8 @@ def test_solve(qtui):
     found = qtui("solve --no-slippery --gamma 1 --json").json
     assert (found["score"], found["best"], found["sweeps"]) == (1, 1, 7)
     assert {"settings", "policy", "q", "seconds"} <= found.keys()
+    qtui("solve --no-slippery --gamma 1 --save tied.npy")
+    assert qtui("eval tied.npy --no-slippery --json").json[0]["score"] == 1
     assert "7.930000" in qtui("solve --env Taxi-v4 --method policy-iteration").out
 
 
@@ -94,6 +96,7 @@ def test_a_run_goes_on_from_its_file(qtui):
             "at its floor after one episode",
         ),
         ("train --agent transition --prefill 20", "prefilled from"),
+        ("compare --map SFFFHFFFG --seeds 1", "read as 3x3"),
         ("solve --alpha 0.5", "solve ignores alpha"),
     ],
 )

@@ -189,3 +189,11 @@ def test_a_cluster_gives_the_same_results_though_a_worker_is_lost():
         [v["scores"] for v in each.summary().as_dict()["variants"]] for each in (here, there)
     )
     assert lost and ours == theirs and len(theirs[1]) == 20
+
+
+def test_the_verdict_neither_ranks_worlds_nor_ties_a_variant_with_itself(qtui):
+    assert (
+        qtui("compare --vary env=FrozenLake-v1,Taxi-v4 --episodes 9 --json").json["winner"] is None
+    )
+    line = "compare --vary agent=q-learning,sweeping --vary alpha=0.1,0.5 --episodes 60 --json"
+    assert qtui(line).json["winner"] == 2

@@ -60,7 +60,7 @@ def test_every_agent_plays_every_world(agent, world):
     if settings.method.holds == "probabilities":
         assert run.q.min() >= 0 and run.q.sum(axis=1) == pytest.approx(1)
     for part in parts(run.player.agent):
-        assert not hasattr(part, "_fits") or part._fits(run.q.shape)
+        assert not hasattr(part, "is_sound") or part.is_sound(run.q.shape)
     assert_same(run, step_through(Run(settings, mode=Mode.INTERPRETED), 4))
 
 

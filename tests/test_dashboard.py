@@ -36,7 +36,7 @@ class User:
     async def press(self, keys):
         for key in keys.split():
             await self.pilot.press(key)
-            await asyncio.wrap_future(self.app.worker.ask(lambda _: None))
+            await self.app.worker.ask(lambda _: None)
 
     async def type(self, text):
         await self.pilot.press(*text)

@@ -39,8 +39,8 @@ def test_the_fault_is_named_and_the_remedy_helps(cause):
     finding = findings(run)[0]
     assert cause in str(finding)
     before, cured = lately(run), run.settings.replace(**finding.changes)
-    if all(setting.live for setting in run.settings.differences(cured)):
-        run.retune(cured)
+    if not run.settings.fixed_differences(cured):
+        run.change(**finding.changes)
         run.train(2 * run.episodes)
     else:
         run = Run(cured).train()

@@ -125,6 +125,11 @@ def test_opening_imports_no_module_unless_the_user_names_it(saved, tmp_path, mon
         ("run.json", lambda h: h["position"].__setitem__(1, 10**6), "history is out of range"),
         ("run.json", lambda h: h["settings"].update(gamma=7), "gamma must be"),
         ("run.json", lambda h: h["settings"].update(config="x.toml"), "unknown setting"),
+        (
+            "run.json",
+            lambda h: h.update(changes=[[1, 99, "env", "os:A", "B"]]),
+            "record of changes",
+        ),
         ("run.json", lambda h: h.update(moment="?"), "header is wrong"),
         ("agent.sober.q.npy", lambda q: q[:8], r"shape \(8, 4\)"),
         ("agent.sober.q.npy", lambda q: q.astype(object), "altered"),

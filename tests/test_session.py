@@ -176,3 +176,38 @@ def test_a_kept_table_follows_its_tiles_to_a_wider_lake():
     changing.move_to_lake(session, ("SFFFF", "FHFHF", "FFFHF", "HFFGF"), keep_table=True)
     assert np.array_equal(session.run.q.reshape(4, 5, 4)[:, :4], old.reshape(4, 4, 4))
     assert take_snapshot(session).scene.knowledge.known[[0, 4]].tolist() == [True, False]
+
+
+def test_the_same_epsilon_entered_again_starts_afresh_but_softmax_and_back_does_not():
+    session = session_of(epsilon=0.5)
+    do(session, Order(1000))
+    for exploration in ("softmax", "epsilon-greedy"):
+        changing.change(session, {"exploration": exploration})
+    assert session.run.rates.epsilon < 0.02
+    changing.change(session, {"epsilon": 0.5})
+    assert session.run.rates.epsilon == 0.5
+
+
+def test_a_new_alpha_decay_goes_on_from_the_present_alpha():
+    run = Run(Settings(alpha=0.5, alpha_decay=0.001)).train(1000)
+    run.change(alpha_decay=0.01)
+    assert run.train(1100).rates.alpha == pytest.approx(0.5 / math.e**2)
+
+
+def test_shaping_starts_a_new_run_for_an_agent_that_remembers_rewards():
+    session = session_of(agent="sweeping")
+    do(session, EPISODE)
+    changing.change(session, {"hole_penalty": 1})
+    assert session.run.steps == 0
+
+
+@pytest.mark.parametrize("agent", ["monte-carlo", "double-q", "sweeping"])
+def test_training_goes_on_from_an_imported_table(agent):
+    run = Run.from_table(Settings(agent=agent, epsilon=0.05), Run().train().q)
+    assert run.train(20).score().value > 0.7
+
+
+def test_an_edited_lake_is_autosaved_before_any_step():
+    changing.move_to_lake(session := session_of(), ("SF", "HG"), keep_table=False)
+    session.put_away()
+    assert next(autosaves())[1].rows == ["SF", "HG"]

@@ -180,3 +180,8 @@ def test_export_names_the_formats(qtui):
     qtui("train --episodes 1 --save run.qtui")
     result = qtui("export run.qtui table.xlsx")
     assert result.status == 2 and ".npy, .csv" in result.err
+
+
+def test_a_grade_shows_that_its_world_was_an_easier_one(qtui):
+    qtui("train --map SFFF/FFFF/FFFF/FFFG --max-steps 900 --episodes 5 --save easy.qtui")
+    assert "(map SFFF/FFFF/FFFF/FFFG, max-steps 900)" in qtui("eval easy.qtui").out

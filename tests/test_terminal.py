@@ -6,12 +6,13 @@ import signal
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from qtui import Run
 from qtui.files.autosave import autosaves
 from qtui.files.run_file import load_run, save_run
-from tests.terminal import Terminal
+from tests.terminal import ROOT, Terminal
 
 FLAT_OUT = ("--speed", "max", "--episodes", 10**11)
 
@@ -87,6 +88,30 @@ def test_a_kill_during_a_save_leaves_the_old_file(tmp_path):
         terminal.press("down enter")
         assert terminal.exit_status() == -signal.SIGKILL
     assert load_run(tmp_path / "run.qtui").episodes == 7
+
+
+def test_a_run_stuck_in_its_environment_is_saved_as_it_last_was_whole(tmp_path):
+    (tmp_path / "stuck.py").write_text(
+        "import time, gymnasium, tests.envs\n"
+        "class Stuck(tests.envs.Faulty):\n"
+        "    def step(self, action):\n"
+        "        if not self.steps_left:\n"
+        "            open('stuck', 'w').close(), time.sleep(99)\n"
+        "        return super().step(action)\n"
+        "gymnasium.register('Stuck-v0', Stuck, max_episode_steps=50, kwargs={'fail_after': 150_003})"
+    )
+    with Terminal(
+        "--env", "stuck:Stuck-v0", *FLAT_OUT, cwd=tmp_path, env={"PYTHONPATH": str(ROOT)}
+    ) as terminal:
+        trained(terminal)
+        terminal.press("space")
+        while not (tmp_path / "stuck").exists():
+            assert terminal.process.poll() is None
+            terminal.run_for(0.1)
+        terminal.process.terminate()
+        terminal.exit_status()
+    path, header = next(autosaves())
+    assert np.load(path)["record.visits"].sum() == header.position.steps > 100
 
 
 def test_two_instances_keep_their_own_runs():

@@ -6,14 +6,11 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
+from qtui.arrays import Table
 from qtui.jit import compiled
 from qtui.settings import Values
 from qtui.settings.shared import INITIAL_Q, INITIAL_SPREAD, TEMPORAL_DIFFERENCE, Group
-
-Table = NDArray[np.float64]
-Indices = NDArray[np.int64]
 
 
 class Step(NamedTuple):
@@ -53,6 +50,7 @@ class Update(NamedTuple):
     old: float
     alpha: float
     future: float
+    """What the new value rests on: the next state's worth, unless `Method.explains` says else."""
     new: float
 
 
@@ -109,6 +107,8 @@ class Method:
     settings: Group = TEMPORAL_DIFFERENCE
     defaults: Mapping[str, Any] = field(default_factory=dict)
     defaults_by_world: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    fixed: Group = ()
+    """Settings that are live for other agents, but that this one has built into what it knows."""
     explains: str = TD_SUM
     """The sum behind an update, with a slot for each of its numbers."""
     waits: str = "The last step of an episode is not learned from."

@@ -4,7 +4,8 @@ import math
 
 from numpy.random import Generator
 
-from qtui.agents.base import Rates, Table
+from qtui.agents.base import Rates
+from qtui.arrays import Table
 from qtui.jit import compiled
 
 GREEDY, TIED, EXPLORED, DRAWN, STEERED = range(5)

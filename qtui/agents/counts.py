@@ -1,11 +1,11 @@
 """N(s,a,s'): how often each outcome has been seen. Sparse, so never states × states."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from qtui.agents.base import Indices, Step, Table
-from qtui.agents.trail import within
+from qtui.agents.base import Step
+from qtui.arrays import Indices, Table, within
 from qtui.jit import compiled
 
 NONE = 0
@@ -54,7 +54,7 @@ class Counts(NamedTuple):
         entries.total_reward[entry] += step.reward
         self.tries[pair] += 1
 
-    def _fits(self, shape: tuple[int, int]) -> bool:
+    def is_sound(self, shape: tuple[int, int]) -> bool:
         entries, stop = self.entries, int(self.newest[0]) + 1
         earlier = np.maximum(np.arange(len(entries.state)), 1)
         return (
@@ -76,6 +76,10 @@ def no_counts(shape: tuple[int, int]) -> Counts:
     return Counts._make(
         [*(np.zeros(size, np.int64) for size in (shape, shape, shape[0], 1)), entries]
     )
+
+
+def counts_in(agent: Any) -> dict[str, Counts]:
+    return {name: part for name, part in agent._asdict().items() if isinstance(part, Counts)}
 
 
 def room(counts: Counts) -> int:

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from qtui.agents.base import TD_SUM, Method, Rates, Start, Step, Table, Update, move_towards
+from qtui.agents.base import TD_SUM, Method, Rates, Start, Step, Update, move_towards
 from qtui.agents.choice import choose, greedy_action
+from qtui.arrays import Table
 from qtui.jit import compiled
 
 

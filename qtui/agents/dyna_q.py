@@ -9,22 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from qtui.agents.base import (
-    Indices,
-    Method,
-    Rates,
-    Start,
-    Step,
-    Table,
-    Update,
-    move_towards,
-)
+from qtui.agents.base import Method, Rates, Start, Step, Update, move_towards
 from qtui.agents.choice import best_value, choose
 from qtui.agents.counts import NONE, Counts, no_counts
-from qtui.agents.trail import within
+from qtui.arrays import Indices, Table, within
 from qtui.jit import compiled
 from qtui.settings import Setting
-from qtui.settings.shared import TEMPORAL_DIFFERENCE
+from qtui.settings.shared import SHAPING, TEMPORAL_DIFFERENCE
 
 PLANNING_STEPS = Setting(
     "planning_steps",
@@ -75,7 +66,7 @@ class DynaQ(NamedTuple):
         reward, ended = seen.total_reward[entry] / seen.times[entry], seen.ended[entry] > 0
         return Step(0, state, action, reward, seen.next_state[entry], ended, ended, reward)
 
-    def _fits(self, shape: tuple[int, int]) -> bool:
+    def is_sound(self, shape: tuple[int, int]) -> bool:
         tries = self.counts.tries
         counted = self.tried_count[0] == np.count_nonzero(tries) and tries.min() >= 0
         return bool(counted) and within(self.tried, np.array(shape))
@@ -92,5 +83,6 @@ METHOD = Method(
     "Q-learning that also replays what it has seen",
     _create,
     settings=(*TEMPORAL_DIFFERENCE, PLANNING_STEPS),
+    fixed=SHAPING,
     explains="{cell} {old} → {new}, towards {reward} + {gamma} × {future}; {others} too",
 )

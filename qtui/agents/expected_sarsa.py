@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
-from qtui.agents.base import Method, Rates, Step, Table, Update, move_towards
+from qtui.agents.base import Method, Rates, Step, Update, move_towards
 from qtui.agents.choice import choose, expected_value
+from qtui.arrays import Table
 from qtui.jit import compiled
 
 

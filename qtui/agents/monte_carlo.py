@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from qtui.agents.base import NO_UPDATE, Indices, Method, Rates, Start, Step, Table, Update
+from qtui.agents.base import NO_UPDATE, Method, Rates, Start, Step, Update
 from qtui.agents.choice import best_value, choose
 from qtui.agents.trail import Trail, empty_trail
+from qtui.arrays import Indices, Table
 from qtui.jit import compiled
 from qtui.settings import Setting
 from qtui.settings.shared import ACTING_ON_VALUES, GAMMA, MAX_STEPS, SHAPING
@@ -65,6 +66,11 @@ def _create(start: Start) -> MonteCarlo:
     return MonteCarlo(start.table(), start.settings[ALPHA_MIN], returns_seen, trail, first_taken)
 
 
+def _adopt(agent: MonteCarlo, table: Table) -> None:
+    # It counts as so many returns, or the first real one would wipe it out.
+    agent.q[:], agent.returns_seen[:] = table, 1000
+
+
 METHOD = Method(
     "monte-carlo",
     "averages the returns of whole episodes",
@@ -78,5 +84,6 @@ METHOD = Method(
         "Taxi": {"alpha_min": 0.03, "epsilon_decay": 0.0002, "episodes": 50_000},
     },
     explains="{cell} = {old} + {alpha} × (return {future} − {old}) = {new}; {others}",
+    adopt=_adopt,
     waits="Monte Carlo learns nothing until the episode is over.",
 )

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qtui.agents.base import Indices, Table
-from qtui.agents.trail import within
+from qtui.arrays import Indices, Table, within
 from qtui.jit import compiled
 
 
@@ -49,7 +48,7 @@ class Queue(NamedTuple):
     def seat(self, slot: int, state: int, urgency: float) -> None:
         self.heap[slot], self.urgency[slot], self.slot_of[state] = state, urgency, slot
 
-    def _fits(self, shape: tuple[int, int]) -> bool:
+    def is_sound(self, shape: tuple[int, int]) -> bool:
         slots = np.arange(1, np.count_nonzero(self.slot_of) + 1)
         return (
             within(self.heap, shape[0])

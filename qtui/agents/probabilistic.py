@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from qtui.agents.base import NO_UPDATE, Method, Rates, Start, Step, Table, Update, normalize_row
+from qtui.agents.base import NO_UPDATE, Method, Rates, Start, Step, Update, normalize_row
 from qtui.agents.choice import DRAWN, EXPLORED, any_action
 from qtui.agents.trail import Trail, empty_trail
+from qtui.arrays import Table
 from qtui.jit import compiled
 from qtui.settings import Setting
 from qtui.settings.shared import EPSILON_GREEDY, MAX_STEPS, SHAPING, STEP_SIZE

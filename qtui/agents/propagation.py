@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from qtui.agents.base import NO_UPDATE, Indices, Method, Rates, Start, Step, Table, Update
+from qtui.agents.base import NO_UPDATE, Method, Rates, Start, Step, Update
 from qtui.agents.choice import choose
 from qtui.agents.counts import NONE, Counts, no_counts
+from qtui.arrays import Indices, Table
 from qtui.jit import compiled
 from qtui.settings import Setting
 from qtui.settings.shared import ACTING_ON_VALUES, GAMMA, LEARN_LAST_STEP, STEP_SIZE

@@ -9,18 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from qtui.agents.base import (
-    Indices,
-    Method,
-    Rates,
-    Start,
-    Step,
-    Table,
-    Update,
-    move_towards,
-)
+from qtui.agents.base import Method, Rates, Start, Step, Update, move_towards
 from qtui.agents.choice import best_value, choose
-from qtui.agents.trail import Trail, empty_trail, within
+from qtui.agents.trail import Trail, empty_trail
+from qtui.arrays import Indices, Table, within
 from qtui.jit import compiled
 from qtui.settings import Setting
 from qtui.settings.shared import MAX_STEPS, TEMPORAL_DIFFERENCE
@@ -68,7 +60,7 @@ class QLambda(NamedTuple):
                 self.q[pair] += trace * (update.new - update.old)
         return update
 
-    def _fits(self, shape: tuple[int, int]) -> bool:
+    def is_sound(self, shape: tuple[int, int]) -> bool:
         return within(self.traced_from, len(self.trail.states))
 
 

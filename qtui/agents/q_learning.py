@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
-from qtui.agents.base import Method, Rates, Step, Table, Update, move_towards
+from qtui.agents.base import Method, Rates, Step, Update, move_towards
 from qtui.agents.choice import best_value, choose
+from qtui.arrays import Table
 from qtui.jit import compiled
 
 

@@ -8,39 +8,42 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from qtui.agents.base import Indices, Method, Rates, Step, Table, Update, move_towards
+from qtui.agents.base import Method, Rates, Step, Update, move_towards
 from qtui.agents.choice import STEERED, choose
-from qtui.agents.trail import within
+from qtui.arrays import Indices, Table, within
 from qtui.jit import compiled
 
 UNPLANNED = -1
+STATE, ACTION, REASON = range(3)
 
 
 @compiled
 class Sarsa(NamedTuple):
     q: Table
     planned: Indices
-    """The next action and the reason for it, once an update has counted on them."""
+    """The action that an update has counted on: in which state, which one, and why."""
 
     def act(self, state: int, rates: Rates, rng: Generator) -> tuple[int, int]:
-        action, self.planned[0] = self.planned[0], UNPLANNED
-        return choose(self.q, state, rates, rng) if action < 0 else (action, self.planned[1])
+        planned_for, self.planned[STATE] = self.planned[STATE], UNPLANNED
+        if planned_for == state:
+            return self.planned[ACTION], self.planned[REASON]
+        return choose(self.q, state, rates, rng)
 
     def learn(self, step: Step, rates: Rates, rng: Generator) -> Update:
-        self.planned[0], future = UNPLANNED, 0.0
+        future = 0.0
         if not step.ended:
             action, reason = choose(self.q, step.next_state, rates, rng)
             future = self.q[step.next_state, action]
-            if not step.last:
-                self.planned[0], self.planned[1] = action, reason
+            self.planned[ACTION], self.planned[REASON] = action, reason
+        self.planned[STATE] = UNPLANNED if step.last else step.next_state
         return move_towards(self.q, step, future, rates)
 
-    def _fits(self, shape: tuple[int, int]) -> bool:
-        return within(self.planned, np.array([shape[1], STEERED]), start=UNPLANNED)
+    def is_sound(self, shape: tuple[int, int]) -> bool:
+        return within(self.planned[ACTION:], np.array([shape[1], STEERED]))
 
 
 METHOD = Method(
     "sarsa",
     "learns the value of what it does, exploring included",
-    lambda start: Sarsa(start.table(), np.array([UNPLANNED, 0])),
+    lambda start: Sarsa(start.table(), np.array([UNPLANNED, 0, 0])),
 )

@@ -14,10 +14,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from qtui.agents.base import Method, Rates, Start, Step, Table, Update
+from qtui.agents.base import Method, Rates, Start, Step, Update
 from qtui.agents.choice import best_value, choose
 from qtui.agents.counts import NONE, Counts, no_counts
 from qtui.agents.priority import Queue, empty_queue
+from qtui.arrays import Table
 from qtui.jit import compiled
 from qtui.settings import Setting
 from qtui.settings.shared import EPSILON_GREEDY, GAMMA, MAX_STEPS, SHAPING, TIES
@@ -41,6 +42,9 @@ BACKUPS = Setting(
 SMALLEST_CHANGE = 1e-4
 """As a share of the value. Smaller changes wait until they add up, so a settled model is cheap."""
 
+GAMMA_USED, K, HOPE = range(3)
+ONCE, RECURRING = range(2)
+
 
 @compiled
 class Solution(NamedTuple):
@@ -54,9 +58,9 @@ class Solution(NamedTuple):
     def assume(self, counts: Counts, k: float, hope: float, rates: Rates) -> None:
         """Work every cell out again if a premise has changed, which is rare."""
         premises = self.premises
-        if premises[0] == rates.gamma and premises[1] == k and premises[2] == hope:
+        if premises[GAMMA_USED] == rates.gamma and premises[K] == k and premises[HOPE] == hope:
             return
-        premises[0], premises[1], premises[2] = rates.gamma, k, hope
+        premises[GAMMA_USED], premises[K], premises[HOPE] = rates.gamma, k, hope
         for state in range(len(self.q)):
             if counts.first_arrival[state] == NONE:
                 self.passed_on[state] = hope
@@ -66,7 +70,7 @@ class Solution(NamedTuple):
             self.notice(state, rates)
 
     def work_out(self, counts: Counts, state: int, action: int) -> None:
-        gamma, k, hope = self.premises[0], self.premises[1], self.premises[2]
+        gamma, k, hope = self.premises[GAMMA_USED], self.premises[K], self.premises[HOPE]
         seen, tries = counts.entries, counts.tries[state, action]
         total, entry = k * hope, counts.first_outcome[state, action]
         while entry != NONE:
@@ -84,7 +88,7 @@ class Solution(NamedTuple):
     def absorb(self, counts: Counts, step: Step, backups: int, rates: Rates) -> None:
         self.work_out(counts, step.state, step.action)
         self.notice(step.state, rates)
-        seen, k = counts.entries, self.premises[1]
+        seen, k = counts.entries, self.premises[K]
         for _ in range(backups):
             if self.queue.length[0] == 0:
                 break
@@ -135,11 +139,11 @@ class Sweeping(NamedTuple):
         Hoping for a goal's reward on every step would keep it exploring for far too long.
         """
         best = self.best_rewards
-        best[0] = max(best[0], step.reward)
+        best[ONCE] = max(best[ONCE], step.reward)
         if not step.ended:
-            best[1] = max(best[1], step.reward)
+            best[RECURRING] = max(best[RECURRING], step.reward)
         horizon = 1 / max(1 - rates.gamma, 1 / self.max_steps)
-        return float(max(best[0], best[1] * horizon))
+        return float(max(best[ONCE], best[RECURRING] * horizon))
 
 
 def _create(start: Start) -> Sweeping:
@@ -170,5 +174,6 @@ METHOD = Method(
         "Blackjack": {"optimism": 10.0, "episodes": 50_000},  # One hand says very little.
     },
     explains="{cell} {old} → {new}, from its {future} tries; sweeping moved {others}",
+    fixed=SHAPING,
     adopt=None,
 )

@@ -14,19 +14,19 @@ from qtui.agents.base import (
     Rates,
     Start,
     Step,
-    Table,
     Update,
     move_towards,
     normalize_row,
 )
 from qtui.agents.choice import EXPLORED, any_action, best_value, choose
 from qtui.agents.counts import NONE, Counts, no_counts
+from qtui.arrays import Table
 from qtui.jit import compiled
 from qtui.settings import Setting
 from qtui.settings.shared import TEMPORAL_DIFFERENCE
 
 PREFILL = Setting(
-    "prefill", 0, "Episodes of random play that fill the counts first.", low=0, high=1_000_000
+    "prefill", 0, "Episodes of random play that fill the counts first.", low=0, high=100_000
 )
 NORMALIZE_ROWS = Setting(
     "normalize_rows",

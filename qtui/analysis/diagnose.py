@@ -14,7 +14,9 @@ from qtui.text import brief, counted
 from qtui.training.history import REWARD, TIMED_OUT
 from qtui.training.resolve import Settings
 from qtui.training.run import Run
+from qtui.training.scoring import near_best
 from qtui.worlds.buckets import BUCKETS
+from qtui.worlds.foreign import Foreign
 from qtui.worlds.lake import Lake
 from qtui.worlds.model import prospects_of
 
@@ -50,7 +52,7 @@ class Case:
         totals = run.player.record.history.bins.sum(axis=0)
         if _pays_for_the_goal_alone(run):
             return bool(totals[REWARD] == 0)
-        return _has_a_goal(run) and bool(totals[TIMED_OUT] == run.episodes)
+        return run.world.has_goal and bool(totals[TIMED_OUT] == run.episodes)
 
 
 def diagnosing(run: Run, score: float, best: float | None) -> Job[list[Finding]]:
@@ -61,7 +63,7 @@ def diagnosing(run: Run, score: float, best: float | None) -> Job[list[Finding]]
     patience = min(run.settings[shared.EPISODES], usual[shared.EPISODES] // 2)
     if run.episodes < max(_LEAST_EPISODES, patience):
         return []
-    good = run.settings[shared.MARK] if best is None else best - 0.1 * abs(best)
+    good = run.settings[shared.MARK] if best is None else near_best(best)
     if score >= good:
         flipping = _policy_flips(Case(run, usual, 1.0))
         return [flipping] if flipping else []
@@ -130,7 +132,7 @@ def _goal_never_reached(case: Case) -> Finding:
 
 def _cut_off(case: Case) -> Finding | None:
     run = case.run
-    if not _has_a_goal(run) or case.timed_out() <= 0.5:
+    if not run.world.has_goal or case.timed_out() <= 0.5:
         return None
     longer = _longer_limit(run, case.usual[shared.MAX_STEPS])
     cause = (
@@ -158,7 +160,7 @@ def _policy_flips(case: Case) -> Finding | None:
     if run.rates.alpha < 0.3 or run.rates.alpha <= case.usual[shared.ALPHA]:
         return None
     is_random = not run.world.exact or len(run.world.model.chances) > 1
-    if not is_random or run.settings.method.name in ("probabilistic", "propagation"):
+    if not is_random:
         return None
     if (np.diff(scores) < -0.1 * np.abs(scores).max(initial=1e-9)).sum() < 2:
         return None
@@ -195,16 +197,12 @@ def _longer_limit(run: Run, usual: int) -> int:
     return usual if limit < usual else min(4 * limit, int(shared.MAX_STEPS.high))
 
 
-def _has_a_goal(run: Run) -> bool:
-    return run.world.exact or run.world.family == "MountainCar"
-
-
 def _pays_for_the_goal_alone(run: Run) -> bool:
     return isinstance(run.world, Lake) and "reward_schedule" not in run.world.env_args
 
 
 def _usual(settings: Settings) -> Settings:
     kept = ["env", "env_arg", "map", "ice", "slippery", "agent"]
-    if settings.world.family == "Gymnasium":  # it may have no buckets to fall back on
+    if isinstance(settings.world, Foreign):  # it may have no buckets to fall back on
         kept += ["buckets", "ranges"]
     return Settings(**{name: value for name, value in settings.chosen.items() if name in kept})

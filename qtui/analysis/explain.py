@@ -21,7 +21,7 @@ _REASONS = {
 def explain_move(world: World, moment: Moment) -> str:
     step = moment.step
     chosen = world.actions[step.action]
-    name = chosen.glyph if chosen.glyph in "←↓→↑" else chosen.name
+    name = chosen.glyph if chosen.is_a_direction else chosen.name
     parts = [f"State {step.state}: chose {name} ({_REASONS[moment.reason]})"]
     made = world.move_made(step.state, step.action, step.next_state)
     if made != step.action:

@@ -4,14 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from qtui.agents.base import Indices, Table
+from qtui.arrays import Indices, Mask, Table
 from qtui.planning.planner import Planner
 from qtui.training.run import Run
 from qtui.worlds import World
-
-Mask = NDArray[np.bool_]
 
 # Planning leaves this much between actions that are equally good.
 _PLANNED_TIE = 1e-7

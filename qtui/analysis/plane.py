@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qtui.agents.base import Indices
 from qtui.analysis.knowledge import Knowledge
+from qtui.arrays import Indices
 from qtui.text import brief
 from qtui.worlds import World
 from qtui.worlds.blackjack import Blackjack

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from qtui.agents.base import Table
+from qtui.arrays import Table
 from qtui.settings import Values
 from qtui.settings.shared import EPISODES, MARK, REPORT_EVERY
 from qtui.text import round_step

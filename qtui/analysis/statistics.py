@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qtui.agents.base import Table
+from qtui.arrays import Table
 from qtui.text import brief, counted
 
 LEVEL = 0.05

@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qtui.agents.base import Indices, Table
 from qtui.analysis.statistics import Verdict, judge, mean_and_margin
 from qtui.analysis.trial import Trial, late_episodes
 from qtui.analysis.variants import Plan
+from qtui.arrays import Indices, Table
 from qtui.settings import shared
 from qtui.text import abbreviate, brief
 from qtui.training.resolve import Settings
+from qtui.training.scoring import near_best
 
 CURVES = {"score": "Score", "reward": "Reward in training", "steps": "Steps in an episode"}
 
@@ -59,7 +60,7 @@ class Standing:
         assert self.settings
         if self.best is None or "mark" in self.settings.chosen:
             return self.settings[shared.MARK]
-        return self.best - 0.1 * abs(self.best)
+        return near_best(self.best)
 
     @property
     def episodes_to_mark(self) -> float | None:
@@ -163,7 +164,14 @@ class Summary:
 
     @cached_property
     def verdict(self) -> Verdict:
+        entered = [s.settings for s in self.standings if s.settings and s.trials and not s.error]
+        if len({settings[shared.ENV] for settings in entered}) > 1:
+            return Verdict(None, "No verdict: scores from different worlds cannot be compared.")
+        every = [standing.settings for standing in self.standings]
         scores = [{t.seed: t.score for t in s.trials if not s.error} for s in self.standings]
+        # Variants that differ only in what their agent ignores are one, and must not tie.
+        if any(settings != entered[0] for settings in entered):
+            scores = [{} if every.index(s) < i else scores[i] for i, s in enumerate(every)]
         return judge([standing.label for standing in self.standings], scores)
 
     def heat(self) -> Table:

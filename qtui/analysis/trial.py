@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from qtui.agents.base import Indices, Table
+from qtui.arrays import Indices, Table
 from qtui.settings import shared
 from qtui.training import history
 from qtui.training.resolve import Settings

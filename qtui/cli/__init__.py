@@ -1,4 +1,4 @@
-"""The commands, one file each."""
+"""The commands."""
 
 import os
 import sys

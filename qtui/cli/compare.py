@@ -34,7 +34,7 @@ from qtui.text import abbreviate, brief, counted
 )
 @options.json_option
 @options.ascii_option
-@options.settings_options(without=("tolerance",))
+@options.settings_options()
 def compare(
     vary: tuple[str, ...],
     seeds: str | None,

@@ -26,8 +26,8 @@ _HOMES = {
     "train": "train:train",
     "solve": "solve:solve",
     "compare": "compare:compare",
-    "eval": "tables:evaluate",
-    "export": "tables:export",
+    "eval": "evaluate:evaluate",
+    "export": "export:export",
     "presets": "presets:presets",
 }
 
@@ -71,7 +71,7 @@ def _looks(command: Callable[..., Any]) -> Callable[..., Any]:
 )
 @click.version_option(package_name="qtui", message="qtui %(version)s")
 @_looks
-@options.settings_options(without=("report_every", "mark"))
+@options.settings_options()
 @click.pass_context
 def qtui(context: click.Context, /, speed: str, theme: str, **flags: Any) -> int | None:
     """A terminal laboratory for tabular reinforcement learning.
@@ -84,7 +84,6 @@ def qtui(context: click.Context, /, speed: str, theme: str, **flags: Any) -> int
             flag = min(typed).replace("_", "-")
             raise QtuiError(f"Settings go after the command: qtui {command} --{flag} ...")
         return None
-    options.refuse_comparison_preset(typed)
     settings = Settings(**typed)
     notices = options.notices_about(settings, typed)
     run = Run(settings, mode=_eager())

@@ -11,9 +11,8 @@ import click
 from qtui.cli.output import notice
 from qtui.errors import QtuiError
 from qtui.files.atomic import check_writable
-from qtui.presets import preset_path, read_recipe
 from qtui.settings import Setting
-from qtui.training.catalogue import GROUPS, merge_choices
+from qtui.training.catalogue import GROUPS, SETTINGS, merge_choices
 from qtui.training.resolve import Settings
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -56,25 +55,25 @@ ascii_option = click.option(
 class SettingOption(click.Option):
     """Passes on what was typed, for the setting to check."""
 
-    def __init__(self, setting: Setting[Any], group: str, hidden: bool) -> None:
+    def __init__(self, *arguments: Any, group: str, **details: Any) -> None:
+        super().__init__(*arguments, **details)
         self.group = f"{group} settings"
-        flag, takes_many = f"--{setting.key}", setting.kind is dict
-        metavar = (
-            setting.metavar or "|".join(setting.choices) or ("N" if setting.kind is int else "X")
-        )
-        described = (
-            f"{setting.help} One of {setting.accepts}."
-            if setting.metavar and setting.choices
-            else setting.help
-        )
-        if setting.kind is bool:
-            super().__init__(
-                [f"{flag}/--no-{setting.key}"], default=None, help=described, hidden=hidden
-            )
-        else:
-            super().__init__(
-                [flag], metavar=metavar, multiple=takes_many, help=described, hidden=hidden
-            )
+
+
+def _flag_for(setting: Setting[Any], group: str, hidden: bool) -> Callable[[F], F]:
+    flag, words = f"--{setting.key}", setting.help
+    if setting.metavar and setting.choices:
+        words += f" One of {setting.accepts}."
+    details: dict[str, Any] = {
+        "cls": SettingOption,
+        "group": group,
+        "help": words,
+        "hidden": hidden,
+    }
+    if setting.kind is bool:
+        return click.option(f"{flag}/--no-{setting.key}", default=None, **details)
+    metavar = setting.metavar or "|".join(setting.choices) or ("N" if setting.kind is int else "X")
+    return click.option(flag, metavar=metavar, multiple=setting.kind is dict, **details)
 
 
 class Command(click.Command):
@@ -90,28 +89,26 @@ class Command(click.Command):
                 formatter.write_dl(records, col_max=24)
 
 
-def settings_options(
-    listed: Collection[str] = (), without: Collection[str] = ()
-) -> Callable[[F], F]:
-    """Add --preset, --config and every flag. With `listed`, help has those and the world's."""
+def settings_options(used: Collection[str] = SETTINGS.keys()) -> Callable[[F], F]:
+    """Add --preset, --config and every flag. Help lists those that the command uses."""
 
     def decorate(command: F) -> F:
-        options: list[click.Parameter] = [
-            click.Option(["--preset"], metavar="NAME", help="Start from one of `qtui presets`."),
-            click.Option(["--config"], type=FILE, metavar="FILE", help="Read settings from TOML."),
-        ]
-        options += [
-            SettingOption(
-                setting, group, bool(listed) and group != "World" and setting.name not in listed
-            )
-            for group, settings in GROUPS.items()
-            for setting in settings
-            if setting.name not in without
-        ]
-        vars(command).setdefault("__click_params__", []).extend(reversed(options))
-        return command
+        for group, settings in reversed(GROUPS.items()):
+            for setting in reversed(settings):
+                command = _flag_for(setting, group, hidden=setting.name not in used)(command)
+        config = click.option(
+            "--config", type=FILE, metavar="FILE", help="Read settings from TOML."
+        )
+        preset = click.option("--preset", metavar="NAME", help="Start from one of `qtui presets`.")
+        return preset(config(command))
 
     return decorate
+
+
+def tell_unused(flags: Mapping[str, Any], used: Collection[str]) -> None:
+    for name in given(flags):
+        if name in SETTINGS and name not in used:
+            notice(f"{click.get_current_context().info_name} ignores {SETTINGS[name].key}.")
 
 
 def check_outputs(*paths: Path | None, spare: Path | None = None) -> None:
@@ -136,19 +133,10 @@ def choices_in(flags: Mapping[str, Any]) -> dict[str, Any]:
 def settings_from(flags: Mapping[str, Any], saved: Settings | None = None) -> Settings:
     """The settings that the flags ask for, over saved ones if any. Prints their notices."""
     typed = given(flags)
-    refuse_comparison_preset(typed)
     settings = saved.replace(**choices_in(flags)) if saved else Settings(**typed)
     for message in notices_about(settings, typed):
         notice(message)
     return settings
-
-
-def refuse_comparison_preset(typed: Mapping[str, Any]) -> None:
-    if (name := typed.get("preset")) and read_recipe(preset_path(name)).variants:
-        raise QtuiError(
-            f"{name} is a comparison. Run `qtui compare --preset {name}`, "
-            f"or list its variants with `qtui presets {name}`."
-        )
 
 
 def notices_about(settings: Settings, typed: Collection[str]) -> list[str]:

@@ -8,7 +8,7 @@ from qtui.cli.output import canvas, console, say
 from qtui.text import brief
 from qtui.training.scoring import Score
 from qtui.ui.draw.board import Board
-from qtui.ui.draw.chart import Line, draw_chart, round_limits
+from qtui.ui.draw.chart import Line, draw_chart, limits_from_zero
 from qtui.ui.draw.layers import layers_of, make_layer
 
 _MOST_ROWS = 50
@@ -34,7 +34,7 @@ def print_policy(knowledge: Knowledge) -> None:
 def print_scores(episodes: Sequence[int], scores: Sequence[float], best: float | None) -> None:
     picture = canvas(_CHART_HEIGHT, 80)
     line = Line(episodes, scores, picture.palette.of_series(0))
-    limits = round_limits(scores if best is None else [*scores, best], ticks=20)
+    limits = limits_from_zero(scores if best is None else [*scores, best])
     draw_chart(picture, [line], episodes[-1], limits, best)
     say("", f"Score by episode{'' if best is None else ', with the best possible dashed'}", picture)
 

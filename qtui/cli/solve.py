@@ -14,11 +14,11 @@ from qtui.jit import default_mode
 from qtui.planning.planner import MOST_SWEEPS, PLANNERS, POLICY_ITERATION, Planner
 from qtui.slices import finish
 from qtui.text import brief, counted
-from qtui.training.catalogue import GROUPS
+from qtui.training.catalogue import WORLD_SETTINGS
 from qtui.training.run import Run
 from qtui.training.scoring import finding_best, scoring
 
-_PLANNING_SETTINGS = ("gamma", "step_cost", "hole_penalty", "tolerance")
+_USED = (*WORLD_SETTINGS, "gamma", "step_cost", "hole_penalty", "tolerance")
 
 
 @click.command(cls=options.Command)
@@ -28,16 +28,14 @@ _PLANNING_SETTINGS = ("gamma", "step_cost", "hole_penalty", "tolerance")
 )
 @options.json_option
 @options.ascii_option
-@options.settings_options(listed=_PLANNING_SETTINGS)
+@options.settings_options(_USED)
 def solve(method: str, save: Path | None, as_json: bool, **flags: Any) -> None:
     """Find the optimal table by value iteration or policy iteration."""
     settings, mode = options.settings_from(flags), default_mode()
     options.check_outputs(save)
     if save:
         check_format(save, RUN_FORMATS)
-    used = {setting.name for setting in GROUPS["World"]} | {*_PLANNING_SETTINGS, "preset", "config"}
-    for name in options.given(flags).keys() - used:
-        notice(f"solve ignores {name.replace('_', '-')}.")
+    options.tell_unused(flags, _USED)
     world = settings.world
     with working("Solving"):
         planner = Planner(world, settings, method, mode)
@@ -49,11 +47,11 @@ def solve(method: str, save: Path | None, as_json: bool, **flags: Any) -> None:
     if not planner.converged:
         notice(f"The values had not settled after {MOST_SWEEPS:,} sweeps. Try a gamma below 1.")
     if save:
-        export_run(Run.from_table(settings, planner.q), save)
+        export_run(Run.from_table(settings, planner.table()), save)
     if as_json:
         print_json(
             {
-                "settings": {k: v for k, v in settings.as_dict().items() if k in used},
+                "settings": {k: v for k, v in settings.as_dict().items() if k in _USED},
                 "method": method,
                 "score": score.value,
                 "best": best,
@@ -63,7 +61,7 @@ def solve(method: str, save: Path | None, as_json: bool, **flags: Any) -> None:
                 "converged": planner.converged,
                 "seconds": seconds,
                 "policy": planner.policy.tolist(),
-                "q": planner.q.tolist(),
+                "q": planner.table().tolist(),
             }
         )
         return

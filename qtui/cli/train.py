@@ -1,8 +1,8 @@
 """`qtui train`"""
 
 import shlex
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -23,7 +23,7 @@ from qtui.slices import finish
 from qtui.text import abbreviate, brief, counted
 from qtui.training import history
 from qtui.training.run import Run
-from qtui.training.schedule import describe_epsilon
+from qtui.training.schedule import describe_epsilon, falls_at_once
 
 _QUICK_TO_SOLVE = 10_000
 
@@ -34,7 +34,7 @@ _QUICK_TO_SOLVE = 10_000
 @click.option("--csv", type=options.FILE, metavar="FILE", help="Write a row for each episode.")
 @options.json_option
 @options.ascii_option
-@options.settings_options(without=("tolerance",))
+@options.settings_options()
 def train(
     source: Path | None, save: Path | None, csv: Path | None, as_json: bool, **flags: Any
 ) -> None:
@@ -44,10 +44,11 @@ def train(
     _introduce(run)
     report = Report(run.settings, run.episodes)
     steps_before = run.steps
-    _train_safely(run, report, save, csv)
-    with output.working("Scoring"):
-        score, best = run.score(), run.best()
-        findings = finish(diagnosing(run, score.value, best))
+    with _kept(run, save) as autosave:
+        _train(run, report, csv, autosave)
+        with output.working("Scoring"):
+            score, best = run.score(), run.best()
+            findings = finish(diagnosing(run, score.value, best))
     if as_json:
         output.print_json(
             {
@@ -86,41 +87,51 @@ def _open(source: Path | None, flags: dict[str, Any]) -> Run:
 def _introduce(run: Run) -> None:
     """What is worth knowing before any time is spent."""
     settings = run.settings
-    epsilon = describe_epsilon(run.player.schedule, settings[shared.EPISODES])
-    if "after one episode" in epsilon:
-        notice(f"Epsilon is {epsilon}.")
+    if falls_at_once(run.player.schedule):
+        notice(f"Epsilon is {describe_epsilon(run.player.schedule, settings[shared.EPISODES])}.")
     if run.warm_up_steps and not run.steps:
         notice(run.describe_warm_up())
     if len(run.q) <= _QUICK_TO_SOLVE and (finding := diagnose_world(run, run.best())):
         notice(f"{finding.cause}.")
 
 
-def _train_safely(run: Run, report: Report, save: Path | None, csv: Path | None) -> None:
-    """However training ends, what it has learned is kept."""
+@contextmanager
+def _kept(run: Run, save: Path | None) -> Iterator[Autosave]:
+    """However the work inside ends, what the run has learned is kept."""
     autosave, stopped_by = Autosave(run), None
     with output.signals_interrupt():
         try:
-            with ExitStack() as stack:
-                log = stack.enter_context(replacing(csv)) if csv else None
-                show = stack.enter_context(
-                    output.progress_bar("Training", run.settings[shared.EPISODES])
-                )
-                watch = _Watch(run, report, log, autosave, show)
-                try:
-                    run.train(watch=watch)
-                except (KeyboardInterrupt, QtuiError) as reason:
-                    stopped_by = reason
-                    watch(run)
-        except QtuiError as failure:
-            stopped_by = failure
-        if save:
-            try:
+            yield autosave
+        except (KeyboardInterrupt, QtuiError) as reason:
+            stopped_by = reason
+        try:
+            if save:
                 save_run(run, save)
-            except QtuiError as failure:
-                stopped_by, save = failure, None
+        except QtuiError as failure:
+            stopped_by, save = failure, None
         if stopped_by:
             _tell_how_to_go_on(run, save, autosave)
             raise stopped_by
+        with suppress(QtuiError, OSError):
+            if autosave.path.exists():  # from the middle of a long run
+                autosave.save()
+
+
+def _train(run: Run, report: Report, csv: Path | None, autosave: Autosave) -> None:
+    """The log is kept too, if training is stopped."""
+    stopped_by = None
+    with (
+        replacing(csv) if csv else nullcontext() as log,
+        output.progress_bar("Training", run.settings[shared.EPISODES]) as show,
+    ):
+        watch = _Watch(run, report, log, autosave, show)
+        try:
+            run.train(watch=watch)
+        except (KeyboardInterrupt, QtuiError) as reason:
+            stopped_by = reason
+            watch(run)
+    if stopped_by:
+        raise stopped_by
 
 
 class _Watch:

@@ -13,6 +13,7 @@ from qtui.errors import QtuiError, about_file
 from qtui.files.atomic import UNFINISHED
 from qtui.files.run_file import SUFFIX, Header, read_header, save_run
 from qtui.training.run import Run
+from qtui.training.state import State
 
 PERIOD_SECONDS = 30
 NEWEST_KEPT = 30
@@ -40,13 +41,13 @@ class Autosave:
         name = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{secrets.token_hex(3)}{SUFFIX}"
         self.path = autosave_folder() / name
         self._run = run
-        self._saved = self._progress()
+        self._saved: object = self._progress()
         self._tried_at = time.monotonic()
         self._warned: object = None
 
     @property
     def has_news(self) -> bool:
-        return self._run.steps > 0 and self._progress() != self._saved
+        return self._saved is None or (self._run.steps > 0 and self._progress() != self._saved)
 
     @property
     def seconds_until_due(self) -> float:
@@ -56,13 +57,13 @@ class Autosave:
         if not self.seconds_until_due:
             self.save()
 
-    def save(self) -> None:
+    def save(self, earlier: State | None = None) -> None:
         self._tried_at = time.monotonic()
-        if self.has_news:
+        if self.has_news or earlier:
             with about_file(self.path.parent, "create"):
                 self.path.parent.mkdir(parents=True, exist_ok=True)
-            save_run(self._run, self.path)
-            self.mark_saved()
+            save_run(self._run, self.path, earlier)
+            self._saved = self._progress()
             _prune()
 
     def save_or_refuse_once(self) -> None:
@@ -76,8 +77,9 @@ class Autosave:
                     f"{error} Press w to save the run elsewhere, or repeat this to let it go."
                 ) from error
 
-    def mark_saved(self) -> None:
-        self._saved = self._progress()
+    def keep_from_the_start(self) -> None:
+        """For a run that holds the user's work before its first step, such as an edited lake."""
+        self._saved = None
 
     def _progress(self) -> object:
         player = self._run.player

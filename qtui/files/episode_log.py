@@ -2,7 +2,7 @@
 
 from typing import BinaryIO
 
-from qtui.agents.base import Table
+from qtui.arrays import Table
 
 HEADER = b"episode,reward,steps,epsilon,timed_out\n"
 

@@ -17,8 +17,8 @@ from qtui.analysis.summary import Summary
 from qtui.errors import QtuiError
 from qtui.files.atomic import replacing
 from qtui.files.run_file import SUFFIX, save_run
-from qtui.files.tables import WORLD_SETTINGS
 from qtui.settings import shared
+from qtui.training.catalogue import WORLD_SETTINGS
 from qtui.training.run import Run
 from qtui.worlds.lake import Lake
 from qtui.worlds.lake_map import spell

@@ -1,5 +1,6 @@
 """The `.qtui` run file: a zip of one JSON header and NumPy arrays. docs/files.md has the format."""
 
+import copy
 import json
 import zipfile
 import zlib
@@ -12,7 +13,7 @@ import msgspec
 import numpy as np
 
 from qtui.agents.choice import STEERED
-from qtui.agents.trail import within
+from qtui.arrays import within
 from qtui.errors import QtuiError, about_file
 from qtui.files.atomic import replacing
 from qtui.jit import Mode
@@ -48,8 +49,10 @@ class Header(msgspec.Struct, kw_only=True):
     warm_up_steps: int
 
 
-def save_run(run: Run, path: Path) -> None:
-    state, settings, curve = state_of(run), run.settings, run.curve
+def save_run(run: Run, path: Path, earlier: State | None = None) -> None:
+    """With `earlier`, the run as it was then."""
+    state, settings, curve = earlier or state_of(run), run.settings, copy.copy(run.curve)
+    curve.forget_after(state.at.episode)
     header = Header(
         title=f"{run.world.title} · {settings.method.name}",
         settings=settings.as_dict(),
@@ -137,8 +140,15 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
 
 
 _SIGNS_OF_DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, MemoryError),
-    *(ValueError, LookupError, TypeError, OverflowError),
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    RuntimeError,
+    MemoryError,
+    ValueError,
+    LookupError,
+    TypeError,
+    OverflowError,
 )
 
 
@@ -177,9 +187,9 @@ def _settings_in(header: Header, env: str | None) -> Settings:
 
 
 def _checked_change(change: Change) -> Change:
-    if change.name not in SETTINGS or not 0 <= change.episode < NEVER:
+    setting = SETTINGS.get(change.name)
+    if not (setting and setting.live and 0 <= change.episode < NEVER):
         raise _damaged("its record of changes cannot be read")
-    setting = SETTINGS[change.name]
     return change._replace(old=setting.parse(change.old), new=setting.parse(change.new))
 
 
@@ -224,7 +234,9 @@ def _check_indices(run: Run) -> None:
     }
     wrong = [name for name, (number, stop) in numbers.items() if not 0 <= number < stop]
     wrong += [
-        name for name, part in parts_of(run) if hasattr(part, "_fits") and not part._fits(shape)
+        name
+        for name, part in parts_of(run)
+        if hasattr(part, "is_sound") and not part.is_sound(shape)
     ]
     if wrong:
         raise _damaged(f"its {wrong[0]} is out of range")

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from qtui.agents.base import Table
+from qtui.arrays import Table
 from qtui.errors import QtuiError
 from qtui.worlds import World
 

@@ -9,20 +9,20 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qtui.agents.base import Table
+from qtui.arrays import Table
 from qtui.errors import QtuiError, about_file
 from qtui.files.pickles import array_from, read_pickle
 from qtui.files.run_file import check_trusted
 from qtui.files.table_text import parse_table
 from qtui.presets import parse_toml
+from qtui.settings import shared
 from qtui.text import decode, read_bytes
-from qtui.training.catalogue import GROUPS
+from qtui.training.catalogue import WORLD_SETTINGS
 from qtui.training.resolve import Settings
 from qtui.worlds import World, installed_id, kind_of
 from qtui.worlds.lake_map import parse_rows, spell
 
 MAX_MEGABYTES = 128
-WORLD_SETTINGS = tuple(setting.name for setting in GROUPS["World"])
 
 
 class Imported(NamedTuple):
@@ -101,7 +101,8 @@ def _course_world(model: dict[Any, Any], trusted_env: str | None) -> dict[str, A
     if isinstance(own := model.get("qtui_world"), str):
         extra = parse_toml(own)
         named |= {name: value for name, value in extra.items() if name in WORLD_SETTINGS}
-    check_trusted(str(named["env"]), trusted_env)
+    named["env"] = shared.ENV.parse(named["env"])
+    check_trusted(named["env"], trusted_env)
     if "map" in named and named["map"] not in ("4x4", "8x8"):
         named["map"] = spell(parse_rows(str(named["map"])))  # never the name of a file
     return named

@@ -2,8 +2,8 @@
 
 from time import monotonic
 
-from qtui.agents.base import Indices, Table
 from qtui.analysis.diagnose import Finding, diagnosing
+from qtui.arrays import Indices, Table
 from qtui.planning.planner import VALUE_ITERATION, Planner
 from qtui.slices import SLICE_SECONDS, Job
 from qtui.training.run import Run

@@ -2,7 +2,7 @@
 
 import math
 
-from qtui.agents.counts import chances_seen
+from qtui.agents.counts import chances_seen, counts_in
 from qtui.jit import is_compiling
 from qtui.lab.session import Session
 from qtui.lab.snapshot import Snapshot
@@ -43,6 +43,7 @@ def take_snapshot(session: Session, assess: bool = True) -> Snapshot:
         speed=_speed_in_words(session),
         is_watchable=not is_training or (session.running and session.rate <= _WATCHABLE),
         is_compiling=is_training and is_compiling() and not run.player.is_compiled,
+        is_planning=bool(planning),
         score=assessor.score,
         score_is_stale=not is_current,
         best=assessor.best,
@@ -64,7 +65,7 @@ def _speed_in_words(session: Session) -> str:
 
 
 def _learned_model(session: Session) -> tuple[int, list[dict[int, float]]] | None:
-    counts, state = getattr(session.run.player.agent, "counts", None), session.selected
+    counts, state = next(iter(counts_in(session.run.player.agent).values()), None), session.selected
     states, actions = session.run.q.shape
     if counts is None or state >= states:
         return None

@@ -8,12 +8,12 @@ from qtui.lab.session import Session
 from qtui.lab.sketching import Sketching
 from qtui.presets import preset_names
 from qtui.settings import shared
-from qtui.training.catalogue import GROUPS
+from qtui.training.catalogue import WORLD_SETTINGS
 from qtui.training.resolve import Settings
 from qtui.training.run import Run
 from qtui.worlds.lake_map import Rows, spell
 
-_BELONG_TO_A_WORLD = [setting.name for setting in (*GROUPS["World"], shared.EPISODES, shared.MARK)]
+_BELONG_TO_A_WORLD = (*WORLD_SETTINGS, shared.EPISODES.name, shared.MARK.name)
 
 
 def change(session: Session, changes: dict[str, Any]) -> None:
@@ -23,11 +23,11 @@ def change(session: Session, changes: dict[str, Any]) -> None:
     if changes.get("env", old.env) != old.env:
         changes = dict.fromkeys(_BELONG_TO_A_WORLD) | changes
     new, planner = old.replace(**changes), session.planner
-    if all(setting.live for setting in old.differences(new)):
-        session.learning.retune(new)
-        session.assessor.replan()
-    else:
+    if old.fixed_differences(new):
         begin(session, new)
+    else:
+        session.learning.retune(new, again=changes)
+        session.assessor.replan()
     if planner and new.world.exact and new.method is old.method:
         session.plan(planner)
     for notice in new.notices:
@@ -79,4 +79,5 @@ def move_to_lake(session: Session, rows: Rows, keep_table: bool) -> None:
     if keep_table:
         carry_over(old, run)
     session.take_over(run)
+    session.learning.autosave.keep_from_the_start()
     session.plan(planner)

@@ -2,24 +2,23 @@
 
 from dataclasses import replace
 
-from qtui.agents.base import Indices
 from qtui.analysis.explain import explain_move
+from qtui.arrays import Indices
 from qtui.lab.snapshot import Scene, Walker
 from qtui.lab.speed import watching_speed
 from qtui.settings import shared
 from qtui.text import brief, counted
+from qtui.training.follow import follow
 from qtui.training.history import REWARD
-from qtui.training.player import follow
+from qtui.training.player import DEMO
 from qtui.training.run import Run
 from qtui.worlds.control import ControlWorld
-
-_DEMO_STREAM = 3
 
 
 class Demo:
     def __init__(self, run: Run, policy: Indices, number: int) -> None:
         self._world = run.world
-        seed = [run.settings[shared.SEED], _DEMO_STREAM, number]
+        seed = [run.settings[shared.SEED], DEMO, number]
         self._player = follow(run.world, policy, seed, run.mode)
         self._natural_speed = 50.0 if isinstance(run.world, ControlWorld) else 8.0
 

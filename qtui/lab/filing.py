@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from qtui.files.export import export_run
-from qtui.files.run_file import is_run_file, load_run
+from qtui.files.run_file import SUFFIX, is_run_file, load_run
 from qtui.files.tables import read_table
 from qtui.lab.session import Session
 from qtui.text import counted
@@ -11,11 +11,14 @@ from qtui.training.run import Run
 
 
 def write(session: Session, path: Path) -> None:
-    """What is on show: the run, or else the planner's table."""
+    """While a planner is on show, tables and figures are of its work."""
     session.catch_up()
-    run, planning = session.run, session.planning
-    export_run(Run.from_table(run.settings, planning.q, run.mode) if planning else run, path)
-    session.tell(f"Wrote {path}{', from the planned table' if planning else ''}.")
+    if session.planning and path.suffix.lower() != SUFFIX:
+        export_run(Run.from_table(session.run.settings, session.planning.table()), path)
+        session.tell(f"Wrote {path}, from the planned table.")
+    else:
+        export_run(session.run, path)
+        session.tell(f"Wrote {path}.")
 
 
 def open_file(session: Session, path: Path) -> None:

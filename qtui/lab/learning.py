@@ -1,13 +1,14 @@
 """Watching a run learn: what has been asked of it, and what that changed."""
 
 from collections import deque
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
-from qtui.agents.base import Indices, Table
 from qtui.analysis.explain import explain_move, explain_update
 from qtui.analysis.knowledge import Knowledge
+from qtui.arrays import Indices, Table
 from qtui.files.autosave import Autosave
 from qtui.lab.rewind import Rewind
 from qtui.lab.snapshot import Curve, Ghost, Scene, Walker
@@ -95,10 +96,14 @@ class Learning:
         self.orders.clear()
         self._order_ends = None
 
-    def retune(self, settings: Settings) -> None:
-        self.run.retune(settings)
+    def retune(self, settings: Settings, again: Collection[str]) -> None:
+        self.run.retune(settings, again)
         self._started_at = self.run.episodes
         self.rewind.mark(asked_for=False)
+
+    def rescue(self) -> None:
+        """Autosave from another thread, although the worker may be stuck in the middle of a slice."""
+        self.autosave.save(self.rewind.latest() if self.run.player.is_playing else None)
 
     def take_back(self) -> str | None:
         self._before = None

@@ -5,8 +5,8 @@ from collections import deque
 
 import numpy as np
 
-from qtui.agents.base import Indices, Table
 from qtui.analysis.knowledge import Knowledge
+from qtui.arrays import Indices, Table
 from qtui.jit import Mode
 from qtui.lab.learning import Order
 from qtui.lab.snapshot import Curve, Scene
@@ -30,15 +30,14 @@ class Planning:
         return self._planner.policy.copy()
 
     @property
-    def q(self) -> Table:
-        return self._planner.q
-
-    @property
     def done(self) -> bool:
         return self._planner.done
 
     def rate_at(self, speed: float) -> float:
         return watching_speed(speed, natural=20, most=math.inf)
+
+    def table(self) -> Table:
+        return self._planner.table()
 
     def start(self) -> None:
         """There is nothing to prepare."""

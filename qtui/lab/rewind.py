@@ -70,6 +70,10 @@ class Rewind:
             self._marks.popleft()
         self._marked_at = monotonic()
 
+    def latest(self) -> State:
+        mark = self._marks[-1]
+        return mark.state._replace(arrays={name: _thaw(a) for name, a in mark.arrays.items()})
+
     def pass_by(self) -> None:
         """Call during a long stretch, so that no replay is long."""
         is_due = monotonic() - self._marked_at > _WAYPOINT_SECONDS
@@ -89,7 +93,7 @@ class Rewind:
             return None
         mark = self._marks[-1]
         run.settings = mark.settings
-        restore(run, mark.state._replace(arrays={n: _thaw(a) for n, a in mark.arrays.items()}))
+        restore(run, self.latest())
         if not mark.one_step:
             if target - run.episodes > 2 * _NEAR:
                 self._replay_to(target - _NEAR)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qtui.agents.base import Indices, Table
 from qtui.analysis.diagnose import Finding
-from qtui.analysis.knowledge import Knowledge, Mask
+from qtui.analysis.knowledge import Knowledge
+from qtui.arrays import Indices, Mask, Table
 from qtui.training.player import Player
 from qtui.training.resolve import Settings
 from qtui.training.run import Change
@@ -88,6 +88,7 @@ class Snapshot:
     is_watchable: bool
     """Whether steps come slowly enough to follow one by one."""
     is_compiling: bool
+    is_planning: bool
     score: Score | None
     score_is_stale: bool
     best: float | None

@@ -1,5 +1,6 @@
 """The thread that owns the session. It takes commands, and gives snapshots when asked for one."""
 
+import asyncio
 import math
 import threading
 from collections.abc import Callable
@@ -44,7 +45,7 @@ class Worker:
 
         self._tasks.put(task)
 
-    def ask(self, command: Callable[..., T], *arguments: Any) -> Future[T]:
+    async def ask(self, command: Callable[..., T], *arguments: Any) -> T:
         """Like `send`, for a caller that deals with the answer or the refusal itself."""
         answer: Future[T] = Future()
         answer.set_running_or_notify_cancel()
@@ -57,7 +58,7 @@ class Worker:
             self._show_at_once()
 
         self._tasks.put(task)
-        return answer
+        return await asyncio.wrap_future(answer)
 
     def want_frame(self) -> None:
         self._tasks.put(lambda: setattr(self, "_frame_wanted", True))

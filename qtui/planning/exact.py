@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from qtui.arrays import Indices
 from qtui.jit import Mode
-from qtui.planning.sweeps import REACH, SWEEP, Policy, States, blank_sheet
+from qtui.planning.sweeps import REACH, SWEEP, States, blank_sheet
 from qtui.slices import Job, Pace
 from qtui.worlds.model import Prospects
 
@@ -11,14 +12,14 @@ from qtui.worlds.model import Prospects
 _NEGLIGIBLE = 1e-12
 
 
-def reachable(model: Prospects, policy: Policy | None, mode: Mode) -> States:
+def reachable(model: Prospects, policy: Indices | None, mode: Mode) -> States:
     """The states in which an episode can act, following the policy or (for None) any."""
     found, seen = np.zeros(len(model.onward), np.int64), np.zeros(len(model.onward), np.bool_)
     arguments = model, found if policy is None else policy, policy is None, found, seen
     return np.sort(found[: REACH.choose(mode, *arguments)(*arguments)]).astype(np.uint32)
 
 
-def expected_return(model: Prospects, limit: int, policy: Policy | None, mode: Mode) -> Job[float]:
+def expected_return(model: Prospects, limit: int, policy: Indices | None, mode: Mode) -> Job[float]:
     """The undiscounted return of a policy; for None, the most that any policy can expect."""
     states, sheet = reachable(model, policy, mode), blank_sheet(model)
     if policy is not None:

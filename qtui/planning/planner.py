@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from qtui.arrays import Table
 from qtui.jit import Mode
 from qtui.planning.sweeps import SWEEP, blank_sheet
 from qtui.settings import Setting, Values
@@ -19,6 +20,7 @@ TOLERANCE = Setting(
     1e-10,
     "Planning stops when no value changes by more than this in a sweep.",
     low=0,
+    rare=True,
 )
 # With gamma 1 the values of a policy that never finishes never settle.
 MOST_SWEEPS = 100_000
@@ -54,6 +56,13 @@ class Planner:
     def start_value(self) -> float:
         return float(self._sheet.values[self._model.starts].mean())
 
+    def table(self) -> Table:
+        """A copy of `q` whose first greedy action is the policy's, since a tie may lead nowhere."""
+        q = self.q.copy()
+        states = np.flatnonzero(q.argmax(axis=1) != self.policy)
+        q[states, self.policy[states]] = np.nextafter(q[states].max(axis=1), np.inf)
+        return q
+
     def sweep(self, most: int = 1) -> int:
         """Make up to `most` sweeps of one kind, and return how many."""
         was_settled = self.change <= self._tolerance
@@ -62,10 +71,8 @@ class Planner:
             self.improved = evaluated and not self.improved
             most = 1 if self.improved else min(most, self._round_length - self._evaluations)
         most = min(most, MOST_SWEEPS - self.sweeps)
-        arguments = (
-            *(self._model, self._sheet, self._states),
-            *(self._gamma, self.improved, most, self._tolerance),
-        )
+        problem = self._model, self._sheet, self._states, self._gamma
+        arguments = *problem, self.improved, most, self._tolerance
         sweeps, self.change, self.switched = SWEEP.choose(self._mode, *arguments)(*arguments)
         self.sweeps += sweeps
         if self.method == POLICY_ITERATION:

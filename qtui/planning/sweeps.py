@@ -5,13 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from qtui.arrays import Indices, Table
 from qtui.jit import Kernel, compiled
 from qtui.worlds.model import Prospects
 
-Policy = NDArray[np.int64]
 States = NDArray[np.uint32]
 """Unsigned, so that compiled code need not allow for indices from the end."""
-Floats = NDArray[np.float64]
 
 # Less than this share of a value is rounding, and no reason to change an action.
 _CLEARLY_BETTER = 1e-12
@@ -20,10 +19,10 @@ _CLEARLY_BETTER = 1e-12
 class Sheet(NamedTuple):
     """What a sweep reads and writes."""
 
-    q: Floats
-    values: Floats
-    fresh_values: Floats
-    policy: Policy
+    q: Table
+    values: Table
+    fresh_values: Table
+    policy: Indices
 
 
 def blank_sheet(model: Prospects) -> Sheet:
@@ -33,7 +32,7 @@ def blank_sheet(model: Prospects) -> Sheet:
 
 
 @compiled
-def _backup(model: Prospects, values: Floats, state: int, action: int, gamma: float) -> float:
+def _backup(model: Prospects, values: Table, state: int, action: int, gamma: float) -> float:
     """Σ p × (r + gamma × V(s'))"""
     future = 0.0
     for k in range(len(model.chances)):
@@ -79,7 +78,7 @@ def _sweep(
 
 
 def _reach(
-    model: Prospects, policy: Policy, freely: bool, found: Policy, seen: NDArray[np.bool_]
+    model: Prospects, policy: Indices, freely: bool, found: Indices, seen: NDArray[np.bool_]
 ) -> int:
     """List in `found` the states that an episode can act in, by the policy or by any actions."""
     count = done = 0

@@ -1,6 +1,7 @@
 """The settings that worlds, agents and runs share. Each world and agent declares its own."""
 
 import ast
+import math
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -31,6 +32,8 @@ def _plain(key: str, value: Any) -> Any:
         return {str(name): _plain(key, item) for name, item in value.items()}
     if not isinstance(value, bool | int | float | str):
         raise QtuiError(f"env-arg {key} must be a number, text, true, false or a list of those.")
+    if isinstance(value, float) and not math.isfinite(value):
+        raise QtuiError(f"env-arg {key} must be finite, not {value}.")
     return value
 
 

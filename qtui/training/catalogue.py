@@ -1,5 +1,6 @@
 """Every setting there is, gathered from the worlds and the agents."""
 
+import shlex
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from qtui.agents import METHODS
 from qtui.errors import QtuiError, about_file, nearest
 from qtui.planning.planner import TOLERANCE
-from qtui.presets import preset_path, read_recipe
+from qtui.presets import preset_names, preset_path, read_recipe
 from qtui.settings import Setting, shared
 from qtui.settings.shared import Group
 from qtui.worlds import KINDS
@@ -33,6 +34,8 @@ GROUPS: dict[str, Group] = {
     "Run": (*shared.RUN, *shared.REPORT, TOLERANCE),
 }
 SETTINGS: dict[str, Setting[Any]] = {setting.name: setting for setting in _merged(GROUPS.values())}
+
+WORLD_SETTINGS = tuple(setting.name for setting in GROUPS["World"])
 
 _ALSO_KNOWN_AS = {
     "learning_rate": "alpha",
@@ -69,6 +72,10 @@ def parse_all(raw: Mapping[str, Any]) -> dict[str, Any]:
 
 def read_settings(path: Path) -> dict[str, Any]:
     recipe = read_recipe(path)
+    if recipe.variants:
+        is_a_preset = path.stem in preset_names() and path == preset_path(path.stem)
+        source = f"--preset {path.stem}" if is_a_preset else f"--config {shlex.quote(str(path))}"
+        raise QtuiError(f"{path.stem} lists variants to compare. Run: qtui compare {source}")
     with about_file(path):
         return parse_all(recipe.settings)
 

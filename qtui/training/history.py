@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qtui.agents.base import Indices, Table
+from qtui.arrays import Indices, Table
 from qtui.jit import compiled
 
 REWARD, STEPS, EPSILON, TIMED_OUT = range(4)

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
-from qtui.agents.base import NO_UPDATE, Agent, Indices, Step, Update
+from qtui.agents.base import NO_UPDATE, Agent, Step, Update
 from qtui.agents.choice import GREEDY, STEERED
 from qtui.agents.trail import Trail
+from qtui.arrays import Indices
 from qtui.training.history import History
 from qtui.training.schedule import Schedule
 from qtui.worlds.base import Dynamics

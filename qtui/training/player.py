@@ -1,24 +1,25 @@
 """An agent in a world: the state that the loop works on, and the calling of it."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from qtui.agents.base import NO_UPDATE, Agent, Indices, Rates, Step, Update
-from qtui.agents.choice import GREEDY
-from qtui.agents.counts import room, with_room
+from qtui.agents.base import Agent
+from qtui.agents.counts import counts_in, room, with_room
 from qtui.agents.trail import empty_trail
-from qtui.jit import Kernel, Mode, compiled
-from qtui.settings import Values
+from qtui.jit import Kernel, Mode
 from qtui.slices import Pace
 from qtui.training.history import RECENT, empty_history
 from qtui.training.loop import NEVER, NO_MOMENT, UNSTEERED, Position, Record, play
-from qtui.training.schedule import Schedule, make_schedule
+from qtui.training.schedule import Schedule
 from qtui.worlds import World
 from qtui.worlds.adapter import Adapter
 
 PLAY = Kernel(play)
+SCORING, WARM_UP, DEMO = 1, 2, 3
+"""Added to a seed, each gives random numbers that training never sees."""
+_FIRST_SLICE = 16
 
 
 class Player:
@@ -31,7 +32,7 @@ class Player:
         adapter: Adapter | None,
         mode: Mode,
     ) -> None:
-        self.agent = agent
+        self.agent: Any = agent
         self.schedule = schedule
         self.rng = rng
         self.adapter = adapter
@@ -43,7 +44,9 @@ class Player:
         self.mode = mode
         self.needs_replay = False
         """Whether a real environment has to be brought to where `at` says it is."""
-        self._pace = Pace(first=16)
+        self.is_playing = False
+        """While this holds, the arrays are ahead of `at`."""
+        self._pace = Pace(_FIRST_SLICE)
         self._play = play
 
     @property
@@ -68,18 +71,24 @@ class Player:
         self.prepare()
         self.catch_up()
         steps = min(steps, self._pace.size)
-        if hasattr(self.agent, "counts"):
-            self.agent = self.agent._replace(counts=with_room(self.agent.counts))
-            steps = min(steps, room(self.agent.counts))
+        for name, counts in counts_in(self.agent).items():
+            self.agent = self.agent._replace(**{name: (counts := with_room(counts))})
+            steps = min(steps, room(counts))
         before = self.at
         limits = before.steps + steps, min(until_episode, before.episode + RECENT)
         self._pace.start()
+        self.is_playing = True
         at, moment = self._play(*self._arguments(), before, *limits, steer)
         self.at, self.moment = (at, moment) if self.is_compiled else (_plain(at), _plain(moment))
+        self.is_playing = False
         self._pace.finish(self.at.steps - before.steps)
         if self.adapter and moment.step.time < 0:
             self.needs_replay = True
             self.adapter.raise_failure()
+
+    def tune(self, agent: Agent, schedule: Schedule) -> None:
+        # A step may now cost far more than it did.
+        self.agent, self.schedule, self._pace = agent, schedule, Pace(_FIRST_SLICE)
 
     def catch_up(self) -> None:
         if self.adapter and self.needs_replay and self.at.time:
@@ -95,25 +104,3 @@ def _plain(value: Any) -> Any:
     if isinstance(value, tuple):
         return type(value)(*map(_plain, value))
     return value.item() if isinstance(value, np.generic) else value
-
-
-@compiled
-class Follower(NamedTuple):
-    """Follows a policy, and learns nothing."""
-
-    policy: Indices
-
-    def act(self, state: int, rates: Rates, rng: Generator) -> tuple[int, int]:
-        return self.policy[state], GREEDY
-
-    def learn(self, step: Step, rates: Rates, rng: Generator) -> Update:
-        return NO_UPDATE
-
-
-def follow(
-    world: World, policy: Indices, seed: list[int], mode: Mode, in_gymnasium: bool = False
-) -> Player:
-    """A player of its own for a policy, which draws nothing from the training generator."""
-    schedule = make_schedule(Values({}), world)
-    adapter = world.adapter(seed) if in_gymnasium or world.through_gymnasium else None
-    return Player(world, Follower(policy), schedule, np.random.default_rng(seed), adapter, mode)

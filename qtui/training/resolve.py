@@ -2,10 +2,11 @@
 
 import math
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 from qtui.agents import METHODS
 from qtui.planning.planner import TOLERANCE
@@ -20,7 +21,6 @@ from qtui.training.catalogue import (
 )
 from qtui.worlds import World, installed_id, kind_of
 from qtui.worlds.foreign import Foreign
-from qtui.worlds.lake_map import square_side
 
 
 class Settings(Values):
@@ -34,9 +34,11 @@ class Settings(Values):
         self, *, preset: str | None = None, config: str | Path | None = None, **choices: Any
     ) -> None:
         chosen = merge_choices(preset, config, **choices)
-        self.notices = [*_how_it_was_read(choices)]
+        self.notices = list(getattr(chosen.get("map"), "notes", ()))
         """What the user should know about how their choices were taken."""
 
+        if self.notices:
+            chosen["map"] = "".join(chosen["map"])  # plain text, so that they are given once
         asked_for = chosen.get("env", shared.ENV.default)
         env = installed_id(asked_for)
         if env != asked_for:
@@ -68,6 +70,13 @@ class Settings(Values):
 
     def differences(self, other: "Settings") -> list[Setting[Any]]:
         return [setting for setting in SETTINGS.values() if self[setting] != other[setting]]
+
+    def is_live(self, setting: Setting[Any]) -> bool:
+        return setting.live and setting not in self.method.fixed
+
+    def fixed_differences(self, other: "Settings") -> list[Setting[Any]]:
+        """Those that it takes a new run to change."""
+        return [setting for setting in self.differences(other) if not self.is_live(setting)]
 
     def flags(self, without: tuple[str, ...] = ()) -> str:
         """The choices as they would be typed in a shell."""
@@ -118,7 +127,7 @@ def _world(kind: type[World], wanted: Mapping[str, Any]) -> World:
     own = (shared.ENV, *kind.settings, *OF_EVERY_WORLD)
     values = Values({setting.name: wanted[setting.name] for setting in own})
     # A user's environment may have been edited and registered again.
-    return _new_world(kind, values) if kind is Foreign else _shared_world(kind, values)
+    return _new_world(kind, values) if kind is Foreign else _shared_world(values)
 
 
 def _new_world(kind: type[World], values: Values) -> World:
@@ -128,12 +137,13 @@ def _new_world(kind: type[World], values: Values) -> World:
     return world
 
 
-_shared_world: Callable[..., World] = lru_cache(maxsize=4)(_new_world)
+_worlds_in_use: WeakValueDictionary[Values, World] = WeakValueDictionary()
 
 
-def _how_it_was_read(choices: Mapping[str, Any]) -> list[str]:
-    side = square_side(str(choices.get("map", "")).strip())
-    return [f"The map is read as {side}x{side}. End it with / for a single row."] if side else []
+@lru_cache(maxsize=4)  # and the last few that were, for a process that is given one run at a time
+def _shared_world(values: Values) -> World:
+    world = _worlds_in_use.get(values) or _new_world(kind_of(values[shared.ENV]), values)
+    return _worlds_in_use.setdefault(values, world)
 
 
 def _flag(setting: Setting[Any], value: Any) -> list[str]:

@@ -1,26 +1,26 @@
 """One agent learning one world."""
 
+import math
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from time import perf_counter
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from qtui.agents.base import Indices, Rates, Start, Table
+from qtui.agents.base import Rates, Start
+from qtui.arrays import Indices, Table
 from qtui.errors import QtuiError
 from qtui.jit import Mode, default_mode
-from qtui.settings import shared
+from qtui.settings import Setting, shared
 from qtui.slices import deferred_interrupts, finish
 from qtui.training import history
 from qtui.training.catalogue import GROUPS
 from qtui.training.loop import NEVER, UNSTEERED, Moment
-from qtui.training.player import Player
+from qtui.training.player import WARM_UP, Player
 from qtui.training.resolve import Settings
 from qtui.training.schedule import Schedule, make_schedule
 from qtui.training.scoring import Score, ScoreCurve, finding_best
-
-_WARM_UP_STREAM = 2
 
 
 class Change(NamedTuple):
@@ -154,27 +154,34 @@ class Run:
 
     def change(self, **rates: Any) -> None:
         """Change settings that may change during a run, such as `alpha`."""
-        self.retune(self.settings.replace(**rates))
+        self.retune(self.settings.replace(**rates), again=rates)
 
-    def retune(self, settings: Settings) -> None:
-        different = self.settings.differences(settings)
-        if fixed := [setting.key for setting in different if not setting.live]:
-            raise QtuiError(f"{fixed[0]} cannot change during a run. Start a new one for that.")
-        self.changes += [
-            Change(self.episodes, self.steps, s.name, self.settings[s], settings[s])
-            for s in different
-            if s in GROUPS["Agent"] and self.steps
+    def retune(self, settings: Settings, again: Collection[str] = ()) -> None:
+        """A decaying rate that is named in `again` starts afresh, even from the same value."""
+        old = self.settings
+        if fixed := old.fixed_differences(settings):
+            raise QtuiError(f"{fixed[0].key} cannot change during a run. Start a new one for that.")
+        renewed = [
+            s for s in (shared.ALPHA, shared.EPSILON) if s.name in again and self._has_decayed(s)
         ]
-        if shared.EPSILON in different:
+        changed = [
+            setting
+            for setting in GROUPS["Agent"]
+            if (old[setting] != settings[setting] or setting in renewed)
+            and all(setting in each.in_effect for each in (old, settings))
+        ]
+        if self.steps:
+            now = self.episodes, self.steps
+            self.changes += [Change(*now, s.name, old[s], settings[s]) for s in changed]
+        if shared.EPSILON in changed:
             self.player.at = self.player.at._replace(epsilon_episode=self.episodes)
         self.apply(settings)
 
     def apply(self, settings: Settings) -> None:
         """Make the loop and the agent follow these settings and the record of changes."""
         self.settings, agent = settings, self.player.agent
-        self.player.schedule = self._schedule()
         followed = {s.name: settings[s] for s in settings.in_effect if s.name in agent._fields}
-        self.player.agent = agent._replace(**followed)
+        self.player.tune(agent._replace(**followed), self._schedule())
 
     def settings_at(self, steps: int) -> Settings:
         """Those that were in force for the step after so many."""
@@ -204,11 +211,21 @@ class Run:
     def describe_warm_up(self) -> str:
         return f"The counts are prefilled from {self.warm_up_steps:,} steps of random play."
 
+    def _has_decayed(self, rate: Setting[float]) -> bool:
+        return bool(getattr(self.rates, rate.name) != self.settings[rate])
+
     def _schedule(self) -> Schedule:
-        set_in = {change.name: change.episode for change in self.changes}
-        return make_schedule(
-            self.settings, self.world, set_in.get("alpha", 0), set_in.get("epsilon", 0)
-        )
+        """A rate decays from where it was last set; alpha also from where its decay was."""
+        schedule = make_schedule(self.settings, self.world)
+        faded, alpha_from, epsilon_from = 0.0, 0, schedule.epsilon_from
+        for episode, _, name, old, _ in self.changes:
+            if name in ("alpha", "alpha_decay"):
+                faded = 0.0 if name == "alpha" else faded + old * (episode - alpha_from)
+                alpha_from = episode
+            elif name == "epsilon":
+                epsilon_from = max(epsilon_from, episode)
+        alpha = schedule.alpha * math.exp(-faded)
+        return schedule._replace(alpha=alpha, alpha_from=alpha_from, epsilon_from=epsilon_from)
 
     def _warm_up(self) -> int:
         method, player = self.settings.method, self.player
@@ -217,7 +234,7 @@ class Run:
         )
         if not episodes:
             return 0
-        seed = [self.settings[shared.SEED], _WARM_UP_STREAM]
+        seed = [self.settings[shared.SEED], WARM_UP]
         adapter = self.world.adapter(seed) if player.adapter else None
         rehearsal = Player(self.world, stand_in, player.schedule, player.rng, adapter, self.mode)
         while rehearsal.at.episode < episodes:

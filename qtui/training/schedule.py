@@ -56,10 +56,7 @@ class Schedule(NamedTuple):
         return Rates(alpha, self.gamma, epsilon, self.temperature, self.random_ties, self.actions)
 
 
-def make_schedule(
-    values: Values, world: World, alpha_from: int = 0, epsilon_from: int = 0
-) -> Schedule:
-    """A rate that was set during the run decays from the episode in which it was set."""
+def make_schedule(values: Values, world: World) -> Schedule:
     softmax = values[shared.EXPLORATION] == "softmax"
     epsilon = 0.0 if softmax else values[shared.EPSILON]
     floor, decay = min(values[shared.EPSILON_MIN], epsilon), values[shared.EPSILON_DECAY]
@@ -67,12 +64,12 @@ def make_schedule(
     return Schedule(
         alpha=values[shared.ALPHA],
         alpha_decay=values[shared.ALPHA_DECAY],
-        alpha_from=alpha_from,
+        alpha_from=0,
         epsilon=epsilon,
         floor=floor,
         decay=decay,
         shape=shape,
-        epsilon_from=max(values[shared.EPSILON_HOLD], epsilon_from),
+        epsilon_from=values[shared.EPSILON_HOLD],
         settled=60 / decay if shape == EXP and decay else math.inf,
         refresh_always=values[shared.EPSILON_REFRESH] == "always",
         gamma=values[shared.GAMMA],
@@ -87,6 +84,10 @@ def make_schedule(
     )
 
 
+def falls_at_once(schedule: Schedule) -> bool:
+    return schedule.epsilon > schedule.floor >= schedule.epsilon_in(schedule.epsilon_from + 1)
+
+
 def describe_epsilon(schedule: Schedule, episodes: int) -> str:
     """Sources mean three things by "decay", so spell out the formula and where it leads."""
     start, floor, decay = (brief(x, 6) for x in (schedule.epsilon, schedule.floor, schedule.decay))
@@ -98,7 +99,7 @@ def describe_epsilon(schedule: Schedule, episodes: int) -> str:
     first = schedule.epsilon_from
     if first:
         formula += f" from episode {first:,}"
-    if schedule.epsilon > schedule.floor >= schedule.epsilon_in(first + 1):
+    if falls_at_once(schedule):
         return f"{formula}: at its floor after one episode"
     course = (brief(schedule.epsilon_in(n), 2) for n in (0, episodes // 2, episodes))
     return "{}: {} at the start, {} halfway, {} at the end".format(formula, *course)

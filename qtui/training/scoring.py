@@ -8,17 +8,17 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from qtui.agents.base import Indices, Table
+from qtui.arrays import Indices, Table
 from qtui.errors import WorldError
 from qtui.jit import Mode
 from qtui.planning.exact import expected_return
 from qtui.slices import Job
 from qtui.text import round_step
+from qtui.training.follow import follow
 from qtui.training.history import REWARD, rows
-from qtui.training.player import follow
+from qtui.training.player import SCORING
 from qtui.worlds import World
 
-_SCORING_STREAM = 1
 _CHEAP_GAP = 10
 _best_of: WeakKeyDictionary[World, float] = WeakKeyDictionary()
 
@@ -42,6 +42,11 @@ def scoring(world: World, policy: Indices, seed: int, mode: Mode) -> Job[Score]:
     return Score(float(earned.mean()), False, margin)
 
 
+def near_best(best: float) -> float:
+    """A score that counts as good: within a tenth of the best."""
+    return best - 0.1 * abs(best)
+
+
 def finding_best(world: World, mode: Mode) -> Job[float | None]:
     """The most that any policy can expect, if that can be known."""
     if world.exact and world not in _best_of:
@@ -53,7 +58,7 @@ def rolling_out(
     world: World, policy: Indices, episodes: int, seed: int, mode: Mode, in_gymnasium: bool = False
 ) -> Job[Table]:
     """What each of so many episodes earns."""
-    player = follow(world, policy, [seed, _SCORING_STREAM], mode, in_gymnasium)
+    player = follow(world, policy, [seed, SCORING], mode, in_gymnasium)
     earned = np.zeros(episodes)
     while (before := player.at.episode) < episodes:
         player.advance(until_episode=episodes)
@@ -115,7 +120,7 @@ class ScoreCurve:
 
     def forget_after(self, episode: int) -> None:
         kept = bisect_right(self.episodes, episode)
-        del self.episodes[kept:], self.values[kept:]
+        self.episodes, self.values = self.episodes[:kept], self.values[:kept]
         self.waiting = deque(point for point in self.waiting if point[0] <= episode)
         self._job = None
 

@@ -68,10 +68,11 @@ class Qtui(RemoteApp, inherit_bindings=False):
         await super().on_event(event)
 
     async def action_quit(self) -> None:
-        saving = asyncio.wrap_future(self.worker.ask(Session.put_away))
+        if self.dashboard.editor.objects_to_quitting():
+            return
         try:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(asyncio.shield(saving), _QUIT_PATIENCE)
+            with suppress(TimeoutError):  # the worker is stuck, and `launch` saves what it can
+                await asyncio.wait_for(self.worker.ask(Session.put_away), _QUIT_PATIENCE)
         except QtuiError as error:
             self.dashboard.pop_until_active()
             self.dashboard.view.tell(f"Autosave failed. {error}", is_error=True)

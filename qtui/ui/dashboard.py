@@ -43,10 +43,8 @@ class Dashboard(Screen[None], inherit_bindings=False):
         self.panels = self.grid, TablePanel(view, worker), CurvesPanel(view, worker), self.form
         self.status, self.notes = Status(view, worker), Notes(view, worker)
         self.diagnosis, self.footer, self.too_small = Diagnosis(view, worker), Keys(), TooSmall()
-        self.parts: tuple[Drawn, ...] = (
-            *(self.status, *self.panels, self.editor),
-            *(self.diagnosis, self.notes, self.footer, self.too_small),
-        )
+        bars = self.status, self.diagnosis, self.notes, self.footer
+        self.parts: tuple[Drawn, ...] = (*self.panels, self.editor, *bars, self.too_small)
         self._zoomed: Panel | None = None
         self._redraw_is_due = False
         self._selected = -1
@@ -195,7 +193,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
             self._zoomed = None
         elif self._active is not self.grid:
             self.action_focus_panel(1)
-        elif self.view.snapshot.scene.unit != "episode":
+        elif self.view.snapshot.is_planning:
             self._drive(Session.plan, None)
         self._redraw_soon()
 

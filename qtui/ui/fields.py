@@ -18,11 +18,7 @@ _LADDER = sorted(
 
 def rows_for(settings: Settings) -> list[Setting[Any] | None]:
     """Only what matters to this world and agent. None is a gap between groups."""
-    fields = [
-        field
-        for field in settings.in_effect
-        if field in (*GROUPS["World"], *GROUPS["Agent"], *shared.RUN)
-    ]
+    fields = [field for field in settings.in_effect if field not in shared.REPORT]
     rows: list[Setting[Any] | None] = []
     for name, group in GROUPS.items():
         rows += [field for field in fields if field in group and not field.rare]
@@ -51,7 +47,11 @@ def describe(field: Setting[Any], snapshot: Snapshot) -> tuple[str, str]:
     about = f"{field.key}: {field.help}"
     if field in shared.EPSILON_GREEDY:
         return about, snapshot.epsilon
-    effect = "It applies to the live run." if field.live else "A change starts a new run."
+    effect = (
+        "It applies to the live run."
+        if snapshot.settings.is_live(field)
+        else "A change starts a new run."
+    )
     if gist := field.suggestions.get(snapshot.settings[field]) if field.suggestions else "":
         return about, f"{snapshot.settings[field]}: {gist}."
     return about, f"{field.accepts.capitalize()}. {effect}" if is_number(field) else effect
@@ -65,9 +65,9 @@ def nudged(field: Setting[Any], settings: Settings, direction: int) -> Any:
     if field is shared.SEED:
         return max(value + direction, 0)
     if is_number(field):
-        ladder = sorted({*_LADDER, *(-rung for rung in _LADDER)})[::direction]
+        ladder = sorted({*_LADDER, *(-rung for rung in _LADDER if rung)})[::direction]
         rungs = [r for r in ladder if field.low <= r <= field.high and (r - value) * direction > 0]
-        return next((field.kind(rung) + 0 for rung in rungs if field.kind(rung) == rung), value)
+        return next((field.kind(rung) for rung in rungs if field.kind(rung) == rung), value)
     choices = [*(field.choices or field.suggestions)]
     if value not in choices:
         return None

@@ -1,7 +1,5 @@
 """The dialogs that write and open files."""
 
-import asyncio
-import os
 from collections.abc import Awaitable, Callable
 from itertools import islice
 from pathlib import Path
@@ -11,7 +9,7 @@ from qtui.files.atomic import check_writable, replacing
 from qtui.files.autosave import autosave_folder, autosaves
 from qtui.files.run_file import SUFFIX
 from qtui.lab.worker import Worker
-from qtui.text import counted
+from qtui.text import counted, user_path
 from qtui.ui.dialogs import Ask
 from qtui.ui.view import View
 from qtui.worlds.lake_map import Rows
@@ -33,7 +31,7 @@ def write_run(view: View, worker: Worker) -> Ask:
     async def write(path: Path) -> None:
         from qtui.lab import filing
 
-        await asyncio.wrap_future(worker.ask(filing.write, path))
+        await worker.ask(filing.write, path)
 
     return ask_for_output("Write", offered, write, SUFFIX)
 
@@ -86,7 +84,7 @@ def open_file(worker: Worker) -> Ask:
         from qtui.lab import filing
 
         path = autosave_folder() / (text + SUFFIX) if text in saved else _path(text)
-        await asyncio.wrap_future(worker.ask(filing.open_file, path))
+        await worker.ask(filing.open_file, path)
 
     def check(text: str) -> None:
         with about_file(path := _path(text)):
@@ -100,4 +98,4 @@ def _path(text: str) -> Path:
     text = text.strip()
     if not Path(text).name or not text.isprintable():
         raise QtuiError("Type the name of a file.")
-    return Path(os.path.expanduser(text))  # noqa: PTH111 - pathlib's raises on an unknown ~user
+    return user_path(text)

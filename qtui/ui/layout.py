@@ -10,6 +10,7 @@ from qtui.worlds.tabular import GridWorld
 SMALLEST = Size(76, 20)
 _ROOMY = Size(110, 32)
 _LEAST_CURVES = 6
+_BORDERS = 2
 
 
 class Panels(NamedTuple):
@@ -20,13 +21,8 @@ class Panels(NamedTuple):
 
 
 def arrange(body: Region, screen: Size, world: World) -> Panels:
-    states, actions = world.table_shape
     roomy = screen.width >= _ROOMY.width and screen.height >= _ROOMY.height
-    cell = 5 if actions > 4 and screen.width < 110 else min(max(screen.width // 17, 6), 9)
-    cell -= actions > 4 and screen.width >= 110
-    label = len(str(states - 1)) + (1 if cell == 5 else 4 if cell > 6 else 2)
-    table_width = min(max(label + cell * actions + 2, 26 + 10 * roomy), screen.width * 9 // 20)
-    form_width = min(max(screen.width * 22 // 100, 24 - 2 * (cell == 5)), 36)
+    table_width, form_width = _widths(screen.width, world)
     if roomy:
         top, curves = body.split_horizontal(-min(body.height * 3 // 8, 22))
         rest, form = top.split_vertical(-form_width)
@@ -38,11 +34,25 @@ def arrange(body: Region, screen: Size, world: World) -> Panels:
     return Panels(board, table, curves, form)
 
 
+def _widths(screen: int, world: World) -> tuple[int, int]:
+    """Of the table and the form. The world has the rest."""
+    states, actions = world.table_shape
+    digits, is_narrow = len(str(states - 1)), screen < _ROOMY.width
+    cell, form = min(max(screen // 17, 6), 9), min(max(screen * 22 // 100, 24), 36)
+    if actions > 4:
+        cell, form = (5, 22) if is_narrow else (cell - 1, form)
+    margin = {5: 1, 6: 2}.get(cell, 4)  # room for the cursor, then a space, then an arrow
+    table = max(digits + margin + cell * actions + _BORDERS, 26 if is_narrow else 36)
+    return min(table, screen * 9 // 20), form
+
+
 def _board_height(world: World, room: int) -> int:
     """Whole rows of tiles, leaving the curves half the column if the board can do with the rest."""
     most = room - _LEAST_CURVES
     if not isinstance(world, GridWorld):
         return most
-    rows, extra = world.shape[0], 2 + (len(world.axes) > 2)
-    tall = max((room * 3 // 5 - extra) // rows, 2 if 2 * rows + extra <= most else 1)
-    return min(max(tall * rows + extra, room // 2 - 1), most)
+    rows, caption = world.shape[0], 1 if len(world.axes) > 2 else 0
+    around = _BORDERS + caption
+    least_tile = 2 if 2 * rows + around <= most else 1
+    tile = max((room * 3 // 5 - around) // rows, least_tile)
+    return min(max(tile * rows + around, room // 2 - 1), most)

@@ -35,6 +35,10 @@ class Action(NamedTuple):
     glyph: str
     name: str
 
+    @property
+    def is_a_direction(self) -> bool:
+        return self.glyph in "←↓→↑"
+
 
 LEFT, DOWN, RIGHT, UP = map(Action, "←↓→↑", ("left", "down", "right", "up"))
 
@@ -46,6 +50,8 @@ class World:
     """Gymnasium's name for it, without a version."""
     settings: Group = ()
     has_holes: ClassVar[bool] = False
+    has_goal: ClassVar[bool] = False
+    """Whether an episode is meant to come to an ending, rather than to last."""
     score_episodes: ClassVar[int] = 100
     """Episodes behind an estimated score."""
     exact: bool = False

@@ -6,6 +6,7 @@ from typing import Any
 
 from qtui.errors import QtuiError
 from qtui.settings import Setting, Values
+from qtui.settings.setting import LARGEST
 from qtui.settings.shared import ENV, SLIPPERY
 from qtui.worlds.base import DOWN, LEFT, RIGHT, UP
 from qtui.worlds.lake_map import read_map, rows_of
@@ -49,17 +50,14 @@ class Lake(GridWorld):
         self.slippery = values[SLIPPERY]
         self.axes = (Axis("row", len(self.rows)), Axis("column", len(self.rows[0])))
         rewards = self.env_args.get("reward_schedule", [1, 0, 0])
-        if (
-            not isinstance(rewards, list)
-            or [isinstance(r, int | float) for r in rewards] != [1] * 3
-        ):
+        is_a_list = isinstance(rewards, list) and len(rewards) == 3
+        if not (is_a_list and all(type(r) in (int, float) and abs(r) <= LARGEST for r in rewards)):
             raise QtuiError("env-arg reward_schedule takes three numbers: (goal, hole, ice).")
         self.best_reward = float(max(rewards))
 
     @classmethod
     def defaults(cls, chosen: Values) -> Mapping[str, Any]:
-        large = "8x8" in chosen[ENV] and chosen[MAP] == MAP.default
-        spelling = "8x8" if large else chosen[MAP]
+        spelling = getattr(chosen, "map", "8x8" if "8x8" in chosen[ENV] else MAP.default)
         rows = rows_of(spelling, chosen[ICE])
         tiles = len(rows) * len(rows[0])
         return {

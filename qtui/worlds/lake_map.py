@@ -1,7 +1,9 @@
 """Maps of a lake, in the forms that people type, paste and save."""
 
 import math
+import os
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -9,7 +11,7 @@ from typing import Any
 from gymnasium.envs.toy_text.frozen_lake import MAPS, generate_random_map
 
 from qtui.errors import QtuiError, about_file
-from qtui.text import decode, read_bytes
+from qtui.text import decode, read_bytes, user_path
 
 Rows = tuple[str, ...]
 
@@ -21,13 +23,24 @@ _COLOUR_CODE = re.compile(r"(\x1b|\\x1b|\\033)?\[\d+(;\d+)*m")
 _PYTHON_NOISE = re.compile(
     r"""^\s*[\w.]+\s*(:[^=]*)?=|(np\.|numpy\.)?(as)?array\(|dtype=\S+|\bb(?=['"])|["']?\w+["']?:"""
 )
+_COMMENT = re.compile(r"(^|\s)#(\s.*|$|\w+ \w\w.*)")
+_PATH = re.compile(r"\.\w+$|^[.~/]|[a-eij-rt-z]{2}\w*(/|$)")
+"""An extension, a leading dot, or a word that is not made of tiles."""
 _ROW_BREAK = re.compile(r"""/|\][\s,]*\[|(?<=\w\w['"])[\s,]+(?=['"]\w\w)""")
 _PUNCTUATION = re.compile(r"""[\s,;|'"\[\](){}`]""")
 _GYMNASIUM_CAPTION = re.compile(r"[\s'\"]*\((Left|Down|Right|Up)\)\s*")
 
 
+class Spelling(str):
+    """A map's text, with what its author should know about how it was read."""
+
+    notes: list[str]
+
+
 def read_map(raw: Any) -> str:
     """The usual spelling of a map: a name, `random:SIZE:SEED`, or rows joined by slashes."""
+    if isinstance(raw, Spelling):
+        return raw
     if isinstance(raw, list | tuple):
         raw = "\n".join(
             "".join(map(str, row)) if isinstance(row, list) else str(row) for row in raw
@@ -39,12 +52,19 @@ def read_map(raw: Any) -> str:
     if re.match(r"random(:|$)", text.lower()):
         return "random:{}:{}".format(*_size_and_seed(text))
     if isinstance(raw, Path) or _names_a_file(text):
-        path = Path(text).expanduser()
+        path = user_path(text)
         with about_file(path):
-            return spell(parse_rows(decode(read_bytes(path, _MAX_MEGABYTES))))
+            return _spelled(decode(read_bytes(path, _MAX_MEGABYTES)))
     if not text or re.fullmatch(r"\d+x\d+", text):
         raise QtuiError(f"There is no map called {text!r}. {_FORMS}")
-    return spell(parse_rows(text))
+    return _spelled(text)
+
+
+def _spelled(text: str) -> Spelling:
+    notes: list[str] = []
+    spelling = Spelling(spell(parse_rows(text, notes.append)))
+    spelling.notes = notes
+    return spelling
 
 
 def spell(rows: Rows) -> str:
@@ -62,25 +82,27 @@ def rows_of(spelling: str, ice: float) -> Rows:
     return tuple(spelling.rstrip("/").split("/"))
 
 
-def square_side(text: str) -> int:
-    """The side of the square that one unbroken string of tiles is read as, or 0."""
-    side = math.isqrt(len(text))
-    return side if side > 2 and side**2 == len(text) and not text.upper().strip(_TILES) else 0
-
-
-def parse_rows(text: str) -> Rows:
+def parse_rows(text: str, tell: Callable[[str], None] = lambda note: None) -> Rows:
     if len(text) > _MAX_MEGABYTES << 20:
         raise _too_large("The map is")
-    rows = [row for line in _map_lines(text) for row in _rows_in(line)]
-    if (
-        len(rows) == 1
-        and len(words := re.findall(r"\w\w+", text.upper())) > 1
-        and "".join(words) == rows[0]
-    ):
-        rows = words  # rows with only spaces or commas between them
-    if len(rows) == 1 and "/" not in text and (side := square_side(rows[0])):
-        rows = re.findall(f".{{{side}}}", rows[0])
+    lines = _lines_with_content(text)
+    while len(lines) > 1 and _is_title(lines[0]):
+        tell(f"The line {lines.pop(0).strip()[:40]!r} is taken as a title, not a row.")
+    rows = [row for line in lines for row in _rows_in(line)]
+    if len(rows) == 1 and "/" not in text:
+        rows = _unfolded(lines[0], rows[0], tell)
     return check_rows(tuple(rows))
+
+
+def _unfolded(line: str, tiles: str, tell: Callable[[str], None]) -> list[str]:
+    """One line may be rows with spaces or commas between them, or a square with nothing."""
+    if len(words := re.findall(r"\w\w+", line.upper())) > 1 and "".join(words) == tiles:
+        return words
+    side = math.isqrt(len(tiles))
+    if side < 3 or side**2 != len(tiles):
+        return [tiles]
+    tell(f"The map is read as {side}x{side}. End it with / for a single row.")
+    return re.findall(f".{{{side}}}", tiles)
 
 
 def check_rows(rows: Rows) -> Rows:
@@ -106,15 +128,10 @@ def check_rows(rows: Rows) -> Rows:
     return rows
 
 
-def _map_lines(text: str) -> list[str]:
-    """The lines that hold tiles: not comments, captions, or a title above the map."""
-    lines = [
-        line.split("#")[0] for line in _COLOUR_CODE.sub("", text).replace("\\n", "\n").splitlines()
-    ]
-    lines = [line for line in lines if _rows_in(line) and not _GYMNASIUM_CAPTION.fullmatch(line)]
-    while len(lines) > 1 and _is_title(lines[0], width=len(_rows_in(lines[-1])[-1])):
-        del lines[0]
-    return lines
+def _lines_with_content(text: str) -> list[str]:
+    plain = _COLOUR_CODE.sub("", text).replace("\\n", "\n")
+    lines = (_COMMENT.sub("", line) for line in plain.splitlines())
+    return [line for line in lines if _rows_in(line) and not _GYMNASIUM_CAPTION.fullmatch(line)]
 
 
 def _rows_in(line: str) -> list[str]:
@@ -122,23 +139,19 @@ def _rows_in(line: str) -> list[str]:
     return [row for part in parts if (row := _PUNCTUATION.sub("", part).upper())]
 
 
-def _is_title(line: str, width: int) -> bool:
+def _is_title(line: str) -> bool:
     """Prose, as opposed to a row with mistakes in it, which must never be dropped."""
     letters = "".join(_rows_in(line))
-    tiles = sum(letter in _TILES for letter in letters)
-    if len(letters) == width:
-        numbers_the_columns = letters.isdecimal() and len(set(letters)) == len(letters)
-        return numbers_the_columns or (tiles < width / 2 and bool(re.search("[a-z]{3}", line)))
-    return tiles < len(letters) / 2
+    others = [letter for letter in letters if letter not in _TILES]
+    is_varied = len(set(others)) > 2 or any(map(str.isdecimal, others))
+    return is_varied and len(set(others)) > 1 and 2 * len(others) > len(letters)
 
 
 def _names_a_file(text: str) -> bool:
-    if "\n" in text or len(text) > 1000 or not text.upper().strip(_TILES + "/ "):
+    if not text.isprintable() or len(text) > 1000 or not text.upper().strip(_TILES + "/ "):
         return False
-    looks_like_a_path = re.search(r"\.\w+$|^[.~/]|[a-eij-rt-z]{2}\w*(/|$)", text) and not re.search(
-        "['\"]", text
-    )
-    return bool(looks_like_a_path) or (len(text) < 255 and Path(text).exists())
+    is_code = any(quote in text for quote in "'\"")
+    return os.path.exists(text) or (not is_code and bool(_PATH.search(text)))  # noqa: PTH110
 
 
 def _size_and_seed(text: str) -> tuple[int, int]:

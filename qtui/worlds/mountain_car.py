@@ -46,6 +46,7 @@ class MountainCarTwin(NamedTuple):
 
 class MountainCar(ControlWorld):
     family = "MountainCar"
+    has_goal = True
     best_reward = -1.0
     actions = (LEFT, Action("○", "coast"), RIGHT)
     bounds: ClassVar = {"position": (WEST_END, EAST_END), "speed": (-TOP_SPEED, TOP_SPEED)}

@@ -15,6 +15,7 @@ class GridWorld(World):
     """A world of tiles. Its first two axes are the row and the column."""
 
     exact = True
+    has_goal = True
 
     def __init__(self, values: Values) -> None:
         super().__init__(values)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qtui.agents.base import Indices
 from qtui.analysis.plane import GAP, Plane
+from qtui.arrays import Indices
 from qtui.lab.snapshot import Walker
 from qtui.text import abbreviate
 from qtui.ui.draw.canvas import Canvas
@@ -78,11 +78,7 @@ class Board:
             margin = 0  # the tiles need the room more than their labels do
         heading = int(bool(plane.column_labels))
         room_x, room_y = max(canvas.width - margin, 1), max(canvas.height - heading, 1)
-        width, height = max(room_x // columns, 1), min(max(room_y // rows, 1), _TALLEST_TILE)
-        # A cell is about twice as tall as it is wide. Keep tiles from growing far from square.
-        height = min(height, max(1, (width + 2) // 2))
-        width = min(width, 3 * height + 1 + 2 * (height == 3 or height == 4) + 2 * bool(heading))
-        width -= width > 6 and width % 2  # so that, less the gap, a tile has a middle column
+        width, height = _tile_size(room_x // columns, room_y // rows, bool(heading))
         shown = min(rows, room_y // height), min(columns, room_x // width)
         focus = plane.find(self.keep_in_view) or self.origin
         top, left = map(_scrolled, self.origin, focus, shown, (rows, columns))
@@ -107,16 +103,18 @@ class Board:
         badges = _badges(world, states)
         # Tiles that are all alike would run together without gaps, so chequer them.
         chequer = palette.unvisited if has_gaps else palette.tint(palette.unvisited, 0.72)
-        columns = (
-            *(places, states, layer.known[states]),
-            *(layer.arrows(states), layer.by_state[states], layer.costly(states)),
-        )
-        tiles = []
-        for (row, column), state, known, greedy, number, costly, shade in zip(
-            *(column.tolist() for column in columns),
+        rows = zip(
+            places.tolist(),
+            states.tolist(),
+            layer.known[states].tolist(),
+            layer.arrows(states).tolist(),
+            layer.by_state[states].tolist(),
+            layer.costly(states).tolist(),
             palette.shades(layer.shares(states)),
             strict=True,
-        ):
+        )
+        tiles = []
+        for (row, column), state, known, greedy, number, costly, shade in rows:
             around: tuple[tuple[str, float], ...] = ()
             if state in world.inert:
                 paper, ink, arrows = _inert_look(world.inert[state], palette)
@@ -180,6 +178,15 @@ def draw_ramp(canvas: Canvas, x: int, y: int, layer: Layer, width: int) -> int:
     for shade in palette.shades((np.arange(width) + 0.5) / width):
         x = canvas.put(x, y, "■", shade)
     return canvas.put(x, y, f" {high} ", palette.muted)
+
+
+def _tile_size(width: int, height: int, is_a_chart: bool) -> tuple[int, int]:
+    """The largest that fits and is not far from square: a cell is twice as tall as it is wide."""
+    height = max(min(height, (width + 2) // 2, _TALLEST_TILE), 1)
+    widest = 3 * height + (3 if is_a_chart or height in (3, 4) else 1)
+    width = max(min(width, widest), 1)
+    # An even width leaves, less the gap, a middle column for the arrow.
+    return width - width % 2 if width > 6 else width, height
 
 
 def _scrolled(first: int, focus: int, shown: int, total: int) -> int:

@@ -38,6 +38,11 @@ def round_limits(values: Iterable[float], ticks: int = 5) -> Limits:
     return math.floor(low / step + 1e-9) * step, math.ceil(high / step - 1e-9) * step
 
 
+def limits_from_zero(values: Sequence[float]) -> Limits:
+    """For a curve: one that is all above zero is shown from there."""
+    return round_limits([0, *values] if min(values, default=0) > 0 else values, ticks=10)
+
+
 def round_span(episodes: float) -> float:
     """Where the x axis ends: a little ahead of the run."""
     power = 10 ** math.floor(math.log10(max(episodes, 10)))

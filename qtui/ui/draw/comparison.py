@@ -7,7 +7,7 @@ import numpy as np
 from qtui.analysis.summary import Summary
 from qtui.text import fit
 from qtui.ui.draw.canvas import Canvas, shorten
-from qtui.ui.draw.chart import Line, draw_chart, round_limits
+from qtui.ui.draw.chart import Line, draw_chart, limits_from_zero
 
 _MOST_CURVES, _MOST_BANDS = 8, 5
 
@@ -22,28 +22,18 @@ def draw_bands(canvas: Canvas, summary: Summary, name: str, chosen: int | None =
     standings = summary.standings
     started = [index for index, standing in enumerate(standings) if standing.trials]
     ranked = sorted(started, key=lambda index: (index == chosen, standings[index].mean))
-    lines = []
-    for index in ranked[-_MOST_CURVES:]:
-        band = standings[index].band(name)
-        ink = canvas.palette.of_series(index)
-        edges = (band.low, band.high) if index in ranked[-_MOST_BANDS:] else None
-        lines.append(Line(band.episodes, band.mean, ink, edges, tag_of(index)))
+    bands = {index: standings[index].band(name) for index in ranked[-_MOST_CURVES:]}
     best = None if name == "steps" else summary.best
-    # The first episodes can be a hundred times worse than the rest, and would flatten it.
-    settled = [
-        np.asarray(line.ys)[np.asarray(line.xs) >= np.max(line.xs, initial=0) / 20]
-        for line in lines
-    ]
-    ends = [float(end(ys)) for ys in settled if len(ys) for end in (np.min, np.max)]
-    ends += [best] if best is not None else []
-    span = max((float(np.max(line.xs, initial=1)) for line in lines), default=1)
-    draw_chart(
-        canvas,
-        lines,
-        span,
-        round_limits([0, *ends] if min(ends, default=0) > 0 else ends, 20),
-        best,
-    )
+    lines, ends, span = [], [] if best is None else [best], 1
+    for index, band in bands.items():
+        edges = (band.low, band.high) if index in ranked[-_MOST_BANDS:] else None
+        ink = canvas.palette.of_series(index)
+        lines.append(Line(band.episodes, band.mean, ink, edges, tag_of(index)))
+        length = int(band.episodes.max(initial=0))
+        # The first episodes can be a hundred times worse than the rest, and would flatten it.
+        ends += band.mean[band.episodes >= length / 20].tolist()
+        span = max(span, length)
+    draw_chart(canvas, lines, span, limits_from_zero(ends), best)
 
 
 def draw_heat(canvas: Canvas, summary: Summary, chosen: int | None = None) -> None:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qtui.agents.base import Indices, Table
-from qtui.analysis.knowledge import Knowledge, Mask, row_maxima, row_sums
+from qtui.analysis.knowledge import Knowledge, row_maxima, row_sums
+from qtui.arrays import Indices, Mask, Table
 from qtui.ui.draw.chart import Limits, round_limits
 from qtui.worlds import World
 from qtui.worlds.blackjack import Blackjack

@@ -6,8 +6,8 @@ from itertools import compress
 
 import numpy as np
 
-from qtui.agents.base import Indices
 from qtui.analysis.knowledge import Knowledge
+from qtui.arrays import Indices
 from qtui.lab.snapshot import Scene
 from qtui.text import abbreviate, counted, fit
 from qtui.ui.draw.canvas import Canvas
@@ -48,7 +48,7 @@ class QTable:
         shown = self._actions_in_view((canvas.width - left) // width)
         for column, action in enumerate(actions[shown]):
             name = (
-                action.glyph if action.glyph in "←↓→↑" or len(action.name) >= width else action.name
+                action.glyph if action.is_a_direction or len(action.name) >= width else action.name
             )
             canvas.part(left + column * width, 0, width).align("centre", 0, name, attrs="bold")
         if shown.stop - shown.start < len(actions):
@@ -128,13 +128,7 @@ def outcome_lines(
         lines.append((action.glyph, margin + "".join(cells)))
         if world.exact and learned:
             text = "".join(f"{seen.get(place, 0):.0%}".rjust(column) for place in chances)
-            lines.append(
-                (
-                    "",
-                    "seen".rjust(len(margin) - 1)
-                    + (" " * len(margin) + text)[max(len(margin) - 1, 4) :],
-                )
-            )
+            lines.append(("", "seen" + (" " * len(margin) + text)[len("seen") :]))
     return lines
 
 

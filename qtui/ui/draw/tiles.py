@@ -7,6 +7,8 @@ from qtui.text import fit
 from qtui.ui.draw.canvas import Canvas
 
 AGENT, FOOTPRINT, UNVISITED, COSTLY = "●", "•", "·", "!"
+_SIGNS = {"hole": "H", "GOAL": "G", "cliff": "×"}
+_TIES = {frozenset("←→"): "↔", frozenset("↑↓"): "↕"}
 
 
 class Tile(NamedTuple):
@@ -30,9 +32,7 @@ def squeeze(arrows: str, room: int) -> str:
     """Ties are shown as ties, however little room there is."""
     if len(arrows) <= room:
         return arrows
-    if _is_word(arrows):
-        return "×" if arrows == "cliff" else arrows[0].upper()
-    return {frozenset("←→"): "↔", frozenset("↑↓"): "↕"}.get(frozenset(arrows), "+")
+    return _SIGNS.get(arrows) or _TIES.get(frozenset(arrows), "+")
 
 
 def shows_every_action(width: int, height: int) -> bool:
@@ -67,16 +67,12 @@ def draw_tile(canvas: Canvas, x: int, y: int, width: int, height: int, tile: Til
         area.put(width - 1 - is_large, agent_row, FOOTPRINT, tile.ink)
 
 
-def _is_word(arrows: str) -> bool:
-    return arrows.isalpha() and len(arrows) > 3
-
-
 def _number(number: float, width: int) -> str:
     return fit(number, width, whole=isinstance(number, int))
 
 
 def _draw_middle(area: Canvas, y: int, tile: Tile, room: int) -> None:
-    text = squeeze(tile.arrows, room if _is_word(tile.arrows) else max(1, room - 2))
+    text = squeeze(tile.arrows, room if tile.arrows in _SIGNS else max(1, room - 2))
     x = area.align("centre", y, text, tile.ink, attrs="" if text.islower() else "bold")
     end = x + len(text)
     if tile.costly:

@@ -18,7 +18,7 @@ from qtui.ui.draw.chart import (
     draw_chart,
     draw_legend,
     draw_sparkline,
-    round_limits,
+    limits_from_zero,
     round_span,
 )
 from qtui.ui.draw.words import score_in_words
@@ -159,4 +159,4 @@ def _limits(snapshot: Snapshot, name: str, span: float) -> Limits:
     ends = [float(end) for ys in shown if len(ys) for end in (ys.min(), ys.max())]
     if name in ("score", "reward") and snapshot.best is not None:
         ends.append(snapshot.best)
-    return round_limits([0, *ends] if min(ends, default=0) > 0 else ends, ticks=10)
+    return limits_from_zero(ends)

@@ -1,6 +1,5 @@
 """The lake, edited in its own panel."""
 
-import asyncio
 import random
 from collections.abc import Callable
 from typing import Any, ClassVar
@@ -66,6 +65,7 @@ class LakeEditor(Panel):
         pass
 
     is_open = False
+    _warned_about: Rows = ()
     _placing: Placing | None = None
 
     def open(self, rows: Rows, cursor: int) -> None:
@@ -104,6 +104,16 @@ class LakeEditor(Panel):
             f"best {'…' if sketch.best is None else brief(sketch.best)}",
             canvas.palette.good,
         )
+
+    def objects_to_quitting(self) -> bool:
+        """Once, if there are edits that would be lost."""
+        if not self.is_open or self.rows in (self._drafts[0], self._warned_about):
+            return False
+        self._warned_about = self.rows
+        self.view.tell(
+            "The lake's edits are not applied. Enter keeps them; quit again to drop them.", True
+        )
+        return True
 
     def action_move(self, down: int, across: int) -> None:
         row, column = self._tile[0] + down, self._tile[1] + across
@@ -160,9 +170,7 @@ class LakeEditor(Panel):
 
     async def _settle(self, choice: str) -> None:
         if choice != DISCARD:
-            await asyncio.wrap_future(
-                self.worker.ask(changing.move_to_lake, self.rows, choice == KEEP)
-            )
+            await self.worker.ask(changing.move_to_lake, self.rows, choice == KEEP)
         self._close()
 
     def _close(self) -> None:

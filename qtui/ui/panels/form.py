@@ -1,6 +1,5 @@
 """Panel 4: the settings. It checks as one types, and explains the field in focus."""
 
-import asyncio
 from typing import Any, ClassVar
 
 from textual import events
@@ -118,7 +117,8 @@ class Form(Panel):
             await self._apply(self.field, value)
 
     async def action_reset(self) -> None:
-        await self._apply(self.field, None)
+        if self.field is not PRESET:
+            await self._apply(self.field, None)
 
     async def action_edit(self) -> None:
         field, settings = self.field, self.view.snapshot.settings
@@ -196,9 +196,9 @@ class Form(Panel):
 
     async def _send(self, field: Setting[Any], value: Any) -> None:
         if field is PRESET:
-            await asyncio.wrap_future(self.worker.ask(changing.load_preset, value))
+            await self.worker.ask(changing.load_preset, value)
         else:
-            await asyncio.wrap_future(self.worker.ask(changing.change, {field.name: value}))
+            await self.worker.ask(changing.change, {field.name: value})
 
     def _ask(self, field: Setting[Any], typed: str = "", pasted: str = "") -> None:
         settings = self.view.snapshot.settings

@@ -50,17 +50,7 @@ class WorldPanel(Panel):
         view, world = self.view, self.view.world
         scene, layer = view.snapshot.scene, view.layer()
         inside = self.frame(canvas, _TITLES.get(world.family, world.family))
-        x = y = 0
-        if isinstance(world, ControlWorld):
-            if inside.width > 3 * inside.height and inside.width > 60:
-                x = inside.width * 2 // 5
-                height = min(inside.height, x // 3)
-                stage = inside.part(1, (inside.height - height) // 2, x - 3, height)
-            else:
-                rows, room = len(self.plane.states), inside.height - max(inside.height // 3, 4) - 2
-                y = inside.height - 2 - (room - room % rows or room if rows <= room else room)
-                stage = inside.part(0, 0, height=y)
-            draw_body(stage, world, scene.walker.body)
+        x, y = self._draw_stage(inside) if isinstance(world, ControlWorld) else (0, 0)
         area = inside.part(x, y)
         if caption := self._caption(area.width):
             area.align(
@@ -72,6 +62,22 @@ class WorldPanel(Panel):
         self._placing, self._corner = board.draw(area), (x + 1, y + 1)
         draw_ramp(canvas, 1, canvas.height - 1, layer, canvas.width - 2)
         draw_tag(canvas, 0, self._tag(self._placing, board.plane, canvas.width))
+
+    def _draw_stage(self, inside: Canvas) -> tuple[int, int]:
+        """The moving body, beside the map or above it. Returns where the map is to start."""
+        body = self.view.snapshot.scene.walker.body
+        if inside.width > max(3 * inside.height, 60):
+            x = inside.width * 2 // 5
+            height = min(inside.height, x // 3)
+            draw_body(
+                inside.part(1, (inside.height - height) // 2, x - 3, height), self.view.world, body
+            )
+            return x, 0
+        labels, rows = 2, len(self.plane.states)
+        room = inside.height - labels - max(inside.height // 3, 4)
+        y = inside.height - labels - (room // rows * rows if rows <= room else room)
+        draw_body(inside.part(0, 0, height=y), self.view.world, body)
+        return 0, y
 
     def _tag(self, placing: Placing, plane: Plane, width: int) -> str:
         if self.view.steering:
@@ -113,18 +119,16 @@ class WorldPanel(Panel):
             )
             return
         glyphs = [action.glyph for action in view.world.actions]
-        if (glyph := _GLYPHS[down, across]) in glyphs:
-            self._steer(glyphs.index(glyph))
-        else:
-            self._steer(len(glyphs))
+        glyph = _GLYPHS[down, across]
+        self._steer(glyphs.index(glyph) if glyph in glyphs else None)
 
     def on_key(self, event: events.Key) -> None:
         if self.view.steering and event.key.isascii() and event.key.isdecimal():
             event.stop()
             self._steer(int(event.key))
 
-    def _steer(self, action: int) -> None:
-        if action < len(self.view.world.actions):
+    def _steer(self, action: int | None) -> None:
+        if action is not None and action < len(self.view.world.actions):
             self.view.follows = True
             self.worker.send(Session.steer, action)
         else:

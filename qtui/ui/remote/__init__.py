@@ -1,4 +1,4 @@
-"""What it takes to be at home over SSH. Every workaround for Textual is in this folder."""
+"""What it takes to be at home over SSH."""
 
 import os
 

@@ -1,25 +1,30 @@
-"""`qtui eval` and `qtui export`"""
+"""`qtui eval`"""
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import click
+from gymnasium.envs.toy_text.frozen_lake import MAPS
 
-from qtui.agents.base import Table
+from qtui.arrays import Table
 from qtui.cli import options, output
 from qtui.errors import QtuiError, about_file
-from qtui.files.export import export_run
 from qtui.files.run_file import is_run_file, load_run
-from qtui.files.tables import WORLD_SETTINGS, checked, read_table, world_settings
+from qtui.files.tables import checked, read_table, world_settings
 from qtui.jit import default_mode
 from qtui.settings import shared
 from qtui.slices import finish
 from qtui.text import brief
+from qtui.training.catalogue import WORLD_SETTINGS
 from qtui.training.resolve import Settings
 from qtui.training.scoring import finding_best, rolling_out, scoring
+from qtui.ui.draw.canvas import shorten
+from qtui.worlds.foreign import Foreign
+from qtui.worlds.lake import MAP
 
 EVALUATION_EPISODES = 100
+_USED = (*WORLD_SETTINGS, "episodes", "seed")
 _MOST_EPISODES = 1_000_000
 
 
@@ -27,7 +32,7 @@ _MOST_EPISODES = 1_000_000
 @click.argument("files", nargs=-1, required=True, type=options.FILE)
 @options.json_option
 @options.ascii_option
-@options.settings_options(listed=("episodes", "seed"))
+@options.settings_options(_USED)
 def evaluate(files: tuple[Path, ...], as_json: bool, **flags: Any) -> int:
     """Grade runs and tables: exactly, and by playing in Gymnasium.
 
@@ -35,6 +40,7 @@ def evaluate(files: tuple[Path, ...], as_json: bool, **flags: Any) -> int:
     under any world settings given here.
     """
     choices = options.choices_in(flags)
+    options.tell_unused(flags, _USED)
     episodes = options.given(flags).get("episodes", EVALUATION_EPISODES)
     episodes = shared.EPISODES.parse(episodes)
     if not 1 <= episodes <= _MOST_EPISODES:
@@ -73,7 +79,7 @@ def _grade(path: Path, choices: Mapping[str, Any], episodes: int) -> dict[str, A
         score = finish(scoring(world, policy, seed, mode))
         earned = finish(rolling_out(world, policy, episodes, seed, mode, in_gymnasium=True))
     return {
-        "world": world.title,
+        "world": _name_of_world(settings),
         "score": score.value,
         "exact": score.exact,
         "best": finish(finding_best(world, mode)),
@@ -96,6 +102,23 @@ def _read(path: Path, choices: Mapping[str, Any]) -> tuple[Settings, Table]:
         return settings, checked(run.q, settings.world)
 
 
+def _name_of_world(settings: Settings) -> str:
+    """With whatever sets it apart from the usual one, so that an easier lake shows as such."""
+    usual = (
+        settings
+        if isinstance(settings.world, Foreign)
+        else settings.replace(max_steps=None, env_arg=None)
+    )
+    extras = [
+        f"{s.key} {s.show(settings[s])}"
+        for s in settings.differences(usual)
+        if s.name in WORLD_SETTINGS
+    ]
+    if MAP in settings.in_effect and settings[MAP] not in MAPS:
+        extras.insert(0, f"map {shorten(settings[MAP], 30)}")
+    return settings.world.title + (f" ({', '.join(extras)})" if extras else "")
+
+
 def _print_grades(grades: list[dict[str, Any]], episodes: int) -> None:
     worlds = {grade["world"] for grade in grades if "world" in grade}
     columns = ["file", "world"] if len(worlds) > 1 else ["file"]
@@ -110,17 +133,3 @@ def _print_grades(grades: list[dict[str, Any]], episodes: int) -> None:
             cells = [score, best, f"{brief(grade['mean'])} ± {brief(grade['deviation'], 2)}"]
         table.add_row(*(grade.get(column, "") for column in columns), *cells)
     output.say(*(worlds if len(worlds) == 1 else ()), table)
-
-
-@click.command(cls=options.Command)
-@click.argument("run", type=options.FILE)
-@click.argument("out", type=options.FILE)
-@options.trust_option
-def export(run: Path, out: Path, env: str | None) -> None:
-    """Write a run's table, settings or figure; the extension decides.
-
-    The table: .npy, .csv, .pkl. The settings: .toml. A figure: .png, .svg, .pdf.
-    """
-    options.check_outputs(out, spare=run)
-    export_run(load_run(run, env), out)
-    output.notice(f"Wrote {out}.")
