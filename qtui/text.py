@@ -24,10 +24,10 @@ def read_bytes(path: Path, megabytes: int) -> bytes:
 
 
 def decode(data: bytes) -> str:
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise QtuiError("This is not UTF-8 text. Save it again as UTF-8.") from None
+    # A stray byte in a title does no harm, and one among the data is refused where it stands.
+    if b"\0" in data:
+        raise QtuiError('This is not UTF-8 text. From a spreadsheet, save it as "CSV UTF-8".')
+    return data.decode("utf-8-sig", errors="replace")
 
 
 def fit(value: float, width: int, whole: bool = False) -> str:

@@ -41,7 +41,7 @@ def test_the_printed_comparison_and_its_files(qtui):
         "Mean final score",
         "of best",
         "to 0.67",
-        "alpha 0.1, gamma 0.99 is ahead",
+        "(alpha 0.1, gamma 0.99) is ahead",
     ):
         assert part in result.out
     rows = list(csv.DictReader(Path("out.csv").read_text().splitlines()))
@@ -189,6 +189,11 @@ def test_a_cluster_gives_the_same_results_though_a_worker_is_lost():
         [v["scores"] for v in each.summary().as_dict()["variants"]] for each in (here, there)
     )
     assert lost and ours == theirs and len(theirs[1]) == 20
+
+
+def test_agents_with_different_defaults_get_the_same_episodes(qtui):
+    variants = qtui("compare --vary agent=sweeping,sarsa --seeds 1 --json").json["variants"]
+    assert [variant["settings"]["episodes"] for variant in variants] == [10_000, 10_000]
 
 
 def test_the_verdict_neither_ranks_worlds_nor_ties_a_variant_with_itself(qtui):

@@ -16,6 +16,7 @@ FAULTS = {
         "epsilon_decay": 1,
         "episodes": 3000,
     },
+    "within ten episodes": {"epsilon_decay": 0.999, "initial_q": 0},
     "episodes are cut off": {"env": "Taxi-v4", "max_steps": 8},
     "No policy does well": {"map": "HHHHHH/SFFFFG/HHHHHH"},
     "goes round in loops": {"slippery": False, "gamma": 1, "max_steps": 100},

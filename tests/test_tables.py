@@ -63,6 +63,7 @@ def test_real_episodes_agree_with_the_exact_score(qtui):
         lines(", "),
         lines(" ", with_comma),
         [f",{line}," for line in ["a0,a1,a2,a3", *lines()]],
+        "\r\n".join(["Tábla,,,", *lines()]).encode("cp1252"),
         ["Title,,,", "0,1,2,3", *lines()],
         [
             "state,left,down,right,up,note",
@@ -174,6 +175,11 @@ def test_figures(qtui, world, name, start):
     qtui(f"train {world} --episodes 50 --save run.qtui")
     assert qtui("export run.qtui", name).status == 0
     assert Path(name).read_bytes().startswith(start)
+
+
+def test_a_planners_figure_tells_its_method(qtui):
+    qtui("solve --env Taxi-v4 --method policy-iteration --save plan.svg")
+    assert "policy-iteration · gamma 0.99" in Path("plan.svg").read_text()
 
 
 def test_export_names_the_formats(qtui):

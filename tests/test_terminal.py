@@ -98,7 +98,8 @@ def test_a_run_stuck_in_its_environment_is_saved_as_it_last_was_whole(tmp_path):
         "        if not self.steps_left:\n"
         "            open('stuck', 'w').close(), time.sleep(99)\n"
         "        return super().step(action)\n"
-        "gymnasium.register('Stuck-v0', Stuck, max_episode_steps=50, kwargs={'fail_after': 150_003})"
+        "gymnasium.register('Stuck-v0', Stuck, max_episode_steps=50,"
+        " kwargs={'fail_after': 150_003})"
     )
     with Terminal(
         "--env", "stuck:Stuck-v0", *FLAT_OUT, cwd=tmp_path, env={"PYTHONPATH": str(ROOT)}

@@ -38,6 +38,7 @@ class Comparison:
                 self._errors[index] = str(error)
         if not self.settings:
             raise QtuiError(self._errors[0])
+        self._even_the_odds()
 
     @property
     def size(self) -> int:
@@ -82,6 +83,15 @@ class Comparison:
             for index, variant in enumerate(self.plan.variants)
         )
         return Summary(self.plan, standings, self._latest - self._started)
+
+    def _even_the_odds(self) -> None:
+        """Agents differ in their default episodes. In one world, all get the largest."""
+        unset = {i: s for i, s in self.settings.items() if "episodes" not in s.chosen}
+        for index, settings in unset.items():
+            rivals = (each for each in unset.values() if each[shared.ENV] == settings[shared.ENV])
+            most = max(each[shared.EPISODES] for each in rivals)
+            if most != settings[shared.EPISODES]:
+                self.settings[index] = settings.replace(episodes=most)
 
     def _prepare(self) -> None:
         """Compile, and find the best scores, before the clock starts."""

@@ -1,7 +1,7 @@
 """Why a run is not learning, when its own numbers show a cause."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from qtui.training.run import Run
 from qtui.training.scoring import near_best
 from qtui.worlds.buckets import BUCKETS
 from qtui.worlds.foreign import Foreign
-from qtui.worlds.lake import Lake
+from qtui.worlds.lake import ICE, Lake
 from qtui.worlds.model import prospects_of
 
 _LEAST_EPISODES = 50
@@ -57,12 +57,14 @@ class Case:
 
 def diagnosing(run: Run, score: float, best: float | None) -> Job[list[Finding]]:
     """The likeliest cause first. Nothing for a run that is doing well, or is too young to tell."""
-    if hopeless := diagnose_world(run, best):
-        return [hopeless]
-    usual = _usual(run.settings)
+    hopeless, usual = diagnose_world(run, best), _usual(run.settings)
     patience = min(run.settings[shared.EPISODES], usual[shared.EPISODES] // 2)
     if run.episodes < max(_LEAST_EPISODES, patience):
-        return []
+        return [hopeless] if hopeless else []
+    if hopeless:
+        case = Case(run, usual, 1.0)
+        is_worth_trying = best and best > _POOR_BEST / 10 and case.never_won()
+        return [hopeless, _goal_never_reached(case)] if is_worth_trying else [hopeless]
     good = run.settings[shared.MARK] if best is None else near_best(best)
     if score >= good:
         flipping = _policy_flips(Case(run, usual, 1.0))
@@ -84,6 +86,8 @@ def diagnose_world(run: Run, best: float | None) -> Finding | None:
     usual_limit = _usual(run.settings)[shared.MAX_STEPS]
     if limit >= usual_limit and run.settings[shared.SLIPPERY]:
         detail = "Every route slides past holes."
+        if ICE in run.settings.in_effect:
+            detail += " More ice, such as 0.9, makes a kinder lake."
         return Finding(cause, "turn slippery off", {"slippery": False}, detail)
     longer = _longer_limit(run, usual_limit)
     detail = f"The limit of {counted(limit, 'step')} cuts episodes off too soon."
@@ -97,7 +101,12 @@ def _findings(case: Case) -> Iterator[Finding]:
     elif case.never_won():
         yield _exploration_ended(case) or _goal_never_reached(case)
     else:
-        checks = (_buckets_unvisited, _policy_flips, lambda case: _loops(case) or _cut_off(case))
+        checks = (
+            _exploration_hasty,
+            _buckets_unvisited,
+            _policy_flips,
+            lambda case: _loops(case) or _cut_off(case),
+        )
         yield from (finding for check in checks if (finding := check(case)))
 
 
@@ -116,6 +125,15 @@ def _exploration_ended(case: Case) -> Finding | None:
         slower,
         f"Epsilon is down to {brief(run.rates.epsilon, 2)}. Try epsilon 1, exp decay 0.001.",
     )
+
+
+def _exploration_hasty(case: Case) -> Finding | None:
+    """Such as from a decay of 0.999, meant for the multiply schedule and given to exp."""
+    schedule = case.run.player.schedule
+    if schedule.epsilon < 0.5 or schedule.epsilon_in(10) > 0.1:
+        return None
+    finding = _exploration_ended(case)
+    return finding and replace(finding, cause="Exploration was over within ten episodes")
 
 
 def _goal_never_reached(case: Case) -> Finding:

@@ -172,7 +172,8 @@ class Summary:
         # Variants that differ only in what their agent ignores are one, and must not tie.
         if any(settings != entered[0] for settings in entered):
             scores = [{} if every.index(s) < i else scores[i] for i, s in enumerate(every)]
-        return judge([standing.label for standing in self.standings], scores)
+        labels = [f"({s.label})" if "," in s.label else s.label for s in self.standings]
+        return judge(labels, scores)
 
     def heat(self) -> Table:
         """Mean scores: the first varied number down, and the second across."""

@@ -34,9 +34,11 @@ class Trial(NamedTuple):
         return float(self.curves["score"][1][-1])
 
     def episodes_to(self, mark: float) -> float:
-        """The first of the scored episodes at which the score is at the mark; or infinity."""
+        """The first scored episode at the mark that is no fluke: on average it stays there."""
         episodes, scores = self.curves["score"]
-        return float(episodes[scores >= mark].astype(float).min(initial=np.inf))
+        from_then_on = np.cumsum(scores[::-1])[::-1] / np.arange(len(scores), 0, -1)
+        holds = (scores >= mark) & (from_then_on >= mark - 1e-9)
+        return float(episodes[holds].astype(float).min(initial=np.inf))
 
 
 def late_episodes(episodes: int) -> int:

@@ -40,7 +40,12 @@ class Commands(options.Command, click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         if cmd_name not in _HOMES:
-            raise click.UsageError(f"There is no command {cmd_name!r}.{nearest(cmd_name, _HOMES)}")
+            hint = (
+                " To open a run, use `qtui resume`."
+                if "." in cmd_name
+                else nearest(cmd_name, _HOMES)
+            )
+            raise click.UsageError(f"There is no command {cmd_name!r}.{hint}")
         command: click.Command = resolve_name(f"qtui.cli.{_HOMES[cmd_name]}")
         return command
 

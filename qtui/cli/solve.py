@@ -9,13 +9,12 @@ import click
 from qtui.analysis.knowledge import Knowledge
 from qtui.cli import options
 from qtui.cli.output import notice, print_json, say, working
-from qtui.files.export import RUN_FORMATS, check_format, export_run
+from qtui.files.export import RUN_FORMATS, check_format, export_plan
 from qtui.jit import default_mode
 from qtui.planning.planner import MOST_SWEEPS, PLANNERS, POLICY_ITERATION, Planner
 from qtui.slices import finish
 from qtui.text import brief, counted
 from qtui.training.catalogue import WORLD_SETTINGS
-from qtui.training.run import Run
 from qtui.training.scoring import finding_best, scoring
 
 _USED = (*WORLD_SETTINGS, "gamma", "step_cost", "hole_penalty", "tolerance")
@@ -47,7 +46,7 @@ def solve(method: str, save: Path | None, as_json: bool, **flags: Any) -> None:
     if not planner.converged:
         notice(f"The values had not settled after {MOST_SWEEPS:,} sweeps. Try a gamma below 1.")
     if save:
-        export_run(Run.from_table(settings, planner.table()), save)
+        export_plan(settings, planner, save)
     if as_json:
         print_json(
             {

@@ -17,8 +17,10 @@ from qtui.analysis.summary import Summary
 from qtui.errors import QtuiError
 from qtui.files.atomic import replacing
 from qtui.files.run_file import SUFFIX, save_run
+from qtui.planning.planner import Planner
 from qtui.settings import shared
 from qtui.training.catalogue import WORLD_SETTINGS
+from qtui.training.resolve import Settings
 from qtui.training.run import Run
 from qtui.worlds.lake import Lake
 from qtui.worlds.lake_map import spell
@@ -36,6 +38,15 @@ def export_run(run: Run, path: Path) -> None:
         _write(path, run_figure(run, suffix))
     else:
         _write(path, _ENCODERS[suffix](run))
+
+
+def export_plan(settings: Settings, planner: Planner, path: Path) -> None:
+    if (suffix := check_format(path, RUN_FORMATS)) in FIGURES:
+        from qtui.files.figures import plan_figure
+
+        _write(path, plan_figure(settings, planner, suffix))
+    else:
+        export_run(Run.from_table(settings, planner.table()), path)
 
 
 def export_comparison(summary: Summary, path: Path, suffix: str = "") -> None:

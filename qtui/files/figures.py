@@ -10,11 +10,17 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from qtui.analysis.knowledge import Knowledge
-from qtui.analysis.plane import GAP, telling_plane
+from qtui.analysis.plane import GAP, Plane, telling_plane
 from qtui.analysis.summary import CURVES, Summary
+from qtui.jit import default_mode
+from qtui.planning.planner import Planner
+from qtui.slices import finish
 from qtui.text import brief
 from qtui.training import history
+from qtui.training.resolve import Settings
 from qtui.training.run import Run
+from qtui.training.scoring import scoring
+from qtui.worlds import World, taxi
 
 # Okabe and Ito's colours, which stay apart with any kind of colour blindness.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000", "#999999")
@@ -50,11 +56,37 @@ def run_figure(run: Run, suffix: str) -> bytes:
         return _rendered(figure, suffix)
 
 
+def plan_figure(settings: Settings, planner: Planner, suffix: str) -> bytes:
+    world, mode, changes, values = settings.world, default_mode(), [], []
+    again = Planner(world, settings, planner.method, mode)
+    while again.sweeps < planner.sweeps:
+        again.sweep()
+        changes.append(again.change or np.nan)
+        values.append(again.start_value)
+    score = finish(scoring(world, planner.policy, 0, mode)).value
+    with matplotlib.rc_context(_STYLE):
+        figure = Figure((11, 5), layout="constrained")
+        axes = figure.subplot_mosaic([["map", "value"], ["map", "change"]])
+        about = f"gamma {settings.gamma:g} · {planner.sweeps:,} sweeps · score {brief(score, 4)}"
+        figure.suptitle(f"{world.title} · {planner.method} · {about}", weight="bold")
+        _draw_policy(figure, axes["map"], Knowledge.of_planner(world, planner), "values")
+        sweeps = np.arange(1, len(values) + 1)
+        axes["value"].plot(sweeps, values, color=_COLOURS[0])
+        axes["change"].plot(sweeps, changes, color=_COLOURS[1])
+        axes["change"].set_yscale("log" if np.isfinite(changes).any() else "linear")
+        axes["change"].yaxis.set_major_formatter("{x:g}")
+        axes["change"].minorticks_off()
+        for name, title in (("value", "Value of the start"), ("change", "Largest change")):
+            _finish_curve(axes[name], title, None)
+            axes[name].set_xlabel("sweep")
+        return _rendered(figure, suffix)
+
+
 def _draw_scores(axes: Axes, run: Run, title: str) -> None:
-    axes.plot(*run.scores(), color=_COLOURS[0])
+    axes.plot(*run.scores(), ".-", color=_COLOURS[0], markersize=3)
     _finish_curve(axes, title, run.best())
     if run.world.exact:
-        axes.legend(loc="lower right")
+        axes.legend(loc="best")
     for change in run.changes:
         axes.axvline(change.episode, color="grey", linestyle=":", linewidth=1)
 
@@ -85,7 +117,12 @@ def comparison_figure(summary: Summary, suffix: str) -> bytes:
                 dashes = ("-", "--", ":", "-.")[index // len(_COLOURS) % 4]
                 plot.plot(band.episodes, band.mean, dashes, color=colour, label=standing.label)
                 plot.fill_between(
-                    band.episodes, band.low, band.high, color=colour, alpha=0.18, linewidth=0
+                    band.episodes,
+                    band.low,
+                    band.high,
+                    color=colour,
+                    alpha=0.18 if len(shown) < 6 else 0.07,
+                    linewidth=0,
                 )
             _finish_curve(plot, f"{CURVES[name]}: mean and 95% band", summary.best)
         figure.legend(
@@ -118,6 +155,7 @@ def _draw_policy(figure: Figure, axes: Axes, knowledge: Knowledge, holds: str) -
     colours = matplotlib.colormaps["viridis"].with_extremes(bad="#e8e8e8")
     image = axes.imshow(np.ma.array(knowledge.values[states], mask=hidden), cmap=colours)
     figure.colorbar(image, label="value" if holds == "values" else "probability", shrink=0.8)
+    _draw_landmarks(axes, world, plane)
     axes.set_title(heading, fontsize=10, wrap=True)
     for set_ticks, labels in (
         (axes.set_xticks, plane.column_labels),
@@ -132,7 +170,7 @@ def _draw_policy(figure: Figure, axes: Axes, knowledge: Knowledge, holds: str) -
         ink, text = "black", world.inert.get(int(state), "") if state != GAP else ""
         if not hidden[row, column]:
             text = "".join(compress((a.glyph for a in world.actions), knowledge.greedy(int(state))))
-            text = text if len(text) < 3 else "+"
+            text = text if len(text) <= (2 if max(states.shape) <= 8 else 1) else "+"
             text += f"\n{brief(knowledge.values[state])}" if max(states.shape) <= 8 else ""
             ink = _ink_on(image, knowledge.values[state])
         elif max(states.shape) > 8:
@@ -146,6 +184,23 @@ def _draw_policy(figure: Figure, axes: Axes, knowledge: Knowledge, holds: str) -
             color=ink,
             size=size * 0.6 if "\n" in text or len(text) > 2 else size,
         )
+
+
+def _draw_landmarks(axes: Axes, world: World, plane: Plane) -> None:
+    corner: dict[str, Any] = {
+        "va": "top",
+        "size": 8,
+        "weight": "bold",
+        "bbox": {"fc": "white", "lw": 0, "pad": 1},
+    }
+    if isinstance(world, taxi.Taxi):
+        for letter, (row, column) in taxi.STANDS.items():
+            axes.text(column - 0.44, row - 0.44, letter, **corner)
+        for row, column in taxi.WALLS_EAST_OF:
+            axes.vlines(column + 0.5, row - 0.5, row + 0.5, color="black", linewidth=4)
+    elif world.exact:
+        for row, column in np.argwhere(np.isin(plane.states, world.model.starts))[:50]:
+            axes.text(column - 0.44, row - 0.44, "S", **corner)
 
 
 def _draw_heat(figure: Figure, axes: Axes, summary: Summary) -> None:

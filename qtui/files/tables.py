@@ -58,9 +58,12 @@ def checked(array: NDArray[Any], world: World) -> Table:
         raise QtuiError(f"The table holds {array.dtype}, and not numbers.")
     by_axis = tuple(size for size in (*world.shape, len(world.actions)) if size > 1)
     if array.shape != world.table_shape and array.squeeze().shape != by_axis:
+        cure = "If it is for another world, name that with --env or --map."
+        if array.shape == world.table_shape[::-1]:
+            cure = "It seems to be transposed: save it with a row for each state."
         raise QtuiError(
             f"The table has shape {array.shape}, and {world.title} needs {world.table_shape}. "
-            "If it is for another world, name that with --env or --map."
+            + cure
         )
     table = np.array(array, np.float64, order="C").reshape(world.table_shape)
     if len(wrong := np.argwhere(~np.isfinite(table))):

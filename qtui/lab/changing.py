@@ -59,6 +59,7 @@ def apply_remedy(session: Session) -> None:
         raise QtuiError(f"No setting cures this by itself: {finding.remedy}.")
     change(session, dict(finding.changes))
     session.assessor.finding = None
+    session.notices.clear()
     session.tell(f"Applied: {finding.remedy}.{'' if session.running else ' Press space to run.'}")
 
 

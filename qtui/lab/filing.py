@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from qtui.files.export import export_run
+from qtui.files.export import export_plan, export_run
 from qtui.files.run_file import SUFFIX, is_run_file, load_run
 from qtui.files.tables import read_table
 from qtui.lab.session import Session
@@ -14,7 +14,7 @@ def write(session: Session, path: Path) -> None:
     """While a planner is on show, tables and figures are of its work."""
     session.catch_up()
     if session.planning and path.suffix.lower() != SUFFIX:
-        export_run(Run.from_table(session.run.settings, session.planning.table()), path)
+        export_plan(session.run.settings, session.planning.planner, path)
         session.tell(f"Wrote {path}, from the planned table.")
     else:
         export_run(session.run, path)
@@ -32,5 +32,6 @@ def open_file(session: Session, path: Path) -> None:
         run = Run.from_table(imported.settings, imported.q, mode)
         notices = [f"Opened the table in {path}. Training goes on from it.", *imported.notices]
     session.take_over(run)
+    session.notices.clear()
     for notice in notices:
         session.tell(notice)

@@ -102,7 +102,7 @@ class Learning:
         self.rewind.mark(asked_for=False)
 
     def rescue(self) -> None:
-        """Autosave from another thread, although the worker may be stuck in the middle of a slice."""
+        """Autosave from another thread, though the worker may be stuck in mid-slice."""
         self.autosave.save(self.rewind.latest() if self.run.player.is_playing else None)
 
     def take_back(self) -> str | None:

@@ -20,31 +20,28 @@ class Planning:
     def __init__(self, settings: Settings, method: str, mode: Mode) -> None:
         self.orders: deque[Order] = deque()
         self.method, self._settings, self._mode = method, settings, mode
-        self._planner = Planner(settings.world, settings, method, mode)
+        self.planner = Planner(settings.world, settings, method, mode)
         self._changes: list[float] = []
         self._start_values: list[float] = []
         self._scores: dict[int, float] = {}
 
     @property
     def policy(self) -> Indices:
-        return self._planner.policy.copy()
+        return self.planner.policy.copy()
 
     @property
     def done(self) -> bool:
-        return self._planner.done
+        return self.planner.done
 
     def rate_at(self, speed: float) -> float:
         return watching_speed(speed, natural=20, most=math.inf)
-
-    def table(self) -> Table:
-        return self._planner.table()
 
     def start(self) -> None:
         """There is nothing to prepare."""
 
     def advance(self, steps: int) -> int:
         if not self.done:
-            planner = self._planner
+            planner = self.planner
             planner.sweep()
             self._changes.append(planner.change)
             self._start_values.append(planner.start_value)
@@ -54,7 +51,7 @@ class Planning:
         """To policy iteration an episode is a round: evaluating the policy, then improving it."""
         order = self.orders.popleft()
         self.advance(1)
-        left = order.episodes - self._planner.improved
+        left = order.episodes - self.planner.improved
         if left > 0 and not self.done:
             self.orders.appendleft(Order(left))
 
@@ -67,16 +64,16 @@ class Planning:
         del self._changes[-1], self._start_values[-1]
         sweeps = len(self._changes)
         self._scores = {sweep: score for sweep, score in self._scores.items() if sweep <= sweeps}
-        self._planner = Planner(self._settings.world, self._settings, self.method, self._mode)
-        while self._planner.sweeps < sweeps:
-            self._planner.sweep(sweeps - self._planner.sweeps)
+        self.planner = Planner(self._settings.world, self._settings, self.method, self._mode)
+        while self.planner.sweeps < sweeps:
+            self.planner.sweep(sweeps - self.planner.sweeps)
         return "sweep"
 
     def note_score(self, score: float) -> None:
-        self._scores[self._planner.sweeps] = score
+        self._scores[self.planner.sweeps] = score
 
     def scene(self, optimal: Table | None) -> Scene:
-        planner, sweeps = self._planner, np.arange(1, len(self._changes) + 1)
+        planner, sweeps = self.planner, np.arange(1, len(self._changes) + 1)
         changes, starts = np.array(self._changes), np.array(self._start_values)
         return Scene(
             title=self.method.replace("-", " "),
@@ -92,7 +89,7 @@ class Planning:
         )
 
     def _explanation(self) -> tuple[str, str]:
-        planner = self._planner
+        planner = self.planner
         if math.isinf(planner.change):
             round_key = ", e for a whole round" if self.method == POLICY_ITERATION else ""
             return (
@@ -109,5 +106,10 @@ class Planning:
             return (
                 heading,
                 f"Round {planner.rounds + 1}: V(s) = Σ p × (r + gamma × V(s')), by the policy",
+            )
+        if self.method == POLICY_ITERATION:
+            return (
+                heading,
+                f"Round {planner.rounds} ends: each state takes its best action by these values.",
             )
         return heading, "V(s) = the best action's Σ p × (r + gamma × V(s'))"

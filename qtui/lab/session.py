@@ -134,6 +134,7 @@ class Session:
         if self.run.episodes:
             label = _what_differs(self.run.settings_at(self.run.steps - 1), run.settings)
             self.ghosts.append(self.learning.ghost(label))
+            self.tell("A new run. The last one is a ghost on the curves, and o opens its autosave.")
         self.learning, self.assessor = Learning(run), Assessor(run)
         self.planning = self._rewound_to = None
         if run.warm_up_steps and not run.steps:

@@ -10,7 +10,6 @@ from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import Any, TypeVar
 
-from qtui.errors import QtuiError
 from qtui.lab.camera import seconds_between_frames, take_snapshot
 from qtui.lab.session import Session
 from qtui.lab.snapshot import Snapshot
@@ -53,7 +52,7 @@ class Worker:
         def task() -> None:
             try:
                 answer.set_result(command(self._session, *arguments))
-            except QtuiError as error:
+            except Exception as error:
                 answer.set_exception(error)
             self._show_at_once()
 

@@ -32,6 +32,8 @@ class Setting(Generic[T]):
     choices: tuple[str, ...] = ()
     suggestions: Mapping[str, str] = field(default_factory=dict)
     """Values worth offering, each with a few words. Unlike `choices`, others are allowed."""
+    elsewhere: Mapping[str, str] = field(default_factory=dict)
+    """Words that are not among the choices, each with where to find it instead."""
     read: Callable[[Any], T] | None = None
     """Checks a value that is more than a number or a choice, and gives its usual spelling."""
     live: bool = False
@@ -75,7 +77,7 @@ class Setting(Generic[T]):
         if self.choices:
             word: Any = str(raw).lower().replace("_", "-")
             if word not in self.choices:
-                raise self._refusal(raw, nearest(word, self.choices))
+                raise self._refusal(raw, self.elsewhere.get(word) or nearest(word, self.choices))
             return word  # type: ignore[no-any-return]
         try:
             value: T = msgspec.convert(self._untyped(raw), self._annotation, strict=False)

@@ -7,7 +7,7 @@ from typing import Any
 
 from qtui.agents import METHODS
 from qtui.errors import QtuiError, about_file, nearest
-from qtui.planning.planner import TOLERANCE
+from qtui.planning.planner import PLANNERS, TOLERANCE
 from qtui.presets import preset_names, preset_path, read_recipe
 from qtui.settings import Setting, shared
 from qtui.settings.shared import Group
@@ -19,6 +19,7 @@ AGENT = Setting(
     "The method that learns.",
     choices=tuple(METHODS),
     suggestions={name: method.summary for name, method in METHODS.items()},
+    elsewhere=dict.fromkeys(PLANNERS, " For planning, use `qtui solve`, or p in the dashboard."),
     metavar="NAME",
 )
 OF_EVERY_WORLD: Group = (shared.MAX_STEPS, shared.ENV_ARG, shared.ENGINE)

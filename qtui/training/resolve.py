@@ -37,8 +37,8 @@ class Settings(Values):
         self.notices = list(getattr(chosen.get("map"), "notes", ()))
         """What the user should know about how their choices were taken."""
 
-        if self.notices:
-            chosen["map"] = "".join(chosen["map"])  # plain text, so that they are given once
+        if "map" in chosen:
+            chosen["map"] = str(chosen["map"])  # without its notes, so that they are given once
         asked_for = chosen.get("env", shared.ENV.default)
         env = installed_id(asked_for)
         if env != asked_for:

@@ -15,7 +15,7 @@ from qtui.lab.snapshot import Snapshot
 from qtui.lab.worker import Worker
 from qtui.training.resolve import Settings
 from qtui.ui import file_dialogs, keys
-from qtui.ui.draw.layers import LAYERS, layers_of
+from qtui.ui.draw.layers import LAYERS, VALUE, layers_of
 from qtui.ui.drawn import Drawn
 from qtui.ui.layout import SMALLEST, arrange
 from qtui.ui.panels.bars import Diagnosis, Keys, Notes, Status, TooSmall
@@ -68,6 +68,9 @@ class Dashboard(Screen[None], inherit_bindings=False):
             view.help = self.form.notes() if self.form.is_active and view.is_in_form else ()
             if self.editor.is_open:
                 view.help = self.editor.notes()
+            self.footer.first = keys.PLANNING if view.snapshot.is_planning else []
+            if view.steering:
+                self.footer.first = keys.STEERING
             self._place_parts()
             for part in self.parts:
                 part.redraw()
@@ -139,7 +142,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
         self._drive(changing.restart)
 
     def action_plan(self) -> None:
-        self.view.steering = False
+        self.view.steering, self.view.layer_name = False, VALUE
         self._drive(Session.next_planner)
 
     def action_remedy(self) -> None:

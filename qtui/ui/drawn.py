@@ -81,5 +81,5 @@ def draw_tag(canvas: Canvas, y: int, text: str, ink: str | None = None) -> None:
     """A few words at the right end of a border."""
     if text:
         canvas.part(0, y, canvas.width - 1).align(
-            "right", 0, f" {text} ", ink or canvas.palette.muted
+            "right", 0, f" {text} ", canvas.palette.muted if ink is None else ink
         )

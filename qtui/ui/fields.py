@@ -1,5 +1,6 @@
 """Settings as fields of a form: their order, their words, and their neighbouring values."""
 
+from collections.abc import Callable
 from typing import Any
 
 from qtui.lab.snapshot import Snapshot
@@ -7,6 +8,7 @@ from qtui.presets import preset_names, preset_path, read_recipe
 from qtui.settings import Setting, shared
 from qtui.training.catalogue import GROUPS
 from qtui.training.resolve import Settings
+from qtui.worlds import installed_id
 
 PRESET = Setting("preset", "", "Replace all the settings with a ready-made set.")
 NO_PRESET = "defaults"
@@ -32,6 +34,13 @@ def is_number(field: Setting[Any]) -> bool:
 
 def has_list(field: Setting[Any]) -> bool:
     return bool(field is PRESET or field.choices or field.suggestions)
+
+
+def checker_for(field: Setting[Any]) -> Callable[[str], object] | None:
+    """For a field that takes any text. A user's module is not imported while its name is typed."""
+    if field is shared.ENV:
+        return lambda text: ":" in text or installed_id(text.strip())
+    return field.parse if field.read else None
 
 
 def options_of(field: Setting[Any]) -> dict[str, str]:

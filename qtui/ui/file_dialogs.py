@@ -16,6 +16,8 @@ from qtui.worlds.lake_map import Rows
 
 _OPENS = (SUFFIX, ".npy", ".csv", ".pkl")
 _MOST_LISTED = 30
+_IN_SIGHT = 6
+"""Files listed above the autosaves, so that the newest of those need no scrolling."""
 
 
 def write_run(view: View, worker: Worker) -> Ask:
@@ -74,7 +76,7 @@ def ask_for_output(
 
 def open_file(worker: Worker) -> Ask:
     with_suffix = (path for path in islice(Path().glob("*.*"), 5000) if path.suffix in _OPENS)
-    options = dict.fromkeys(sorted(map(str, with_suffix))[:_MOST_LISTED], "")
+    names = sorted(map(str, with_suffix))[:_MOST_LISTED]
     saved = {
         path.stem: f"{header.title}, {counted(header.position.episode, 'episode')}"
         for path, header in islice(autosaves(), _MOST_LISTED)
@@ -90,8 +92,9 @@ def open_file(worker: Worker) -> Ask:
         with about_file(path := _path(text)):
             path.stat()
 
+    options = dict.fromkeys(names[:_IN_SIGHT], "") | saved | dict.fromkeys(names, "")
     hint = "A run, or a table for this world as .npy, .csv or .pkl. Dated ones are autosaves."
-    return Ask("Open", hint=hint, options=options | saved, check=check, submit=submit)
+    return Ask("Open", hint=hint, options=options, check=check, submit=submit)
 
 
 def _path(text: str) -> Path:

@@ -48,6 +48,15 @@ COMPARE: list[BindingType] = [
     Binding("up,k", "move(-1)", show=False),
     Binding("left,h,shift+tab", "turn(-1)", show=False),
 ]
+STEERING = [
+    Binding("up", "", "move", key_display="arrows, 0-9"),
+    Binding("escape", "", "stop steering"),
+]
+PLANNING = [
+    Binding("s", "", "sweep"),
+    Binding("p", "", "next planner"),
+    Binding("escape", "", "learner"),
+]
 UNLISTED: list[BindingType] = [
     Binding("tab", "next_panel(1)", show=False),
     Binding("shift+tab", "next_panel(-1)", show=False),

@@ -56,7 +56,8 @@ def read_map(raw: Any) -> str:
         with about_file(path):
             return _spelled(decode(read_bytes(path, _MAX_MEGABYTES)))
     if not text or re.fullmatch(r"\d+x\d+", text):
-        raise QtuiError(f"There is no map called {text!r}. {_FORMS}")
+        hint = f" Did you mean random:{text.partition('x')[0]}?" if text else ""
+        raise QtuiError(f"There is no map called {text!r}.{hint} {_FORMS}")
     return _spelled(text)
 
 

@@ -98,6 +98,7 @@ class Board:
         places = np.argwhere(states != GAP)
         states = states[states != GAP]
         glyphs = [action.glyph for action in world.actions]
+        between = "" if world.actions[0].is_a_direction else "/"
         has_sides = shows_every_action(*size) and isinstance(world, GridWorld)
         path = set(walker.path) if isinstance(world, GridWorld) else ()
         badges = _badges(world, states)
@@ -120,7 +121,11 @@ class Board:
                 paper, ink, arrows = _inert_look(world.inert[state], palette)
                 number = None
             elif known:
-                paper, ink, arrows = shade, palette.ink_on(shade), "".join(compress(glyphs, greedy))
+                paper, ink, arrows = (
+                    shade,
+                    palette.ink_on(shade),
+                    between.join(compress(glyphs, greedy)),
+                )
             else:
                 paper = chequer if chequer and (row + column) % 2 else palette.unvisited
                 ink, arrows = palette.muted, UNVISITED

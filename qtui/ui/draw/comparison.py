@@ -34,6 +34,13 @@ def draw_bands(canvas: Canvas, summary: Summary, name: str, chosen: int | None =
         ends += band.mean[band.episodes >= length / 20].tolist()
         span = max(span, length)
     draw_chart(canvas, lines, span, limits_from_zero(ends), best)
+    if len(bands) < len(started):
+        canvas.align(
+            "right",
+            canvas.height - 3,
+            f"{len(bands)} of {len(started)} shown",
+            canvas.palette.muted,
+        )
 
 
 def draw_heat(canvas: Canvas, summary: Summary, chosen: int | None = None) -> None:

@@ -122,12 +122,12 @@ def outcome_lines(
             lines.append((action.glyph, f"tried {counted(tries, 'time')}"))
             continue
         margin = f"{abbreviate(tries, 2):>4}× " if width >= 34 else ""
-        column = min((width - 1 - len(margin)) // 3, 12)
+        column = min((width - len(margin)) // 3 - 1, 11)
         names = {place: str(world.inert.get(place, place))[:5] for place in chances}
         cells = (f"{names[place]}:{chance:.0%}".rjust(column) for place, chance in chances.items())
-        lines.append((action.glyph, margin + "".join(cells)))
+        lines.append((action.glyph, margin + " ".join(cells)))
         if world.exact and learned:
-            text = "".join(f"{seen.get(place, 0):.0%}".rjust(column) for place in chances)
+            text = " ".join(f"{seen.get(place, 0):.0%}".rjust(column) for place in chances)
             lines.append(("", "seen" + (" " * len(margin) + text)[len("seen") :]))
     return lines
 

@@ -1,6 +1,7 @@
 """The lines above and below the panels: status, notes, diagnosis and keys."""
 
 import textwrap
+from collections.abc import Sequence
 
 from textual import events
 from textual.binding import Binding
@@ -114,12 +115,16 @@ class Diagnosis(Part):
 class Keys(Drawn):
     """The keys that work now, as many as fit. Help and the way out are always among them."""
 
+    first: Sequence[Binding] = ()
+    """What keys mean in the present mode, in place of what they usually do."""
     _spans: tuple[tuple[int, int, str], ...] = ()
 
     def draw(self, canvas: Canvas) -> None:
         palette, spans = canvas.palette, []
         canvas.fill(palette.raised)
-        active = [each.binding for each in self.screen.active_bindings.values()]
+        taken = {binding.key for binding in self.first}
+        usual = (each.binding for each in self.screen.active_bindings.values())
+        active = [*self.first, *(binding for binding in usual if binding.key not in taken)]
         if isinstance(self.screen.focused, Input):
             active = [Binding("enter", "", "apply"), Binding("escape", "", "cancel")]
         firsts: dict[str, Binding] = {}

@@ -58,6 +58,9 @@ class CurvesPanel(Panel):
             )
             draw_tag(canvas, canvas.height - 1, f"{snapshot.scene.unit}s")
             return
+        if heights[0] == 1:
+            words = score_in_words(snapshot.score, snapshot.best, inside.width - 8)
+            draw_tag(canvas, canvas.height - 1, f"score {words}", canvas.palette.text)
         for change in snapshot.scene.changes:
             x = min(int(change.episode / span * inside.width), inside.width - 1)
             canvas.put(1 + x, canvas.height - 1, "▴", canvas.palette.accent)
@@ -69,9 +72,13 @@ class CurvesPanel(Panel):
         snapshot, palette = self.view.snapshot, area.palette
         curve, ink = snapshot.scene.curves[name], palette.of_series(index)
         label_ink = None if is_charted else palette.muted
-        label = name if area.height == 1 else _LABELS.get(name, name)
+        label = name.split()[0] if area.height == 1 else _LABELS.get(name, name)
         end = area.put(0, 0, label, label_ink, attrs="bold underline" * is_charted)
-        if name == "score":
+        if name == "score" and area.height == 1:
+            area.align(
+                "right", 0, brief(snapshot.score.value) if snapshot.score else "…", attrs="bold"
+            )
+        elif name == "score":
             is_old = snapshot.score_is_stale and not snapshot.running
             words = score_in_words(snapshot.score, snapshot.best, area.width - end - 1)
             area.align("right", 0, words, palette.muted if is_old else None, attrs="bold")
@@ -80,8 +87,6 @@ class CurvesPanel(Panel):
                 "right", 0, "–" if curve.latest is None else brief(curve.latest), attrs="bold"
             )
         bars = area.part(0, 1) if area.height > 1 else area.part(8, 0, area.width - 15)
-        if area.height == 1 and name == "score":
-            return
         bars.put(0, bars.height - 1, "▁" * bars.width, palette.raised or palette.faint)
         limits = _limits(snapshot, name, span)
         for ghost in snapshot.ghosts[-1:] if palette.has_colour else ():

@@ -30,7 +30,7 @@ class LakeEditor(Panel):
     hotkey = "1"
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(b.key, b.action, show=False) for b in MOVES if isinstance(b, Binding)),
-        Binding("space,x", "put('H')", "hole", tooltip="Make a hole, or fill it; or click"),
+        Binding("space,x", "put('H')", "hole", tooltip="Make a hole, or fill it"),
         Binding("s", "put('S')", "start", tooltip="Move the start here"),
         Binding("g", "put('G')", "goal", tooltip="Move the goal here"),
         Binding(
@@ -38,7 +38,7 @@ class LakeEditor(Panel):
             "finish",
             "done",
             key_display="enter",
-            tooltip="Keep the table, or start again",
+            tooltip="Keep the table, or restart",
         ),
         Binding(
             "right_square_bracket",
@@ -56,7 +56,7 @@ class LakeEditor(Panel):
             tooltip="Shorter, taller",
         ),
         Binding("minus", "resize(-1, 0)", show=False),
-        Binding("r", "randomise", "random", tooltip="A random lake; or paste a map"),
+        Binding("r", "randomise", "random", tooltip="A random lake"),
         Binding("u", "undo", "undo", tooltip="Take back an edit"),
         Binding("w", "write", "save", tooltip="Save the map as text"),
     ]

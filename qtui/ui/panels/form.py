@@ -15,7 +15,16 @@ from qtui.settings import Setting
 from qtui.ui.dialogs import Ask
 from qtui.ui.draw.canvas import Canvas, shorten
 from qtui.ui.drawn import draw_tag
-from qtui.ui.fields import PRESET, describe, has_list, is_number, nudged, options_of, rows_for
+from qtui.ui.fields import (
+    PRESET,
+    checker_for,
+    describe,
+    has_list,
+    is_number,
+    nudged,
+    options_of,
+    rows_for,
+)
 from qtui.ui.panels.base import Panel
 
 _EDITOR_WIDTH = 9
@@ -209,7 +218,7 @@ class Form(Panel):
             current=field.show(settings[field]),
             text=typed,
             pasted=pasted,
-            check=field.parse if field.read else None,
+            check=checker_for(field),
             submit=lambda value: self._send(field, value),
         )
         self.app.push_screen(dialog)

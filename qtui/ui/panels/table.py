@@ -52,7 +52,7 @@ class TablePanel(Panel):
         learned = None
         if model:
             learned = model[1] if model[0] == view.cursor else [{} for _ in model[1]]
-        lines = outcome_lines(view.snapshot.scene.knowledge, view.cursor, learned, width)
+        lines = outcome_lines(view.snapshot.scene.knowledge, view.cursor, learned, width - 1)
         if not view.world.exact:
             return f"State {view.cursor} has led to" if learned else f"State {view.cursor}", lines
         return f"State {view.cursor} leads to", lines
@@ -63,7 +63,7 @@ class TablePanel(Panel):
         canvas.put(1, 0, f" {shorten(heading, canvas.width - 4)} ", palette.muted)
         for y, (glyph, text) in enumerate(lines, 1):
             canvas.put(1, y, glyph, attrs="bold")
-            canvas.put(2, y, shorten(text, canvas.width - 3), None if glyph else palette.key)
+            canvas.put(3, y, shorten(text, canvas.width - 4), None if glyph else palette.key)
 
     def action_move(self, rows: int) -> None:
         states = listed_states(self.view.world)

@@ -82,15 +82,16 @@ class WorldPanel(Panel):
     def _tag(self, placing: Placing, plane: Plane, width: int) -> str:
         if self.view.steering:
             return "steering"
-        knowledge = self.view.snapshot.scene.knowledge
-        if any(axis.edges for axis in knowledge.world.axes):
-            return (
-                f"{knowledge.share_visited:.0%}{' seen' if width < 40 else ' of buckets visited'}"
-            )
         (top, left), (rows, columns) = placing.origin, placing.states.shape
         hidden = left, len(plane.states) - top - rows, top, plane.states.shape[1] - left - columns
         more = "".join(arrow for arrow, count in zip("←↓↑→", hidden, strict=True) if count)
-        return f"more {more}" if more else ""
+        knowledge = self.view.snapshot.scene.knowledge
+        if not any(axis.edges for axis in knowledge.world.axes):
+            return f"more {more}" if more else ""
+        share = f"{knowledge.share_visited:.0%}"
+        if width >= 50:
+            return f"{share} of buckets visited" + (f" · more {more}" if more else "")
+        return f"{share} {more or 'seen'}"
 
     def _caption(self, width: int) -> str:
         view, world = self.view, self.view.world
