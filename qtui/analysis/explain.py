@@ -83,7 +83,8 @@ def explain_state(knowledge: Knowledge, state: int) -> tuple[str, str]:
         place = results[0].next_state
         return heading, f"{verdict}. It leads to {place}{_word_for(world, place)}."
     chances = ", ".join(_outcome(world, state, action, result) for result in results)
-    return heading, f"{verdict}. {world.actions[action].glyph} gives {chances}"
+    sentence = f"{verdict}. {world.actions[action].glyph} gives {chances}"
+    return heading, sentence if len(sentence) <= _LINE else sentence.replace(" to ", " ")
 
 
 def _outcome(world: World, state: int, action: int, outcome: Outcome) -> str:

@@ -8,6 +8,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 
 from qtui.analysis.knowledge import Knowledge
 from qtui.analysis.plane import GAP, Plane, telling_plane
@@ -200,7 +201,18 @@ def _draw_landmarks(axes: Axes, world: World, plane: Plane) -> None:
             axes.vlines(column + 0.5, row - 0.5, row + 0.5, color="black", linewidth=4)
     elif world.exact:
         for row, column in np.argwhere(np.isin(plane.states, world.model.starts))[:50]:
-            axes.text(column - 0.44, row - 0.44, "S", **corner)
+            outline = Rectangle(
+                (column - 0.5, row - 0.5),
+                1,
+                1,
+                fill=False,
+                color="#d55e00",
+                linewidth=2,
+                clip_on=False,
+            )
+            axes.add_patch(outline)
+            if max(plane.states.shape) <= 12:
+                axes.text(column - 0.42, row - 0.42, "S", **corner)
 
 
 def _draw_heat(figure: Figure, axes: Axes, summary: Summary) -> None:

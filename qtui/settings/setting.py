@@ -91,7 +91,11 @@ class Setting(Generic[T]):
         if isinstance(value, bool):
             return "yes" if value else "no"
         if isinstance(value, float):
-            return np.format_float_positional(value, trim="-")
+            return (
+                repr(value)
+                if 0 < abs(value) < 1e-6
+                else np.format_float_positional(value, trim="-")
+            )
         if isinstance(value, Mapping):
             return " ".join(f"{key}={item!r}" for key, item in value.items())
         return str(value)

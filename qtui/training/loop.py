@@ -14,6 +14,8 @@ from qtui.worlds.base import Dynamics
 
 NEVER = 1 << 62
 UNSTEERED = -1
+_NOT_NEGATIVE = (1 << 32) - 1
+"""A mask that changes no index, but spares compiled code from allowing for negative ones."""
 
 
 class Position(NamedTuple):
@@ -69,7 +71,9 @@ def play(
                 return Position(
                     steps, episode, 0, 0, 0.0, earned_before, epsilon_episode
                 ), NO_MOMENT
+        state &= _NOT_NEGATIVE
         action, reason = agent.act(state, rates, rng) if steer < 0 else (steer, STEERED)
+        action &= _NOT_NEGATIVE
         next_state, reward, ended, cut = world.step(state, action, rng)
         if next_state < 0:
             at = Position(steps, episode, time, state, earned, earned_before, epsilon_episode)

@@ -9,15 +9,18 @@ from tests.benchmarks import dashboard, peers, tools, training
 BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (
-        *(training.headline, peers.peers, training.agents, training.explanations),
-        *(training.comparisons, training.memory, tools.tools),
-        *(
-            dashboard.start_up,
-            dashboard.keys,
-            dashboard.overhead,
-            dashboard.hang_up,
-            dashboard.frames,
-        ),
+        training.headline,
+        training.agents,
+        training.explanations,
+        training.comparisons,
+        training.memory,
+        tools.tools,
+        dashboard.start_up,
+        dashboard.keys,
+        dashboard.overhead,
+        dashboard.hang_up,
+        dashboard.frames,
+        peers.peers,  # last, because JAX does not like to be forked
     )
 }
 

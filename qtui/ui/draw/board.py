@@ -62,6 +62,8 @@ class Board:
         for (row, column), tile in self._tiles(placing.states, canvas.palette, size, gap_y):
             x, y = placing.left + column * width, placing.top + row * height
             draw_tile(canvas, x, y, *size, tile)
+            if gap_x and not gap_y:  # only a wall is to look like one
+                canvas.part(x + size[0], y, 1, height).fill(tile.paper)
             if gap_y and tile.paper:
                 canvas.put(x, y + size[1], "▀" * size[0], tile.paper)
         if is_taxi and gap_x:
@@ -188,7 +190,7 @@ def draw_ramp(canvas: Canvas, x: int, y: int, layer: Layer, width: int) -> int:
 def _tile_size(width: int, height: int, is_a_chart: bool) -> tuple[int, int]:
     """The largest that fits and is not far from square: a cell is twice as tall as it is wide."""
     height = max(min(height, (width + 2) // 2, _TALLEST_TILE), 1)
-    widest = 3 * height + (3 if is_a_chart or height in (3, 4) else 1)
+    widest = 4 * height if height > 2 else 3 * height + (3 if is_a_chart else 1)
     width = max(min(width, widest), 1)
     # An even width leaves, less the gap, a middle column for the arrow.
     return width - width % 2 if width > 6 else width, height

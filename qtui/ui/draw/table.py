@@ -128,7 +128,7 @@ def outcome_lines(
         lines.append((action.glyph, margin + " ".join(cells)))
         if world.exact and learned:
             text = " ".join(f"{seen.get(place, 0):.0%}".rjust(column) for place in chances)
-            lines.append(("", "seen" + (" " * len(margin) + text)[len("seen") :]))
+            lines.append(("", "seen " + (" " * len(margin) + text)[len("seen") :]))
     return lines
 
 

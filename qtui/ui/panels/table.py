@@ -63,7 +63,8 @@ class TablePanel(Panel):
         canvas.put(1, 0, f" {shorten(heading, canvas.width - 4)} ", palette.muted)
         for y, (glyph, text) in enumerate(lines, 1):
             canvas.put(1, y, glyph, attrs="bold")
-            canvas.put(3, y, shorten(text, canvas.width - 4), None if glyph else palette.key)
+            x, ink = (3, None) if glyph else (2, palette.key)
+            canvas.put(x, y, shorten(text, canvas.width - 1 - x), ink)
 
     def action_move(self, rows: int) -> None:
         states = listed_states(self.view.world)
