@@ -74,7 +74,8 @@ def glyph(cell):
                 x, y = 1 + 5 * across, 1 + 5 * down
                 draw.rectangle((x, y, x + 2, y + 2), ink)
     else:
-        draw.text((0, 0), char, ink, font(cell.bold))
+        for y in (0, 1) if char in "│┃" else (0,):  # the font's lines are a pixel short
+            draw.text((0, y), char, ink, font(cell.bold))
         if cell.underscore:
             draw.line((0, HEIGHT - 2, WIDTH, HEIGHT - 2), ink)
     return image

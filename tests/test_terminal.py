@@ -193,7 +193,7 @@ def test_the_cells_sent_add_up_to_the_whole_screen():
     [
         ({}, [], rb"48;2;", rb"48;5;"),
         ({"COLORTERM": ""}, ["--theme", "light"], rb"48;5;231", rb"[34]8;2;"),
-        ({"COLORTERM": "", "TERM": "xterm"}, [], rb"[;\[]10[67][;m]", rb"[34]8;[25];"),
+        ({"COLORTERM": "", "TERM": "xterm"}, [], rb"[;\[](107|47)[;m]", rb"[34]8;[25];"),
         (
             {"NO_COLOR": "1"},
             [],
