@@ -1,7 +1,9 @@
 """The `.qtui` run file: a zip of one JSON header and NumPy arrays. docs/files.md has the format."""
 
 import copy
+import io
 import json
+import tokenize
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -83,7 +85,7 @@ def load_run(path: Path, env: str | None = None, mode: Mode | None = None) -> Ru
         header = _header_in(archive)
         run = Run(_settings_in(header, env), mode=mode, warm_up=False)
         arrays = {
-            name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name))
+            name.removesuffix(".npy"): np.lib.format.read_array(io.BytesIO(archive.read(name)))
             for name in archive.namelist()
             if name.endswith(".npy")
         }
@@ -142,6 +144,8 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
 _SIGNS_OF_DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
+    tokenize.TokenError,
+    SyntaxError,
     EOFError,
     RuntimeError,
     MemoryError,
