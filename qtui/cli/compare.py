@@ -45,7 +45,7 @@ def compare(
     as_json: bool,
     **flags: Any,
 ) -> int:
-    """Train every combination of what is varied, on many seeds, and say which is ahead."""
+    """Train variants on many seeds, and say which is ahead."""
     if plot:
         check_format(plot, FIGURES)
     options.check_outputs(csv, plot)

@@ -38,7 +38,7 @@ _QUICK_TO_SOLVE = 10_000
 def train(
     source: Path | None, save: Path | None, csv: Path | None, as_json: bool, **flags: Any
 ) -> None:
-    """Train without the dashboard, and print the policy, a curve and the score."""
+    """Train, and print the policy, a curve and the score."""
     options.check_outputs(save, csv, spare=None if save == source else source)
     run = _open(source, flags)
     _introduce(run)
