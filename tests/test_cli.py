@@ -95,7 +95,7 @@ def test_a_run_goes_on_from_its_file(qtui):
             "train --epsilon-schedule multiply --epsilon-decay 0.005",
             "at its floor after one episode",
         ),
-        ("train --agent transition --prefill 20", "prefilled from"),
+        ("train --agent transition --prefill 20", "prefilled from 20 episodes"),
         ("compare --map SFFFHFFFG --seeds 1", "read as 3x3"),
         ("solve --alpha 0.5", "solve ignores alpha"),
     ],

@@ -14,6 +14,7 @@ from qtui.errors import QtuiError
 from qtui.jit import Mode, default_mode
 from qtui.settings import Setting, shared
 from qtui.slices import deferred_interrupts, finish
+from qtui.text import counted
 from qtui.training import history
 from qtui.training.catalogue import GROUPS
 from qtui.training.loop import NEVER, UNSTEERED, Moment
@@ -101,6 +102,8 @@ class Run:
 
     def scores(self) -> tuple[list[int], list[float]]:
         """The score curve, up to now: episodes, and the score after each."""
+        while self.curve.waiting:
+            self.curve.work()
         earlier = bisect_left(self.curve.episodes, self.episodes)
         episodes, values = self.curve.episodes[:earlier], self.curve.values[:earlier]
         return [*episodes, self.episodes], [*values, self.score().value]
@@ -209,7 +212,9 @@ class Run:
         self.curve.waiting.append((0, self.policy))
 
     def describe_warm_up(self) -> str:
-        return f"The counts are prefilled from {self.warm_up_steps:,} steps of random play."
+        _, episodes = self._stand_in()
+        play = f"{counted(episodes, 'episode')} of random play"
+        return f"The counts are prefilled from {play} ({counted(self.warm_up_steps, 'step')})."
 
     def _has_decayed(self, rate: Setting[float]) -> bool:
         return bool(getattr(self.rates, rate.name) != self.settings[rate])
@@ -227,11 +232,12 @@ class Run:
         alpha = schedule.alpha * math.exp(-faded)
         return schedule._replace(alpha=alpha, alpha_from=alpha_from, epsilon_from=epsilon_from)
 
+    def _stand_in(self) -> tuple[Any, int]:
+        warm_up = self.settings.method.warm_up
+        return warm_up(self.player.agent, self.settings) if warm_up else (None, 0)
+
     def _warm_up(self) -> int:
-        method, player = self.settings.method, self.player
-        stand_in, episodes = (
-            method.warm_up(player.agent, self.settings) if method.warm_up else (None, 0)
-        )
+        player, (stand_in, episodes) = self.player, self._stand_in()
         if not episodes:
             return 0
         seed = [self.settings[shared.SEED], WARM_UP]
