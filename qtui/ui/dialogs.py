@@ -13,6 +13,7 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, Static
+from textual.widgets.option_list import Option
 
 from qtui.errors import QtuiError
 
@@ -107,7 +108,7 @@ class Ask(Overlay[None]):
             await self._answer(self._line.value if at is None else self._shown[at])
 
     async def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        await self._answer(self._shown[event.option_index])
+        await self._answer(str(event.option.id))  # the list may have narrowed since the click
 
     async def _answer(self, answer: str) -> None:
         try:
@@ -126,7 +127,7 @@ class Ask(Overlay[None]):
         self._shown = sorted(matches, key=lambda name: not name.lower().startswith(wanted))
         width = max(map(len, self._shown), default=0)
         self._list.set_options(
-            Text.assemble((name.ljust(width + 2), "bold"), self._options[name])
+            Option(Text.assemble((name.ljust(width + 2), "bold"), self._options[name]), id=name)
             for name in self._shown
         )
         self._list.display = bool(self._shown)
