@@ -13,6 +13,7 @@ from qtui.analysis.summary import Standing, Summary
 from qtui.analysis.trial import Trial
 from qtui.analysis.variants import Plan
 from qtui.errors import QtuiError
+from qtui.jit import default_mode
 from qtui.settings import shared
 from qtui.slices import finish
 from qtui.training.resolve import Settings
@@ -95,17 +96,16 @@ class Comparison:
 
     def _prepare(self) -> None:
         """Compile, and find the best scores, before the clock starts."""
-        prepared = set()
+        prepared, mode = set(), default_mode()
         for index, settings in self.settings.items():
             with suppress(QtuiError):  # its trials will fail in the same way, and report it
                 if (settings.world, settings.method.name) not in prepared:
                     prepared.add((settings.world, settings.method.name))
-                    run = Run(settings, warm_up=False)
-                    run.prepare()
-                for _ in finding_best(settings.world, run.mode):
+                    Run(settings, warm_up=False).prepare()
+                for _ in finding_best(settings.world, mode):
                     if self._cancelled.is_set():
                         return
-                self._bests[index] = finish(finding_best(settings.world, run.mode))
+                self._bests[index] = finish(finding_best(settings.world, mode))
         self._started = self._latest = perf_counter()
 
     def _train(

@@ -41,7 +41,7 @@ class Case:
     run: Run
     usual: Settings
     """The same world and agent, with no other choices."""
-    finishes: float
+    finishes: float = 1.0
     """How likely the greedy policy is to come to an ending. 1 where that cannot be known."""
 
     def timed_out(self) -> float:
@@ -62,12 +62,12 @@ def diagnosing(run: Run, score: float, best: float | None) -> Job[list[Finding]]
     if run.episodes < max(_LEAST_EPISODES, patience):
         return [hopeless] if hopeless else []
     if hopeless:
-        case = Case(run, usual, 1.0)
+        case = Case(run, usual)
         is_worth_trying = best and best > _POOR_BEST / 10 and case.never_won()
         return [hopeless, _goal_never_reached(case)] if is_worth_trying else [hopeless]
     good = run.settings[shared.MARK] if best is None else near_best(best)
     if score >= good:
-        flipping = _policy_flips(Case(run, usual, 1.0))
+        flipping = _policy_flips(Case(run, usual))
         return [flipping] if flipping else []
     finishes = 1.0
     if run.world.exact:

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import click
-from gymnasium.envs.toy_text.frozen_lake import MAPS
 
 from qtui.arrays import Table
 from qtui.cli import options, output
@@ -22,6 +21,7 @@ from qtui.training.scoring import finding_best, rolling_out, scoring
 from qtui.ui.draw.canvas import shorten
 from qtui.worlds.foreign import Foreign
 from qtui.worlds.lake import MAP
+from qtui.worlds.lake_map import NAMED_MAPS
 
 EVALUATION_EPISODES = 100
 _USED = (*WORLD_SETTINGS, "episodes", "seed")
@@ -114,7 +114,7 @@ def _name_of_world(settings: Settings) -> str:
         for s in settings.differences(usual)
         if s.name in WORLD_SETTINGS
     ]
-    if MAP in settings.in_effect and settings[MAP] not in MAPS:
+    if MAP in settings.in_effect and settings[MAP] not in NAMED_MAPS:
         extras.insert(0, f"map {shorten(settings[MAP], 30)}")
     return settings.world.title + (f" ({', '.join(extras)})" if extras else "")
 

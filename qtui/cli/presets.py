@@ -5,7 +5,7 @@ import click
 from qtui.analysis.variants import plan_comparison
 from qtui.cli.options import ascii_option
 from qtui.cli.output import say
-from qtui.presets import preset_names, preset_path, read_recipe
+from qtui.presets import preset_names, preset_path, read_presets, read_recipe
 from qtui.training.resolve import Settings
 
 
@@ -16,8 +16,8 @@ def presets(name: str | None) -> None:
     """List the presets, or the commands that one stands for."""
     if name is None:
         width = max(map(len, preset_names()))
-        for each in preset_names():
-            say(f"{each:{width}}  {read_recipe(preset_path(each)).description}")
+        for each, recipe in read_presets().items():
+            say(f"{each:{width}}  {recipe.description}")
         return
     recipe = read_recipe(preset_path(name))
     say(f"# {recipe.description}")

@@ -11,13 +11,20 @@ from qtui.cli import options
 from qtui.cli.output import notice, print_json, say, working
 from qtui.files.export import RUN_FORMATS, check_format, export_plan
 from qtui.jit import default_mode
-from qtui.planning.planner import MOST_SWEEPS, PLANNERS, POLICY_ITERATION, Planner
+from qtui.planning.planner import (
+    MOST_SWEEPS,
+    PLANNERS,
+    POLICY_ITERATION,
+    PROBLEM,
+    TOLERANCE,
+    Planner,
+)
 from qtui.slices import finish
 from qtui.text import brief, counted
 from qtui.training.catalogue import WORLD_SETTINGS
 from qtui.training.scoring import finding_best, scoring
 
-_USED = (*WORLD_SETTINGS, "gamma", "step_cost", "hole_penalty", "tolerance")
+_USED = (*WORLD_SETTINGS, *(setting.name for setting in (*PROBLEM, TOLERANCE)))
 
 
 @click.command(cls=options.Command)

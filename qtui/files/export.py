@@ -23,7 +23,7 @@ from qtui.training.catalogue import WORLD_SETTINGS
 from qtui.training.resolve import Settings
 from qtui.training.run import Run
 from qtui.worlds.lake import Lake
-from qtui.worlds.lake_map import spell
+from qtui.worlds.lake_map import NAMED_MAPS, spell
 
 FIGURES = (".png", ".svg", ".pdf")
 
@@ -114,7 +114,7 @@ def _course_pickle(run: Run) -> bytes:
         "qtable": run.q.copy(),
     }
     if isinstance(world, Lake):
-        model |= {"map_name": own["map"]} if own["map"] in ("4x4", "8x8") else {}
+        model |= {"map_name": own["map"]} if own["map"] in NAMED_MAPS else {}
         model |= {} if world.slippery else {"slippery": False}
         own["map"] = model.get("map_name") or spell(world.rows)
     return pickle.dumps(model | {"qtui_world": tomli_w.dumps(own)}, protocol=4)

@@ -27,7 +27,7 @@ from qtui.training.resolve import Settings
 from qtui.training.run import Change, Run
 from qtui.training.state import Arrays, State, parts_of, restore, state_of
 from qtui.worlds.lake import Lake
-from qtui.worlds.lake_map import check_rows, spell
+from qtui.worlds.lake_map import NAMED_MAPS, check_rows, spell
 
 FORMAT = "qtui run"
 VERSION = 1
@@ -179,7 +179,7 @@ def _settings_in(header: Header, env: str | None) -> Settings:
     check_trusted(str(saved["env"]), env)
     if header.rows:
         rows = check_rows(tuple(header.rows))
-        named = str(saved["map"]).startswith(("random:", "4x4", "8x8"))
+        named = str(saved["map"]).startswith(("random:", *NAMED_MAPS))
         if not named or getattr(Settings(**saved).world, "rows", None) != rows:
             saved["map"] = spell(rows)
     # What was a default stays one in the form, unless today's default differs.

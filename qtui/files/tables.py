@@ -20,7 +20,7 @@ from qtui.text import decode, read_bytes
 from qtui.training.catalogue import WORLD_SETTINGS
 from qtui.training.resolve import Settings
 from qtui.worlds import World, installed_id, kind_of
-from qtui.worlds.lake_map import parse_rows, spell
+from qtui.worlds.lake_map import NAMED_MAPS, parse_rows, spell
 
 MAX_MEGABYTES = 128
 
@@ -97,7 +97,7 @@ def _course_world(model: dict[Any, Any], trusted_env: str | None) -> dict[str, A
     if not isinstance(model.get("env_id"), str):
         return {}
     named: dict[str, Any] = {"env": model["env_id"]}
-    if model.get("map_name") in ("4x4", "8x8"):
+    if model.get("map_name") in NAMED_MAPS:
         named["map"] = model["map_name"]
     if model.get("slippery") is False:
         named["slippery"] = False
@@ -106,6 +106,6 @@ def _course_world(model: dict[Any, Any], trusted_env: str | None) -> dict[str, A
         named |= {name: value for name, value in extra.items() if name in WORLD_SETTINGS}
     named["env"] = shared.ENV.parse(named["env"])
     check_trusted(named["env"], trusted_env)
-    if "map" in named and named["map"] not in ("4x4", "8x8"):
+    if "map" in named and named["map"] not in NAMED_MAPS:
         named["map"] = spell(parse_rows(str(named["map"])))  # never the name of a file
     return named

@@ -6,6 +6,7 @@ from qtui.errors import QtuiError
 from qtui.lab.lake_edits import carry_over
 from qtui.lab.session import Session
 from qtui.lab.sketching import Sketching
+from qtui.planning.planner import PROBLEM
 from qtui.presets import preset_names
 from qtui.settings import shared
 from qtui.training.catalogue import WORLD_SETTINGS
@@ -27,7 +28,8 @@ def change(session: Session, changes: dict[str, Any]) -> None:
         begin(session, new)
     else:
         session.learning.retune(new, again=changes)
-        session.assessor.replan()
+        if any(setting in PROBLEM for setting in old.differences(new)):
+            session.assessor.replan()
     if planner and new.world.exact and new.method is old.method:
         session.plan(planner)
     for notice in new.notices:

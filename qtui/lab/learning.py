@@ -66,9 +66,8 @@ class Learning:
         if run.curve.waiting:
             run.curve.work()
         else:
-            self._before, self._took_one_step = (
-                (run.q.copy(), True) if steps == 1 else (None, False)
-            )
+            self._took_one_step = steps == 1
+            self._before = run.q.copy() if self._took_one_step else None
             run.advance(steps, self._stop)
             self.rewind.pass_by()
         return run.steps - before
@@ -105,7 +104,7 @@ class Learning:
         """Autosave from another thread, though the worker may be stuck in mid-slice."""
         self.autosave.save(self.rewind.latest() if self.run.player.is_playing else None)
 
-    def take_back(self) -> str | None:
+    def take_back(self) -> bool:
         self._before = None
         return self.rewind.take_back()
 

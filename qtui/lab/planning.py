@@ -58,16 +58,16 @@ class Planning:
     def cancel_orders(self) -> None:
         self.orders.clear()
 
-    def take_back(self) -> str | None:
+    def take_back(self) -> bool:
         if not self._changes:
-            return None
+            return False
         del self._changes[-1], self._start_values[-1]
         sweeps = len(self._changes)
         self._scores = {sweep: score for sweep, score in self._scores.items() if sweep <= sweeps}
         self.planner = Planner(self._settings.world, self._settings, self.method, self._mode)
         while self.planner.sweeps < sweeps:
             self.planner.sweep(sweeps - self.planner.sweeps)
-        return "sweep"
+        return True
 
     def note_score(self, score: float) -> None:
         self._scores[self.planner.sweeps] = score

@@ -65,7 +65,7 @@ class Rewind:
             Mark(state, arrays, self._run.settings, one_step, asked_for, fresh_bytes)
         )
         while len(self._marks) > MOST_MARKS or (
-            self.megabytes > MOST_MEGABYTES and self._marks[0] is not self._marks[-1]
+            len(self._marks) > 1 and self.megabytes > MOST_MEGABYTES
         ):
             self._marks.popleft()
         self._marked_at = monotonic()
@@ -80,8 +80,8 @@ class Rewind:
         if is_due and self._marks and self._run.episodes > self._marks[-1].state.at.episode:
             self.mark(asked_for=False)
 
-    def take_back(self) -> str | None:
-        """Undo a step or an episode and say which; None if there is nothing left to undo.
+    def take_back(self) -> bool:
+        """Undo a step or an episode, and say whether there was one to undo.
 
         The run keeps the settings that it has now.
         """
@@ -90,7 +90,7 @@ class Rewind:
         while self._marks and not self._leads_to(self._marks[-1], target):
             self._marks.pop()
         if not self._marks:
-            return None
+            return False
         mark = self._marks[-1]
         run.settings = mark.settings
         restore(run, self.latest())
@@ -102,7 +102,7 @@ class Rewind:
         run.curve.forget_after(run.episodes)
         run.retune(settings)
         run.player.catch_up()
-        return "step" if mark.one_step else "episode"
+        return True
 
     def _leads_to(self, mark: Mark, target: int) -> bool:
         at = mark.state.at

@@ -22,6 +22,8 @@ TOLERANCE = Setting(
     low=0,
     rare=True,
 )
+PROBLEM = (GAMMA, STEP_COST, HOLE_PENALTY)
+"""The settings that, with the world, decide the optimal table."""
 # With gamma 1 the values of a policy that never finishes never settle.
 MOST_SWEEPS = 100_000
 _MOST_SWEEPS_A_ROUND = 1000

@@ -35,6 +35,10 @@ def preset_path(name: str) -> Path:
     return _FOLDER / f"{name}.toml"
 
 
+def read_presets() -> dict[str, Recipe]:
+    return {name: read_recipe(preset_path(name)) for name in preset_names()}
+
+
 def parse_toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)

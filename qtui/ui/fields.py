@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from qtui.lab.snapshot import Snapshot
-from qtui.presets import preset_names, preset_path, read_recipe
+from qtui.presets import read_presets
 from qtui.settings import Setting, shared
 from qtui.training.catalogue import GROUPS
 from qtui.training.resolve import Settings
@@ -46,7 +46,7 @@ def checker_for(field: Setting[Any]) -> Callable[[str], object] | None:
 def options_of(field: Setting[Any]) -> dict[str, str]:
     if field is not PRESET:
         return dict.fromkeys(field.choices, "") | dict(field.suggestions)
-    recipes = {name: read_recipe(preset_path(name)) for name in preset_names()}
+    recipes = read_presets()
     runs = {name: recipe.description for name, recipe in recipes.items() if not recipe.variants}
     return {NO_PRESET: "qtui's own settings for this world", **runs}
 

@@ -15,6 +15,7 @@ from qtui.text import decode, read_bytes, user_path
 
 Rows = tuple[str, ...]
 
+NAMED_MAPS = tuple(MAPS)
 MAX_SIDE = 256
 _MAX_MEGABYTES = 1
 _TILES = "SFHG"

@@ -5,7 +5,7 @@ import shlex
 from typing import NamedTuple
 
 from qtui.analysis.variants import DEFAULT_SEEDS, Plan, plan_comparison
-from qtui.presets import preset_names, preset_path, read_recipe
+from qtui.presets import preset_names, read_presets
 from qtui.training.resolve import Settings
 
 _SUGGESTED = (
@@ -28,7 +28,7 @@ class Request(NamedTuple):
 def suggestions(settings: Settings) -> dict[str, str]:
     keys = {setting.key for setting in settings.in_effect}
     offered = {text: why for text, why in _SUGGESTED if set(re.findall(r"(\S+)=", text)) <= keys}
-    recipes = {name: read_recipe(preset_path(name)) for name in preset_names()}
+    recipes = read_presets()
     return offered | {name: "a preset" for name, recipe in recipes.items() if recipe.variants}
 
 
