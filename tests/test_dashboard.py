@@ -258,6 +258,13 @@ async def test_the_lake_is_edited_in_place(tmp_path, monkeypatch):
         assert not user.run.inherited.any()
 
 
+async def test_a_map_pasted_into_the_editor_says_how_it_was_read():
+    async with dashboard() as user:
+        await user.press("i")
+        user.app.post_message(events.Paste("SFFFHFFFG"))
+        await user.sees("The map is read as 3x3")
+
+
 async def test_one_key_applies_the_remedy():
     async with dashboard(map="HHHHHH/SFFFFG/HHHHHH") as user:
         await user.sees("No policy does well: the best scores 0.011236", "a turn slippery off")

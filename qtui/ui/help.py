@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.geometry import Region
 from textual.screen import Screen
 
 from qtui.ui.dialogs import Ask, Overlay
@@ -13,6 +14,7 @@ from qtui.ui.drawn import Drawn, draw_frame, draw_tag
 
 _COLUMN = 38
 _KEYS = 8
+_LARGEST = 160, 25
 _LEGEND = (
     ("●  •", "The agent, and its path"),
     ("[←]", "The cursor"),
@@ -67,7 +69,9 @@ class Help(Overlay[None]):
         yield self._sheet
 
     def on_resize(self) -> None:
-        self._sheet.place(self.size.region)
+        width, height = map(min, self.size, _LARGEST)
+        x, y = (self.size.width - width) // 2, (self.size.height - height) // 2
+        self._sheet.place(Region(x, y, width, height))
 
     def action_turn(self, direction: int) -> None:
         self._sheet.page += direction
@@ -85,7 +89,7 @@ class Sheet(Drawn):
 
     def draw(self, canvas: Canvas) -> None:
         palette, inside = canvas.palette, draw_frame(canvas, "Keys", focused=True)
-        columns = self._columns(max(min(inside.height, 26), 1))
+        columns = self._columns(max(inside.height, 1))
         across = max(min(inside.width // _COLUMN, len(columns)), 1)
         pages = -(-len(columns) // across)
         self.page %= pages

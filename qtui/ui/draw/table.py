@@ -46,10 +46,9 @@ class QTable:
         )
         width = min(max((canvas.width - left) // len(actions), _NARROWEST), _WIDEST)
         shown = self._actions_in_view((canvas.width - left) // width)
+        names_fit = all(len(action.name) < width for action in actions)
         for column, action in enumerate(actions[shown]):
-            name = (
-                action.glyph if action.is_a_direction or len(action.name) >= width else action.name
-            )
+            name = action.name if names_fit and not action.is_a_direction else action.glyph
             canvas.part(left + column * width, 0, width).align("centre", 0, name, attrs="bold")
         if shown.stop - shown.start < len(actions):
             canvas.put(0, 0, "…", palette.muted)

@@ -133,7 +133,7 @@ class LakeEditor(Panel):
         self._edit(lake_edits.randomised, self.rows, random.randrange(1 << 30))
 
     def on_paste(self, event: events.Paste) -> None:
-        self._edit(parse_rows, event.text)
+        self._edit(parse_rows, event.text, self.view.tell)
 
     def on_click(self, event: events.Click) -> None:
         if (
