@@ -101,7 +101,12 @@ def _compile(function: Any, example: tuple[Any, ...]) -> Any:
     entry = FunctionType(function.__code__, function.__globals__)
     entry.__qualname__ = f"{function.__name__}_{digest.hexdigest()[:16]}"
     try:
-        return numba.njit(nogil=True, cache=True, **_OPTIONS)(entry).compile(signature)
+        cached = numba.njit(nogil=True, cache=True, **_OPTIONS)(entry)
+        try:
+            return cached.compile(signature)
+        except Exception:  # a damaged file is unpickled, which may raise anything
+            cached.recompile()  # empties this entry of the cache, so that it is written anew
+            return cached.compile(signature)
     except (OSError, RuntimeError):  # no room for a cache, or no folder that may be written
         return numba.njit(nogil=True, **_OPTIONS)(entry).compile(signature)
 

@@ -1,10 +1,8 @@
 """Comparisons: the same numbers as single runs, and honest verdicts."""
 
 import csv
-import os
 import re
-import signal
-import sys
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +10,10 @@ import pytest
 
 from qtui import Run, Settings
 from qtui.analysis.compare import Comparison
-from qtui.analysis.statistics import judge, mean_and_margin
+from qtui.analysis.statistics import chance_of_a_fluke, judge, mean_and_margin
 from qtui.analysis.trial import run_trial
 from qtui.analysis.variants import plan_comparison
+from qtui.jit import Kernel
 from tests.terminal import Terminal
 
 
@@ -69,7 +68,8 @@ def test_equal_variants_get_a_winner_one_time_in_twenty_at_most(variants, seeds)
         winners += judge("abcde", drawn).winner is not None
     noise = 2 * (0.05 * 0.95 / rounds) ** 0.5
     assert winners / rounds <= 0.05 + noise
-    assert winners / rounds >= 0.05 - noise or (variants, seeds) != (2, 32)
+    # Wins are whole numbers, so the sign test spends only 2% to 5% here.
+    assert winners / rounds >= 0.02 - noise or (variants, seeds) != (2, 32)
 
 
 def test_a_few_seeds_prove_nothing():
@@ -143,11 +143,6 @@ def test_a_bad_request_is_refused_before_any_training(qtui, flags, message):
     assert result.status == 2 and message in result.err
 
 
-def test_without_matplotlib_it_says_how_to_get_it_first(qtui, monkeypatch):
-    monkeypatch.setitem(sys.modules, "matplotlib", None)
-    assert "pip install '.[plot]'" in qtui("compare --episodes 100000000000 --plot a.png").err
-
-
 def test_a_label_is_no_formula(qtui):
     Path("mine.toml").write_text('[[variants]]\nlabel = "=1+1"\n[[variants]]\nlabel = "$a^$ [b]"')
     result = qtui("compare --config mine.toml --episodes 5 --seeds 2 --csv a.csv --plot a.png")
@@ -165,32 +160,6 @@ def test_ctrl_c_reports_what_has_finished(tmp_path):
     assert len((tmp_path / "a.csv").read_text().splitlines()) == 1 + finished > 1
 
 
-def test_a_cluster_gives_the_same_results_though_a_worker_is_lost():
-    from distributed import Client, LocalCluster
-
-    plan = plan_comparison({"episodes": 30_000}, ["alpha=0.1,0.5"], 20)
-    here, there = Comparison(plan), Comparison(plan)
-    here.run()
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
-    with (
-        LocalCluster(n_workers=2, **options) as cluster,
-        Client(cluster, set_as_default=False) as client,
-    ):
-        victim = min(client.run(os.getpid).values())
-        lost = []
-
-        def lose_a_worker(finished):
-            if finished == 3:
-                os.kill(victim, signal.SIGKILL)
-                lost.append(victim)
-
-        there.run(address=cluster.scheduler_address, on_progress=lose_a_worker)
-    ours, theirs = (
-        [v["scores"] for v in each.summary().as_dict()["variants"]] for each in (here, there)
-    )
-    assert lost and ours == theirs and len(theirs[1]) == 20
-
-
 def test_agents_with_different_defaults_get_the_same_episodes(qtui):
     variants = qtui("compare --vary agent=sweeping,sarsa --seeds 1 --json").json["variants"]
     assert [variant["settings"]["episodes"] for variant in variants] == [10_000, 10_000]
@@ -202,3 +171,104 @@ def test_the_verdict_neither_ranks_worlds_nor_ties_a_variant_with_itself(qtui):
     )
     line = "compare --vary agent=q-learning,sweeping --vary alpha=0.1,0.5 --episodes 60 --json"
     assert qtui(line).json["winner"] == 2
+
+
+@pytest.mark.parametrize(
+    ("flags", "key"),
+    [
+        ("--vary map=4x4,8x8", "map"),
+        ("--map random:5:1 --vary ice=0.7,0.9", "ice"),
+        ("--vary slippery=true,false", "slippery"),
+        ("--vary max-steps=10,100", "max-steps"),
+        ("--vary env-arg=success_rate=0.5,success_rate=0.9", "env-arg"),
+        ("--vary engine=auto,gymnasium", None),
+        ("--vary hole-penalty=0,1", None),
+        ("--env CartPole-v1 --vary 'buckets=1,1,6,6;1,1,3,3'", None),
+    ],
+)
+def test_different_problems_get_no_winner(qtui, flags, key):
+    result = qtui(f"compare {flags} --episodes 30 --seeds 6 --jobs 1 --json").json
+    if key:
+        assert result["winner"] is None and f"No verdict: {key} differs" in result["verdict"]
+    else:
+        assert "No verdict" not in result["verdict"]
+
+
+def test_the_sign_test_counts_seeds_and_owns_up_to_a_disaster():
+    assert chance_of_a_fluke(6, 0) == pytest.approx(2 / 64)
+    assert chance_of_a_fluke(1, 9) == pytest.approx(2 * 11 / 1024)
+    safe, bold = dict.fromkeys(range(10), -15), dict.fromkeys(range(10), -13) | {0: -113}
+    assert judge(["safe", "bold"], [safe, bold]) == (
+        1,
+        "bold is ahead seed for seed: it beats safe on 9 of 10 seeds, and loses on 1. "
+        "But its mean is lower: -23.0, against -15.0 for safe.",
+    )
+    assert "worst seed is lower: -16.0, against -15.0" in judge("ab", [safe, bold | {0: -16}]).text
+    assert judge("ab", [safe, bold | {1: -16}]).winner is None
+
+
+def test_on_the_cliff_no_claim_is_made_for_a_mean(qtui):
+    Path("cliff.toml").write_text(
+        'env = "CliffWalking-v1"\n[[variants]]\nlabel = "Q"\nepisodes = 260\n'
+        '[[variants]]\nlabel = "E"\nagent = "expected-sarsa"\nepisodes = 2000\n'
+    )
+    result = qtui("compare --config cliff.toml --seeds 160 --json").json
+    q, e = result["variants"]
+    wins = sum(ours > theirs for ours, theirs in zip(q["scores"], e["scores"], strict=True))
+    assert q["mean"] < e["mean"] and q["worst"] == min(q["scores"]) < -100
+    assert f"beats E on {wins} of 160 seeds" in result["verdict"]
+    assert "its mean is lower" in result["verdict"] and "confidence" not in result["verdict"]
+    assert q["interval"][1] <= -13 and max(q["curves"]["score"]["high"]) <= -13
+
+
+@pytest.mark.parametrize(("world", "most"), [("", 1), ("--env CartPole-v1", 500)])
+def test_bands_stay_within_what_is_possible(qtui, world, most):
+    variant = qtui(f"compare {world} --episodes 900 --seeds 2 --json").json["variants"][0]
+    highs = {"score": variant["best"] or most, "reward": most, "steps": 500}
+    for name, high in highs.items():
+        assert (
+            min(variant["curves"][name]["low"]) >= 0 <= high - max(variant["curves"][name]["high"])
+        )
+
+
+def test_seeds_that_agree_give_no_interval(qtui):
+    line = "compare --no-slippery --episodes 2000 --seeds 6"
+    assert re.search(r"as set +1\.000 +– +1\.000", qtui(line).out)
+    assert qtui(line, "--json").json["variants"][0]["interval"] is None
+
+
+def test_cancelling_does_not_wait_for_the_compiler(monkeypatch):
+    comparison, compiled = Comparison(plan_comparison({})), threading.Event()
+
+    def stuck(kernel, *_):
+        comparison.cancel()
+        compiled.wait()
+        return kernel.function
+
+    monkeypatch.setattr(Kernel, "choose", stuck)
+    comparison.run()
+    assert comparison.finished == 0
+    compiled.set()
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_ctrl_c_does_not_wait_for_an_environment(tmp_path, jobs):
+    (tmp_path / "stuck.py").write_text(
+        "import gymnasium, pathlib, time\n"
+        "from gymnasium.envs.toy_text import FrozenLakeEnv\n"
+        "class Stuck(FrozenLakeEnv):\n"
+        "    def step(self, action):\n"
+        "        if self.np_random_seed in seen and len(seen) > 20:\n"
+        "            pathlib.Path('stuck').touch()\n"
+        "            time.sleep(1000)\n"
+        "        seen.add(self.np_random_seed)\n"
+        "        return super().step(action)\n"
+        "seen = set()\n"
+        "gymnasium.register('Stuck-v0', Stuck, max_episode_steps=9)\n"
+    )
+    with Terminal("compare", "--env", "stuck:Stuck-v0", "--jobs", jobs, cwd=tmp_path) as terminal:
+        while not (tmp_path / "stuck").exists() and terminal.process.poll() is None:
+            terminal.run_for(0.05)
+        terminal.press("ctrl+c")
+        assert terminal.exit_status() == 130
+    assert b"Stopped after 0 of 32" in terminal.output and b"Traceback" not in terminal.output

@@ -2,13 +2,17 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import BrokenExecutor, Future
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future, wait
 from contextlib import AbstractContextManager, suppress
+from itertools import islice
 from queue import Empty, SimpleQueue
 from time import perf_counter
 
-from qtui.analysis import pools
+import gymnasium
+
+from qtui.analysis import pools, user_code
+from qtui.analysis.cluster import cluster
 from qtui.analysis.summary import Standing, Summary
 from qtui.analysis.trial import Trial
 from qtui.analysis.variants import Plan
@@ -19,6 +23,10 @@ from qtui.slices import finish
 from qtui.training.resolve import Settings
 from qtui.training.run import Run
 from qtui.training.scoring import finding_best
+
+_POLL_SECONDS = 0.05
+_MOST_PENDING = 2048
+"""Enough to keep a large cluster busy, and few enough to cancel at once."""
 
 
 class Comparison:
@@ -58,12 +66,22 @@ class Comparison:
         address: str | None = None,
         on_progress: Callable[[int], None] = lambda _: None,
     ) -> None:
-        """Whatever has finished is kept, if this is cancelled or interrupted."""
-        self._prepare()
+        """Whatever has finished is kept, if this is cancelled, is interrupted or raises."""
+        preparing = pools.in_background(self._prepare)
+        try:
+            while not (preparing.done() or self._cancelled.is_set()):
+                wait([preparing], _POLL_SECONDS)
+        except KeyboardInterrupt:
+            self.cancel()
+            raise
+        if self._cancelled.is_set():
+            return
+        preparing.result()
+        self._started = self._latest = perf_counter()
         everything = list(self.settings)
         jobs = min(jobs or _cores(), self.size)
         if address:
-            self._train(pools.cluster(address), everything, on_progress)
+            self._train(cluster(address, user_code.pack(self._modules())), everything, on_progress)
         elif jobs == 1 or not any(s.world.through_gymnasium for s in self.settings.values()):
             self._train(pools.threads(jobs), everything, on_progress)
         elif not self._train(pools.processes(jobs), everything, on_progress):
@@ -94,41 +112,55 @@ class Comparison:
             if most != settings[shared.EPISODES]:
                 self.settings[index] = settings.replace(episodes=most)
 
+    def _modules(self) -> Iterator[str]:
+        """Those that the trials will import by name."""
+        for settings in self.settings.values():
+            module, _, name = settings[shared.ENV].rpartition(":")
+            yield from (module, user_code.home_of(gymnasium.spec(name)))
+
     def _prepare(self) -> None:
         """Compile, and find the best scores, before the clock starts."""
         prepared, mode = set(), default_mode()
         for index, settings in self.settings.items():
+            if self._cancelled.is_set():
+                return
             with suppress(QtuiError):  # its trials will fail in the same way, and report it
                 if (settings.world, settings.method.name) not in prepared:
                     prepared.add((settings.world, settings.method.name))
-                    Run(settings, warm_up=False).prepare()
+                    Run(settings).prepare()
                 for _ in finding_best(settings.world, mode):
                     if self._cancelled.is_set():
                         return
                 self._bests[index] = finish(finding_best(settings.world, mode))
-        self._started = self._latest = perf_counter()
 
     def _train(
         self,
-        pool: AbstractContextManager[pools.Start],
+        place: AbstractContextManager[pools.Pool],
         indices: Sequence[int],
         on_progress: Callable[[int], None],
     ) -> bool:
         """False if the pool broke."""
         done: SimpleQueue[Future[Trial | None]] = SimpleQueue()
         pending: dict[Future[Trial | None], int] = {}
-        with pool as start, suppress(BrokenExecutor):
-            # Seed by seed, so that all the curves fill in together.
-            for offset in range(self.plan.seeds):
-                for index in indices:
-                    seed = self.settings[index][shared.SEED] + offset
-                    if seed not in self._trials[index] and not self._cancelled.is_set():
-                        future = start(self.settings[index].chosen, seed)
-                        pending[future] = index
-                        future.add_done_callback(done.put)
-            while pending and not self._cancelled.is_set():
+        # Seed by seed, so that all the curves fill in together.
+        waiting = (
+            (index, seed)
+            for offset in range(self.plan.seeds)
+            for index in indices
+            if (seed := self.settings[index][shared.SEED] + offset) not in self._trials[index]
+        )
+        with place as pool, suppress(BrokenExecutor):
+            while not self._cancelled.is_set():
+                pool.check()
+                for index, seed in islice(waiting, _MOST_PENDING - len(pending)):
+                    future = pool.start(self.settings[index].chosen, seed)
+                    pending[future] = index
+                    future.add_done_callback(done.put)
+                if not pending:
+                    break
                 with suppress(Empty):
-                    future = done.get(timeout=0.05)
+                    future = done.get(timeout=_POLL_SECONDS)
+                    pool.check()  # or the loss of a cluster would be blamed on a variant
                     self._take(pending.pop(future), future)
                     on_progress(self.finished)
             return True

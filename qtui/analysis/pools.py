@@ -1,4 +1,4 @@
-"""Places to run trials. Each gives a function that starts one and returns its future."""
+"""Places to run trials on this machine. Leaving one stops its trials, without waiting."""
 
 import multiprocessing
 import os
@@ -8,62 +8,75 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager, redirect_stderr
-from functools import partial
 from multiprocessing.connection import Connection, wait
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from qtui.analysis.trial import Trial, run_trial
-from qtui.errors import QtuiError
 
-Start = Callable[[Mapping[str, Any], int], Future[Trial | None]]
-_CONNECT_SECONDS = 5
+T = TypeVar("T")
+
+THREAD_NAME = "qtui"
+"""Marks the threads that the program does not wait for when it ends."""
+
+
+class Pool(NamedTuple):
+    start: Callable[[Mapping[str, Any], int], Future[Trial | None]]
+    check: Callable[[], None] = lambda: None
+    """Raises `QtuiError` if the trials that were started will never finish."""
+
+
+def in_background(work: Callable[[], T]) -> Future[T]:
+    """For work that may be stuck in the compiler or in an environment when it is given up."""
+    pool = ThreadPoolExecutor(1, THREAD_NAME)
+    future = pool.submit(work)
+    pool.shutdown(wait=False)
+    return future
 
 
 @contextmanager
-def threads(jobs: int) -> Iterator[Start]:
+def threads(jobs: int) -> Iterator[Pool]:
     """For compiled worlds, which run without Python's lock."""
-    pool, stop = ThreadPoolExecutor(jobs), threading.Event()
+    pool, stop = ThreadPoolExecutor(jobs, THREAD_NAME), threading.Event()
     try:
-        yield lambda choices, seed: pool.submit(run_trial, choices, seed, stop)
+        yield Pool(lambda choices, seed: pool.submit(run_trial, choices, seed, stop))
     finally:
         stop.set()
         pool.shutdown(wait=False, cancel_futures=True)
 
 
 @contextmanager
-def processes(jobs: int) -> Iterator[Start]:
+def processes(jobs: int) -> Iterator[Pool]:
     """For worlds that are stepped through Gymnasium."""
     context = multiprocessing.get_context("spawn")
     tether, held = context.Pipe(duplex=False)
     # multiprocessing hands stderr on by its number, and the dashboard's stand-in has none.
     with redirect_stderr(sys.__stderr__):
         pool = ProcessPoolExecutor(jobs, context, _become_a_helper, (tether,))
+
+    def start(choices: Mapping[str, Any], seed: int) -> Future[Trial | None]:
+        with _deaf_to_ctrl_c():
+            return pool.submit(run_trial, choices, seed)
+
     try:
-        yield lambda choices, seed: pool.submit(run_trial, choices, seed)
+        yield Pool(start)
     finally:
         held.close()
+        for process in list(pool._processes.values()):  # one that is starting has no tether yet
+            process.kill()
         pool.shutdown(cancel_futures=True)
 
 
 @contextmanager
-def cluster(address: str) -> Iterator[Start]:
-    """A Dask scheduler, which also reruns the trials of a worker that is lost."""
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """A process started here inherits this, and so prints no traceback while it imports."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
-        from distributed import Client
-    except ImportError:
-        raise QtuiError(
-            "A cluster needs Dask. In qtui's folder, run: pip install '.[cluster]'"
-        ) from None
-    try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise QtuiError(f"No Dask scheduler answers at {address}: {error}") from error
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=2 * _CONNECT_SECONDS)
-        except TimeoutError:
-            raise QtuiError(f"The scheduler at {address} has no workers. Start some.") from None
-        yield partial(client.get_executor(pure=False).submit, run_trial)
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _become_a_helper(tether: Connection) -> None:

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from qtui.arrays import Table
-from qtui.text import brief, counted
+from qtui.text import counted
 
 LEVEL = 0.05
 LEAST_SEEDS = 6
 """With fewer, even winning on every seed happens by chance more than one time in twenty."""
-_SHUFFLES = 1999
+TIE = 1e-9
+"""Scores that are closer than this differ only by rounding."""
 
 
 class Verdict(NamedTuple):
@@ -29,20 +30,28 @@ def mean_and_margin(samples: Table) -> tuple[Any, Any]:
     return mean, stdtrit(count - 1, 1 - LEVEL / 2) * samples.std(axis=0, ddof=1) / np.sqrt(count)
 
 
-def chance_of_a_fluke(gaps: Table) -> float:
-    """How often two equal variants would differ this much, given their gaps seed by seed.
+def show_score(score: float, more_places: int = 0) -> str:
+    return f"{score:z.{(3 if abs(score) < 10 else 1) + more_places}f}"
 
-    If they are equal, each gap is as likely to have the other sign. This holds for scores of any
-    distribution, and those on ice are far from normal.
-    """
-    gaps = gaps[np.abs(gaps) > 1e-9]
-    signs = np.random.default_rng(0).choice(np.array([-1, 1], np.int8), (_SHUFFLES, len(gaps)))
-    as_large = np.abs(signs @ gaps) >= abs(gaps.sum()) - 1e-12
-    return (1 + int(as_large.sum())) / (1 + _SHUFFLES)
+
+def apart(low: float, high: float) -> tuple[str, str]:
+    """Two scores, with as many decimals as it takes to tell them apart."""
+    pairs = [(show_score(low, more), show_score(high, more)) for more in range(10)]
+    return next((pair for pair in pairs if pair[0] != pair[1]), pairs[0])
+
+
+def chance_of_a_fluke(wins: int, losses: int) -> float:
+    """The sign test: how often tosses of a fair coin would split at least this unevenly."""
+    from scipy.special import bdtr
+
+    return 1.0 if wins == losses else min(2 * float(bdtr(min(wins, losses), wins + losses, 0.5)), 1)
 
 
 def judge(labels: Sequence[str], scores: Sequence[Mapping[int, float]]) -> Verdict:
-    """A variant is ahead only if it beats every other. `scores` are by seed."""
+    """A variant is ahead only if it beats each other on more seeds. `scores` are by seed.
+
+    This says nothing of means, which a disaster too rare to have been seen can overturn.
+    """
     entered = [index for index, by_seed in enumerate(scores) if by_seed]
     if len(entered) < 2:
         return Verdict(None, "There is no second variant to compare with.")
@@ -52,18 +61,30 @@ def judge(labels: Sequence[str], scores: Sequence[Mapping[int, float]]) -> Verdi
             None,
             f"Too close to call on {counted(len(seeds), 'seed')}: it takes at least {LEAST_SEEDS}.",
         )
-    table = {index: np.array([scores[index][seed] for seed in seeds]) for index in entered}
-    leader, *rivals = sorted(entered, key=lambda index: -table[index].mean())
-    close = [rival for rival in rivals if chance_of_a_fluke(table[leader] - table[rival]) > LEVEL]
+    names = [labels[index] for index in entered]
+    table = np.array([[scores[index][seed] for seed in seeds] for index in entered])
+    wins = np.array([(row > table + TIE).sum(axis=1) for row in table])
+    everyone = range(len(entered))
+    leader = max(everyone, key=lambda i: (np.sign(wins[i] - wins[:, i]).sum(), wins[i].sum()))
+    won, lost = wins[leader].tolist(), wins[:, leader].tolist()
+    rivals = [index for index in everyone if index != leader]
+    close = [i for i in rivals if won[i] <= lost[i] or chance_of_a_fluke(won[i], lost[i]) > LEVEL]
+    rival = min(close or rivals, key=lambda index: won[index] - lost[index])
+    tally = f"on {won[rival]:,} of {len(seeds):,} seeds, and loses on {lost[rival] or 'none'}"
     if close:
-        others = f" or {counted(len(close) - 1, 'other')}" if close[1:] else ""
-        is_level = abs((table[leader] - table[close[0]]).mean()) < 1e-9
-        relation = "ends level with" if is_level and not others else "does not clearly beat"
-        return Verdict(
-            None, f"Too close to call: {labels[leader]} {relation} {labels[close[0]]}{others}."
-        )
-    lead = brief(float((table[leader] - table[rivals[0]]).mean()), 2)
-    return Verdict(
-        leader,
-        f"{labels[leader]} is ahead, by {lead} over {labels[rivals[0]]}, with 95% confidence.",
-    )
+        result = f"beats {names[rival]} {tally}"
+        if not won[rival] + lost[rival]:
+            result = f"ends level with {names[rival]} on every seed"
+        return Verdict(None, f"Too close to call: {names[leader]} {result}.")
+    nearest = "the runner-up, " * (len(rivals) > 1) + names[rival] + "," * (len(rivals) > 1)
+    text = f"{names[leader]} is ahead seed for seed: it beats {nearest} {tally}."
+    return Verdict(entered[leader], text + _caveat(names, table, leader))
+
+
+def _caveat(names: Sequence[str], table: Table, leader: int) -> str:
+    """What winning on more seeds can hide."""
+    for what, values in (("mean", table.mean(axis=1)), ("worst seed", table.min(axis=1))):
+        if values[other := int(values.argmax())] > values[leader] + TIE:
+            ours, theirs = apart(values[leader], values[other])
+            return f" But its {what} is lower: {ours}, against {theirs} for {names[other]}."
+    return ""

@@ -7,16 +7,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qtui.analysis.statistics import Verdict, judge, mean_and_margin
+from qtui.analysis.statistics import TIE, Verdict, apart, judge, mean_and_margin, show_score
 from qtui.analysis.trial import Trial, late_episodes
 from qtui.analysis.variants import Plan
 from qtui.arrays import Indices, Table
 from qtui.settings import shared
 from qtui.text import abbreviate, brief
+from qtui.training.catalogue import OF_EVERY_WORLD
 from qtui.training.resolve import Settings
 from qtui.training.scoring import near_best
+from qtui.worlds.buckets import BUCKETING
 
 CURVES = {"score": "Score", "reward": "Reward in training", "steps": "Steps in an episode"}
+_FIRST_TO_GO = ("time", "95%")
 
 
 class Band(NamedTuple):
@@ -40,12 +43,18 @@ class Standing:
     def mean(self) -> float:
         return float(np.mean([trial.score for trial in self.trials])) if self.trials else math.nan
 
+    @property
+    def worst(self) -> float | None:
+        return min((trial.score for trial in self.trials), default=None)
+
     @cached_property
     def interval(self) -> tuple[float, float] | None:
-        if len(self.trials) < 2:
+        """None if the seeds all agree, which says nothing of how far another might fall."""
+        if not self.trials:
             return None
-        mean, margin = mean_and_margin(np.array([trial.score for trial in self.trials]))
-        return float(mean - margin), float(mean + margin)
+        band = self.band("score")
+        low, high = float(band.low[-1]), float(band.high[-1])
+        return (low, high) if high - low > TIE else None
 
     @property
     def share_of_best(self) -> float | None:
@@ -77,19 +86,25 @@ class Standing:
         return sum(trial.seconds for trial in self.trials)
 
     def band(self, name: str) -> Band:
-        mean, margin = mean_and_margin(np.array([trial.curves[name][1] for trial in self.trials]))
+        """Cut to what is known to be possible: what some seed reached, and the best score."""
+        values = np.array([trial.curves[name][1] for trial in self.trials])
+        mean, margin = mean_and_margin(values)
         margin = np.nan_to_num(margin)
-        return Band(self.trials[0].curves[name][0], mean, mean - margin, mean + margin)
+        most = (
+            self.best if name == "score" and self.best is not None else values.max(initial=-np.inf)
+        )
+        lines = np.clip([mean, mean - margin, mean + margin], values.min(initial=np.inf), most)
+        return Band(self.trials[0].curves[name][0], *lines)
 
     def cells(self) -> list[str]:
         """Its row under `Summary.headings`, less the label."""
-        if not self.trials:
+        if self.worst is None:
             return []
-        interval = f"±{brief(self.interval[1] - self.mean, 2)}" if self.interval else "–"
         share, episodes = self.share_of_best, self.episodes_to_mark
         return [
-            f"{self.mean:.3f}" if abs(self.mean) < 10 else f"{self.mean:.1f}",
-            "±0" if self.interval and self.interval[1] - self.mean < 1e-9 else interval,
+            show_score(self.mean),
+            " to ".join(apart(*self.interval)) if self.interval else "–",
+            show_score(self.worst),
             "–" if share is None else f"{share:.1%}",
             "never" if episodes is None else abbreviate(episodes),
             brief(self.late_reward),
@@ -106,6 +121,7 @@ class Standing:
             "scores": [trial.score for trial in self.trials],
             "mean": self.mean if done else None,
             "interval": self.interval,
+            "worst": self.worst,
             "exact": self.settings.world.exact if self.settings else None,
             "best": self.best,
             "share_of_best": self.share_of_best,
@@ -156,17 +172,32 @@ class Summary:
         return [
             "score",
             "95%",
+            "worst",
             "of best",
             f"to {marks.pop() if len(marks) == 1 else 'mark'}",
             reward,
             "time",
         ]
 
+    def columns(self, width: float, gap: int) -> dict[int, int]:
+        """The width of each column that there is room for. The labels matter more than some."""
+        headings = self.headings
+        rows = [headings, *filter(None, (standing.cells() for standing in self.standings))]
+        widths = {c: gap + max(len(row[c]) for row in rows) for c in range(len(headings))}
+        label = max(len(standing.label) for standing in self.standings)
+        for heading in _FIRST_TO_GO:
+            if label + sum(widths.values()) > width:
+                del widths[headings.index(heading)]
+        return widths
+
     @cached_property
     def verdict(self) -> Verdict:
         entered = [s.settings for s in self.standings if s.settings and s.trials and not s.error]
-        if len({settings[shared.ENV] for settings in entered}) > 1:
-            return Verdict(None, "No verdict: scores from different worlds cannot be compared.")
+        if keys := _problem_differences(entered):
+            return Verdict(
+                None,
+                f"No verdict: {keys[0]} differs, so the variants solve different problems.",
+            )
         every = [standing.settings for standing in self.standings]
         scores = [{t.seed: t.score for t in s.trials if not s.error} for s in self.standings]
         # Variants that differ only in what their agent ignores are one, and must not tie.
@@ -189,3 +220,13 @@ class Summary:
             "winner": self.verdict.winner,
             "variants": [standing.as_dict() for standing in self.standings],
         }
+
+
+def _problem_differences(every: list[Settings]) -> list[str]:
+    """The settings that differ and change what a score means, not how the world is seen or run."""
+    return [
+        setting.key
+        for settings in every
+        for setting in (shared.ENV, *settings.world.settings, *OF_EVERY_WORLD)
+        if setting not in (*BUCKETING, shared.ENGINE) and settings[setting] != every[0][setting]
+    ]

@@ -8,6 +8,7 @@ import numpy as np
 
 from qtui.arrays import Indices, Table
 from qtui.settings import shared
+from qtui.slices import Job
 from qtui.training import history
 from qtui.training.resolve import Settings
 from qtui.training.run import Run
@@ -48,16 +49,26 @@ def late_episodes(episodes: int) -> int:
 
 def run_trial(choices: Mapping[str, Any], seed: int, stop: Signal | None = None) -> Trial | None:
     """None if it was stopped."""
+    job = _trial(choices, seed)
+    try:
+        while not (stop and stop.is_set()):
+            next(job)
+    except StopIteration as end:
+        trial: Trial = end.value
+        return trial
+    return None
+
+
+def _trial(choices: Mapping[str, Any], seed: int) -> Job[Trial]:
     run = Run(Settings(**{**choices, "seed": seed}))
     run.prepare()
     started, episodes = perf_counter(), run.settings[shared.EPISODES]
     checkpoints, scores = _checkpoints(run), []
     for checkpoint in checkpoints.tolist():
         while run.episodes < checkpoint:
-            if stop and stop.is_set():
-                return None
+            yield
             run.player.advance(until_episode=checkpoint)
-        scores.append(run.score().value)
+        scores.append((yield from run.curve.scoring(run.policy)).value)
     late = run.recent(late_episodes(episodes))[:, history.REWARD]
     curves = {"score": (checkpoints, np.array(scores)), **_training_curves(run)}
     return Trial(

@@ -8,6 +8,7 @@ import click
 from qtui.cli.dashboard import qtui
 from qtui.cli.output import BAD_INPUT, INTERRUPTED, complain
 from qtui.errors import QtuiError
+from qtui.worlds.adapter import describe_exception
 
 
 def run(arguments: list[str]) -> int:
@@ -20,8 +21,11 @@ def run(arguments: list[str]) -> int:
     except QtuiError as error:
         complain(str(error))
         status = BAD_INPUT
-    except (click.Abort, KeyboardInterrupt):
+    except (click.Abort, KeyboardInterrupt) as error:
         status = INTERRUPTED
+        if isinstance(error.__cause__, EOFError):  # which click takes for Ctrl+D at a prompt
+            complain(f"Some data ended too soon. Reading it {describe_exception(error.__cause__)}")
+            status = 1
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 1

@@ -1,5 +1,6 @@
 """`qtui compare`"""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -52,15 +53,19 @@ def compare(
     typed = options.given(flags)
     comparison = Comparison(plan_comparison(typed, vary, seeds))
     _tell_notices(comparison, {*typed, *(varied.name for varied in comparison.plan.varied)})
-    status = 0
+    status, problems = 0, []
     try:
         with output.signals_interrupt(), output.progress_bar("Comparing", comparison.size) as show:
             comparison.run(jobs, cluster, show)
     except KeyboardInterrupt:
-        notice(f"Stopped after {comparison.finished:,} of {counted(comparison.size, 'run')}.")
+        notice(f"Stopped after {_progress(comparison)}.")
         status = output.INTERRUPTED
+    except QtuiError as error:
+        if not comparison.finished:
+            raise
+        problems.append(f"{error} Stopped after {_progress(comparison)}.")
     summary = comparison.summary()
-    problems = [f"{each.label} failed: {each.error}" for each in summary.standings if each.error]
+    problems += [f"{each.label} failed: {each.error}" for each in summary.standings if each.error]
     for path, suffix in ((csv, ".csv"), (plot, "")):
         try:
             if path and summary.trials:
@@ -74,6 +79,10 @@ def compare(
     for problem in problems:
         output.complain(problem)
     return status or (output.BAD_INPUT if problems else 0)
+
+
+def _progress(comparison: Comparison) -> str:
+    return f"{comparison.finished:,} of {counted(comparison.size, 'run')}"
 
 
 def _tell_notices(comparison: Comparison, typed: set[str]) -> None:
@@ -93,16 +102,18 @@ def _print_summary(summary: Summary) -> None:
         comparison.draw_bands(picture, summary, name)
         say("", f"{CURVES[name]}, with 95% bands", picture)
     if summary.plan.is_a_grid:
-        rows, columns = summary.heat().shape
-        picture = output.canvas(rows + 2, 16 + 9 * columns)
+        down, across = summary.heat().shape
+        picture = output.canvas(down + 2, 16 + 9 * across)
         comparison.draw_heat(picture, summary)
         say("", "Mean final score", picture)
-    table = output.table("", "variant", *summary.headings, text_columns=2)
+    out = output.console()
+    columns = summary.columns(out.width - 3 if out.is_terminal else math.inf, gap=2)
+    table = output.table("", "variant", *(summary.headings[c] for c in columns), text_columns=2)
     for index, standing in enumerate(summary.standings):
         tag = output.in_series_colour(comparison.tag_of(index), index)
-        table.add_row(
-            tag, standing.label, *standing.cells() or ["failed" if standing.error else "–"]
-        )
+        cells = standing.cells()
+        shown = [cells[c] for c in columns] if cells else ["failed" if standing.error else "–"]
+        table.add_row(tag, standing.label, *shown)
     runs = counted(summary.trials, "run")
     rate = abbreviate(summary.steps / max(summary.seconds, 1e-9))
     say(

@@ -1,6 +1,7 @@
 """Figures for a report. Importing this needs matplotlib."""
 
 import io
+import textwrap
 from itertools import compress
 from typing import Any
 
@@ -111,12 +112,15 @@ def comparison_figure(summary: Summary, suffix: str) -> bytes:
             (4.2 * panels + 2, 4.4 + 0.22 * (len(shown) // columns)), layout="constrained"
         )
         axes = figure.subplots(1, panels)
-        figure.suptitle(f"{summary.title}\n{summary.verdict.text}", fontsize=11)
+        verdict = textwrap.fill(summary.verdict.text, 120)
+        figure.suptitle(f"{summary.title}\n{verdict}", fontsize=11)
         for plot, name in zip(axes, ("score", "reward"), strict=False):
             for index, standing in enumerate(shown):
                 band, colour = standing.band(name), _COLOURS[index % len(_COLOURS)]
                 dashes = ("-", "--", ":", "-.")[index // len(_COLOURS) % 4]
                 plot.plot(band.episodes, band.mean, dashes, color=colour, label=standing.label)
+                if name == "score" and standing.worst is not None:
+                    plot.plot(band.episodes[-1], standing.worst, "x", color=colour, clip_on=False)
                 plot.fill_between(
                     band.episodes,
                     band.low,
@@ -126,8 +130,11 @@ def comparison_figure(summary: Summary, suffix: str) -> bytes:
                     linewidth=0,
                 )
             _finish_curve(plot, f"{CURVES[name]}: mean and 95% band", summary.best)
+        axes[0].plot([], [], "x", color="grey", label="worst seed")
         figure.legend(
-            *axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=columns + 1
+            *axes[0].get_legend_handles_labels(),
+            loc="outside lower center",
+            ncols=columns + 2 * (columns == len(shown)),
         )
         if summary.plan.is_a_grid:
             _draw_heat(figure, axes[2], summary)

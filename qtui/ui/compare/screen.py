@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from qtui.analysis.compare import Comparison
+from qtui.analysis.pools import in_background
 from qtui.errors import QtuiError
 from qtui.files.export import export_comparison
 from qtui.text import brief
@@ -67,14 +68,14 @@ class Comparing(Overlay[Settings], inherit_bindings=False):
 
     async def _start(self, text: str) -> None:
         request = read_request(text, self._settings)
-        comparison = await asyncio.to_thread(Comparison, request.plan)
+        comparison = await asyncio.wrap_future(in_background(lambda: Comparison(request.plan)))
         self.action_cancel()
         self._comparison, self._asked = comparison, request.text
         self.results.command, self.results.chosen = f"$ {request.command}", 0
         self.run_worker(self._watch(comparison), exclusive=True)
 
     async def _watch(self, comparison: Comparison) -> None:
-        results, training = self.results, asyncio.ensure_future(asyncio.to_thread(comparison.run))
+        results, training = self.results, asyncio.wrap_future(in_background(comparison.run))
         while not training.done():
             results.summary = comparison.summary()
             results.status = f"running {comparison.finished}/{comparison.size}"

@@ -73,16 +73,13 @@ class Results(Drawn):
         standings = summary.standings[self._first :][:rows]
         cells = [standing.cells() for standing in standings]
         gap = 2 if inside.width < 100 else 5
-        widths = [
-            gap + max(len(row[c]) for row in (summary.headings, *cells) if row)
-            for c in range(len(summary.headings))
-        ]
-        if inside.width - sum(widths) - 4 < max(len(s.label) for s in summary.standings):
-            widths.pop()  # the names matter more than the times
+        columns = summary.columns(inside.width - 4, gap)
+        widths = list(columns.values())
         room = min(inside.width - sum(widths) - 4, max(len(s.label) for s in summary.standings) + 8)
 
         def put_cells(y: int, row: list[str], ink: str | None, attrs: str = "") -> None:
-            inside.put(3 + room, y, "".join(map(str.rjust, row, widths)), ink, attrs=attrs)
+            text = "".join(row[c].rjust(width) for c, width in columns.items() if row)
+            inside.put(3 + room, y, text, ink, attrs=attrs)
 
         put_cells(0, summary.headings, palette.muted)
         for y, (standing, row) in enumerate(zip(standings, cells, strict=True), 1):

@@ -1,0 +1,38 @@
+"""The cache of compiled code."""
+
+import numba
+import pytest
+from numba.core.event import install_recorder
+
+from qtui import Run
+from qtui.jit import Kernel, Mode
+
+
+def double(number):
+    return 2 * number
+
+
+def compiles():
+    """Whether a new start has to compile."""
+    with install_recorder("numba:compile") as recorder:
+        assert Kernel(double).choose(Mode.COMPILED, 21)(21) == 42
+    return bool(recorder.buffer)
+
+
+@pytest.mark.parametrize("kept", [0, 0.5])
+@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
+def test_a_file_that_was_cut_short_is_compiled_again_once(tmp_path, monkeypatch, pattern, kept):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    assert compiles()
+    (path,) = tmp_path.rglob(pattern)
+    path.write_bytes(path.read_bytes()[: int(path.stat().st_size * kept)])
+    assert compiles() and not compiles()
+
+
+def test_data_that_ends_too_soon_is_not_taken_for_ctrl_c(qtui, monkeypatch):
+    def fail(*_, **__):
+        raise EOFError("Ran out of input")
+
+    monkeypatch.setattr(Run, "prepare", fail)
+    result = qtui("compare")
+    assert result.status == 1 and "EOFError: Ran out of input" in result.err
