@@ -1,5 +1,7 @@
 """Small environments of the kind that users write. `tests.envs:Corridor-v0` names one."""
 
+import random
+
 import gymnasium
 import numpy as np
 from gymnasium import spaces
@@ -90,3 +92,37 @@ _disguise("Liar-v0", spaces.Discrete(2), int)
 _disguise("Image-v0", spaces.Box(0, 255, (64, 64, 3), np.uint8))
 _disguise("Dict-v0", spaces.Dict({"place": spaces.Discrete(6)}))
 _disguise("Vast-v0", spaces.MultiDiscrete([1000, 1000, 1000]))
+
+
+class Wide(Corridor):
+    def __init__(self):
+        super().__init__()
+        self.action_space = spaces.Discrete(12)
+
+
+class Untidy(Corridor):
+    """It ignores its seed, and draws from whatever it is told to."""
+
+    def __init__(self, source="numpy"):
+        super().__init__()
+        self.source, self.own = source, np.random.default_rng()
+
+    def reset(self, *, seed=None, options=None):
+        self.place = 0
+        return self.place, {}
+
+    def step(self, action):
+        draw = {
+            "numpy": np.random.rand,
+            "random": random.random,
+            "np_random": self.np_random.random,
+            "sample": self.action_space.sample,
+            "own": self.own.random,
+        }[self.source]
+        self.place = int(draw() * 2) + int(draw() * 2) + int(draw() < 0.5) - 1
+        self.place = min(max(self.place, 0), 4)
+        return self.place, float(self.place == action), False, False, {}
+
+
+gymnasium.register("Wide-v0", Wide, max_episode_steps=50)
+gymnasium.register("Untidy-v0", Untidy, max_episode_steps=50)

@@ -180,7 +180,7 @@ class TestTransition:
         assert run.q[0, RIGHT] == approx(0.1 * np.mean([worth[state] for state in reached]))
 
     def test_prefill_counts_and_does_not_learn(self):
-        run = lake("4x4", "transition", slippery=True, prefill=300)
+        run = lake("4x4", "transition", slippery=True, prefill=300).train(0)
         counts = run.player.agent.counts
         assert counts.tries.sum() == run.warm_up_steps > 300
         assert (run.episodes, run.q.any()) == (0, False)

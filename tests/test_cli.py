@@ -222,3 +222,39 @@ def test_an_edit_to_an_agent_is_not_hidden_by_the_compile_cache(tmp_path):
     agent = tmp_path / "qtui" / "agents" / "q_learning.py"
     agent.write_text(agent.read_text().replace("future = 0.0 if", "future = 100.0 if"))
     assert value() == 100
+
+
+FAILS = "train --env tests.envs:Faulty-v0 --env-arg fail_after="
+
+
+@pytest.mark.parametrize("steps", [0, 9000])
+def test_an_unfinished_run_replaces_no_other_runs_files(qtui, steps):
+    qtui("train --episodes 40 --save n.qtui --csv n.csv")
+    before = [Path(name).read_bytes() for name in ("n.qtui", "n.csv")]
+    assert qtui(f"{FAILS}{steps} --save n.qtui --csv n.csv").status == 2
+    assert [Path(name).read_bytes() for name in ("n.qtui", "n.csv")] == before
+    assert [header.position.steps for _, header in autosaves()] == [steps] * bool(steps)
+
+
+def test_an_unfinished_run_replaces_the_file_that_it_came_from(qtui):
+    qtui(f"{FAILS}9000 --episodes 10 --save n.qtui")
+    qtui("train --from n.qtui --env tests.envs:Faulty-v0 --episodes 9999 --save ./n.qtui")
+    assert load_run(Path("n.qtui"), "tests.envs:Faulty-v0").steps > 9000
+
+
+def test_a_log_is_carried_on(qtui):
+    qtui("train --episodes 20000 --save c.qtui --csv c.csv")
+    qtui("train --from c.qtui --episodes 21000 --csv c.csv")
+    qtui("train --episodes 21000 --csv whole.csv")
+    assert Path("c.csv").read_text() == Path("whole.csv").read_text()
+    qtui("train --episodes 21000 --seed 1 --csv other.csv")
+    Path("c.csv").unlink()
+    assert "not this run's log" in qtui("train --from c.qtui --csv other.csv").err
+
+
+def test_save_goes_by_the_extension(qtui):
+    trained = qtui("train --episodes 50 --save q.npy --json").json
+    assert np.load("q.npy").tolist() == trained["q"]
+    assert qtui("train --episodes 50 --save alpha-0.5").status == 0
+    assert load_run(Path("alpha-0.5")).episodes == 50
+    assert "the extension decides" in qtui("train --save q.xlsx").err

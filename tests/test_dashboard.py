@@ -377,3 +377,26 @@ async def test_a_comparison_can_be_stopped():
         await user.sees("running 0/96")
         await user.press("space")
         await user.sees("stopped at 0/96")
+
+
+@pytest.mark.parametrize(
+    ("choices", "moves", "expected"),
+    [
+        ({"env": "CliffWalking-v1"}, "right", "fell off the cliff, back to 36, reward -100"),
+        ({"env": "CliffWalking-v1"}, "up right down", "fell off the cliff, back to 36"),
+        ({"agent": "monte-carlo", "max_steps": 1}, "left", "with max Q for the rest"),
+    ],
+)
+async def test_a_step_is_explained_as_what_it_was(choices, moves, expected):
+    async with dashboard(**choices) as user:
+        await user.press(f"m {moves}")
+        await user.sees(expected)
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 48)])
+async def test_an_action_with_two_digits_is_not_drawn_as_a_tie(size):
+    run = Run(Settings(env="tests.envs:Wide-v0"))
+    run.q[:, 11], run.visits[:, 11] = 1, 1
+    async with dashboard(size, run) as user:
+        await user.sees("[11]")
+        assert "+" not in "".join(user.screen.splitlines()[:-1])

@@ -20,6 +20,8 @@ FAULTS = {
     "episodes are cut off": {"env": "Taxi-v4", "max_steps": 8},
     "No policy does well": {"map": "HHHHHH/SFFFFG/HHHHHH"},
     "goes round in loops": {"slippery": False, "gamma": 1, "max_steps": 100},
+    "waiting costs nothing": {"gamma": 1, "agent": "sweeping"},
+    "train on to 20,000": {"env": "MountainCar-v0", "episodes": 1000},
     "keeps flipping": {"alpha": 0.9, "epsilon_min": 0.1},
     "of the buckets have been visited": {"env": "CartPole-v1", "buckets": "30x30x30x30"},
 }
@@ -42,7 +44,7 @@ def test_the_fault_is_named_and_the_remedy_helps(cause):
     before, cured = lately(run), run.settings.replace(**finding.changes)
     if not run.settings.fixed_differences(cured):
         run.change(**finding.changes)
-        run.train(2 * run.episodes)
+        run.train(max(2 * run.episodes, run.settings.episodes))
     else:
         run = Run(cured).train()
     assert lately(run) > before + 0.1
@@ -80,3 +82,9 @@ def test_a_healthy_run_gets_no_message_at_any_time(choices):
         run = Run(Settings(seed=seed, **choices))
         for tenth in range(11):
             assert not findings(run.train(run.settings.episodes * tenth // 10)), (seed, tenth)
+
+
+def test_it_is_not_told_to_set_what_it_has():
+    [finding] = findings(Run(Settings(map="random:32")).train())
+    assert "initial-q" not in str(finding)
+    assert Run(Settings(map="random:32").replace(**finding.changes)).train().score().value > 0.1

@@ -70,3 +70,11 @@ def test_no_numbers_upset_a_chart(values, width, height):
     low, high = round_limits(values)
     draw_chart(canvas, [Line(range(len(values)), values, "", tag="A")], 20, (low, high), best=high)
     assert "└" in str(canvas) and math.isfinite(high - low) and low < high
+
+
+def test_nothing_is_drawn_between_samples():
+    canvas = Canvas(8, 1, palette_for(None))
+    draw_sparkline(canvas, Line([0, 400, 799], [0, 1, 0.43], "", sampled=True), 800, (0, 1))
+    assert str(canvas) == "▁   █  ▄"
+    assert dots([0, 100], [0, 0], (0, 100), (0, 1), (4, 1), sampled=True) == ("⡀  ⢀",)
+    assert dots([0, 1], [0, 0], (0, 1), (0, 1), (4, 1), sampled=True) == ("⣀⣀⣀⣀",)

@@ -21,7 +21,7 @@ def trained(run, episodes=None):
     """As `train`, without the cost of a score curve."""
     episodes = episodes or run.settings.episodes
     while run.episodes < episodes:
-        run.advance(until_episode=episodes)
+        run.play(until_episode=episodes)
     return run
 
 

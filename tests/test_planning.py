@@ -144,3 +144,15 @@ def test_without_a_trusted_table_nothing_is_called_exact(chosen):
     assert not run.score().exact and run.best() is None
     with pytest.raises(QtuiError, match="cannot be solved"):
         solve(**chosen)
+
+
+@both_planners
+@pytest.mark.parametrize("shaping", [{}, {"hole_penalty": 1}])
+def test_values_far_below_the_tolerance_still_reach_the_start(method, shaping):
+    lake = {"map": "random:128", "slippery": False, "gamma": 0.9, **shaping}
+    planner = solve(method, **lake)
+    assert planner.converged and score(planner.policy, **lake) == 1
+
+
+def test_solve_says_when_gamma_is_why_the_optimal_table_scores_badly(qtui):
+    assert "try a gamma nearer 1" in qtui("solve --map 8x8 --gamma 0.3").err

@@ -109,18 +109,21 @@ def test_the_file_holds_the_map_itself(tmp_path):
 
 def test_opening_imports_no_module_unless_the_user_names_it(saved, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("trap.py").write_text("open('sprung', 'w').close()")
-    rewrite(saved, "run.json", lambda header: header["settings"].update(env="trap:FrozenLake-v1"))
+    Path("trap.py").write_text(
+        "import gymnasium; open('sprung', 'w').close()\n"
+        "gymnasium.register('Trap-v0', gymnasium.spec('FrozenLake-v1').entry_point)"
+    )
+    rewrite(saved, "run.json", lambda header: header["settings"].update(env="trap:Trap-v0"))
     with pytest.raises(QtuiError, match="name it yourself with --env"):
         load_run(saved)
     assert not Path("sprung").exists()
-    assert load_run(saved, "trap:FrozenLake-v1").episodes >= 7 and Path("sprung").exists()
+    assert load_run(saved, "trap:Trap-v0").episodes >= 7 and Path("sprung").exists()
 
 
 @pytest.mark.parametrize(
     ("name", "change", "message"),
     [
-        ("run.json", lambda h: h.update(version=2), "Upgrade qtui"),
+        ("run.json", lambda h: h.update(version=3), "Upgrade qtui"),
         ("run.json", lambda h: h["position"].__setitem__(3, 16), "state is out of range"),
         ("run.json", lambda h: h["position"].__setitem__(1, 10**6), "history is out of range"),
         ("run.json", lambda h: h["settings"].update(gamma=7), "gamma must be"),
@@ -194,15 +197,24 @@ def test_saving_keeps_a_link_and_the_files_permissions(saved):
     assert load_run(saved).episodes == 0
 
 
-def test_autosaves_keep_the_newest_and_the_longest(monkeypatch):
+def test_autosaves_keep_the_newest_and_those_that_cost_most_time(monkeypatch):
     monkeypatch.setattr(autosave, "NEWEST_KEPT", 3)
     monkeypatch.setattr(autosave, "LONGEST_KEPT", 1)
-    for moment, episodes in enumerate((5, 900, 6, 7, 8, 9, 10)):
+    for moment, episodes in enumerate((900, 5, 600, 7, 8, 9, 10)):
         keeper = Autosave(run := Run())
-        run.train(episodes)
+        assert run.train(episodes).seconds_in_all > 0
+        run.seconds_in_all = 60.0 if episodes == 5 else 0.01
         keeper.save()
         os.utime(keeper.path, (moment, moment))
-    assert [header.position.episode for _, header in autosaves()] == [10, 9, 8, 900]
+    assert [header.position.episode for _, header in autosaves()] == [10, 9, 8, 5]
+
+
+def test_a_run_saved_during_its_prefill_goes_on_as_it_would_have(tmp_path):
+    settings = Settings(agent="transition", prefill=5000)
+    (run := Run(settings)).play()
+    assert run.is_busy and not run.warm_up_steps
+    save_run(run, tmp_path / "run.qtui")
+    assert_same(load_run(tmp_path / "run.qtui").train(9), Run(settings).train(9))
 
 
 def test_an_untouched_run_is_not_autosaved():

@@ -211,3 +211,20 @@ def test_an_edited_lake_is_autosaved_before_any_step():
     changing.move_to_lake(session := session_of(), ("SF", "HG"), keep_table=False)
     session.put_away()
     assert next(autosaves())[1].rows == ["SF", "HG"]
+
+
+def test_the_curve_ends_at_the_score_on_show():
+    session = session_of(env="tests.envs:Box-v0")
+    do(session, Order(137))
+    take_snapshot(session)
+    snapshot = take_snapshot(settle(session))
+    curve = snapshot.scene.curves["score"]
+    assert (curve.xs[-1], curve.ys[-1]) == (137, snapshot.score.value)
+    assert curve.xs[:3].tolist() == [0, 1, 2]
+
+
+def test_samples_close_up_after_a_jump():
+    curve = Run().curve
+    curve.episodes, curve.values = [0, 2500, 3000], [0, 0.7, 0.7]
+    calm, curve.values[-1] = curve.next_after(3000), 0.2
+    assert (calm, curve.next_after(3000)) == (3200, 3050)

@@ -30,7 +30,7 @@ from qtui.training.catalogue import SETTINGS
         (
             "env_arg",
             ["a=1", "b=true", "c=x y", "d=(1,2)"],
-            {"a": 1, "b": True, "c": "x y", "d": [1, 2]},
+            {"a": 1, "b": True, "c": "x y", "d": (1, 2)},
         ),
         ("buckets", [1, 1, 6, 12], "1x1x6x12"),
         ("buckets", "(1, 1, 6, 12)", "1x1x6x12"),

@@ -192,6 +192,7 @@ def test_the_cells_sent_add_up_to_the_whole_screen():
     ("env", "flags", "has", "lacks"),
     [
         ({}, [], rb"48;2;", rb"48;5;"),
+        ({"NO_COLOR": ""}, [], rb"48;2;", rb"48;5;"),
         ({"COLORTERM": ""}, ["--theme", "light"], rb"48;5;231", rb"[34]8;2;"),
         ({"COLORTERM": "", "TERM": "xterm"}, [], rb"[;\[](107|47)[;m]", rb"[34]8;[25];"),
         (
@@ -204,7 +205,16 @@ def test_the_cells_sent_add_up_to_the_whole_screen():
         ({"PYTHONIOENCODING": "latin-1"}, [], rb"\+- ", rb"[\x80-\xff]|\\u"),
         ({}, ["--ascii"], rb"\+- ", rb"[\x80-\xff]"),
     ],
-    ids=["truecolor", "256 light", "16", "NO_COLOR", "C locale", "Latin-1", "--ascii"],
+    ids=[
+        "truecolor",
+        "empty NO_COLOR",
+        "256 light",
+        "16",
+        "NO_COLOR",
+        "C locale",
+        "Latin-1",
+        "--ascii",
+    ],
 )
 def test_it_uses_only_what_the_terminal_has(env, flags, has, lacks):
     with Terminal(*flags, env=env, size=(120, 36)) as terminal:
@@ -242,3 +252,16 @@ def mash(seed, presses, folder):
             errors="replace"
         )
     assert b"Traceback" not in terminal.output
+
+
+def test_a_hang_up_keeps_edits_that_were_not_confirmed():
+    with Terminal() as terminal:
+        trained(terminal)
+        terminal.press("2 home 1 i right space")
+        terminal.until("Editing")
+        terminal.run_for(0.5)
+        terminal.hang_up()
+        terminal.exit_status()
+    edited, before = (load_run(path) for path, _ in autosaves())
+    assert edited.world.rows[0] == "SHFF" and before.episodes == 100
+    assert np.array_equal(edited.q, before.q)

@@ -70,11 +70,10 @@ class TestTables:
         for state in np.flatnonzero(world.playable):
             for action in range(4):
                 [outcome] = outcomes(world.model, state, action)
-                if outcome.reward != -100:
-                    assert world.move_made(state, action, outcome.next_state) == action
+                assert world.move_made(state, action, *outcome[1:3]) == action
 
     def test_a_slip_is_told_from_the_move_chosen(self):
-        assert world_of().move_made(8, 3, 9) == 2
+        assert world_of().move_made(8, 3, 9, 0) == 2
 
     def test_taxi_states_are_named_as_gymnasium_numbers_them(self):
         state = gymnasium.make("Taxi-v4").unwrapped.encode(3, 1, 2, 0)
@@ -196,7 +195,7 @@ class TestThroughGymnasium:
         run, healthy = own("Faulty-v0", env_arg="fail_after=300"), own("Corridor-v0")
         with pytest.raises(WorldError, match=r"RuntimeError: the wheels came off \(envs.py:\d+\)"):
             while True:
-                run.advance()
+                run.play()
         for _ in range(300):
             healthy.step()
         assert run.steps == 300
@@ -230,6 +229,6 @@ class TestThroughGymnasium:
         settings = Settings(env="CartPole-v1", engine="gymnasium")
         straight, replayed = (Run(settings, mode=Mode.INTERPRETED) for _ in range(2))
         for _ in range(60):
-            replayed.player.adapter.replay(999, [0])
+            replayed.player.adapter.replay(999, [], [0])
             replayed.player.needs_replay = True
             assert straight.step() == replayed.step()

@@ -111,13 +111,15 @@ class Method:
     """Settings that are live for other agents, but that this one has built into what it knows."""
     explains: str = TD_SUM
     """The sum behind an update, with a slot for each of its numbers."""
+    explains_time_out: str = ""
+    """Where that sum is another after a time-out."""
     waits: str = "The last step of an episode is not learned from."
     """What to say after a step that brought no update."""
     holds: str = "values"
     adopt: Callable[[Any, Table], None] | None = _copy_table
     """Carries on from a table that came from elsewhere."""
-    warm_up: Callable[[Any, Values], tuple[Agent, int]] | None = None
-    """A stand-in that plays so many episodes before the run begins."""
+    warm_up: Callable[[Any, Values], tuple[Any, int]] | None = None
+    """A stand-in that has so many episodes still to play before the run begins."""
 
 
 @compiled

@@ -3,6 +3,9 @@
 Q(s,a) is the mean of the returns that followed the first visit to (s,a) in each episode. The
 n-th return counts for 1/n, but never for less than `alpha_min`, so that returns from a worse policy
 are forgotten in time.
+
+An episode that is cut off has no whole return. The table's value of the state that it had reached,
+max Q(s',·), stands in for the rest.
 """
 
 from typing import NamedTuple
@@ -84,6 +87,7 @@ METHOD = Method(
         "Taxi": {"alpha_min": 0.03, "epsilon_decay": 0.0002, "episodes": 50_000},
     },
     explains="{cell} = {old} + {alpha} × (return {future} − {old}) = {new}; {others}",
+    explains_time_out="{cell} {old} → {new}, to {future} with max Q for the rest; {others}",
     adopt=_adopt,
     waits="Monte Carlo learns nothing until the episode is over.",
 )

@@ -22,7 +22,7 @@ from qtui.agents.choice import EXPLORED, any_action, best_value, choose
 from qtui.agents.counts import NONE, Counts, no_counts
 from qtui.arrays import Table
 from qtui.jit import compiled
-from qtui.settings import Setting
+from qtui.settings import Setting, Values
 from qtui.settings.shared import TEMPORAL_DIFFERENCE
 
 PREFILL = Setting(
@@ -65,7 +65,6 @@ class Transition(NamedTuple):
 class Surveyor(NamedTuple):
     """Plays at random, and only counts."""
 
-    q: Table
     counts: Counts
 
     def act(self, state: int, rates: Rates, rng: Generator) -> tuple[int, int]:
@@ -80,11 +79,15 @@ def _create(start: Start) -> Transition:
     return Transition(start.table(), no_counts(start.shape), start.settings[NORMALIZE_ROWS])
 
 
+def _warm_up(agent: Transition, settings: Values) -> tuple[Surveyor, int]:
+    return Surveyor(agent.counts), 0 if agent.counts.newest[0] else settings[PREFILL]
+
+
 METHOD = Method(
     "transition",
     "Q-learning that averages over the outcomes it has counted",
     _create,
     settings=(*TEMPORAL_DIFFERENCE, PREFILL, NORMALIZE_ROWS),
     explains="{cell} = {old} + {alpha} × ({reward} + {gamma} × mean {future} − {old}) = {new}",
-    warm_up=lambda agent, settings: (Surveyor(agent.q, agent.counts), settings[PREFILL]),
+    warm_up=_warm_up,
 )

@@ -10,7 +10,7 @@ from qtui.analysis.knowledge import row_sums
 from qtui.planning.exact import expected_return, reachable
 from qtui.settings import shared
 from qtui.slices import Job
-from qtui.text import brief, counted
+from qtui.text import brief, counted, round_step
 from qtui.training.history import REWARD, TIMED_OUT
 from qtui.training.resolve import Settings
 from qtui.training.run import Run
@@ -22,6 +22,7 @@ from qtui.worlds.model import prospects_of
 
 _LEAST_EPISODES = 50
 _POOR_BEST = 0.1
+_LOOPS = "The greedy policy goes round in loops"
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,8 @@ def _findings(case: Case) -> Iterator[Finding]:
     checks: tuple[Callable[[Case], Finding | None], ...]
     if case.run.world.max_steps < case.usual[shared.MAX_STEPS] and (cut := _cut_off(case)):
         yield cut
+    elif idling := _waiting_is_free(case):
+        yield idling
     elif case.never_won():
         yield _exploration_ended(case) or _goal_never_reached(case)
     else:
@@ -140,12 +143,19 @@ def _goal_never_reached(case: Case) -> Finding:
     run = case.run
     cause = f"Goal never reached in {counted(run.episodes, 'episode')}"
     if run.settings.method.name == "sweeping":
-        return _train_on(run, cause)
-    detail = ""
-    if run.world.has_holes:
-        detail = "An optimistic start (initial-q 1) or a hole penalty also helps it to search."
-    changes = {setting.name: None for setting in run.settings.method.settings}
-    return Finding(cause, "switch to sweeping", changes | {"agent": "sweeping"}, detail)
+        return _train_on(case, cause)
+    settings, untried = run.settings, []
+    if shared.INITIAL_Q in settings.in_effect and settings[shared.INITIAL_Q] < 1:
+        untried.append("an optimistic start (initial-q 1)")
+    if shared.HOLE_PENALTY in settings.in_effect and not settings[shared.HOLE_PENALTY]:
+        untried.append("a hole penalty")
+    detail = f"{' or '.join(untried)} also helps it to search.".capitalize()
+    changes: dict[str, Any] = {setting.name: None for setting in settings.method.settings}
+    # It needs a few episodes for each state.
+    changes |= {"agent": "sweeping", "episodes": int(round_step(max(4 * len(run.q), 1000)))}
+    return Finding(
+        cause, "switch to sweeping", changes, detail * (run.world.has_holes and any(untried))
+    )
 
 
 def _cut_off(case: Case) -> Finding | None:
@@ -156,21 +166,30 @@ def _cut_off(case: Case) -> Finding | None:
     cause = (
         f"{case.timed_out():.0%} of episodes are cut off at {counted(run.world.max_steps, 'step')}"
     )
+    if run.world.max_steps >= case.usual[shared.MAX_STEPS]:
+        return _train_on(case, cause)  # the limit is long enough for a good policy
     return Finding(cause, f"allow {longer:,} steps", {"max_steps": longer})
 
 
-def _loops(case: Case) -> Finding | None:
+def _waiting_is_free(case: Case) -> Finding | None:
     run, settings = case.run, case.run.settings
+    is_free = settings[shared.GAMMA] == 1 and not settings[shared.STEP_COST]
+    if not (is_free and _pays_for_the_goal_alone(run)):
+        return None
+    if case.finishes >= 0.5 and case.timed_out() <= 0.5:
+        return None
+    detail, gamma = "With gamma 1, waiting costs nothing.", case.usual[shared.GAMMA]
+    return Finding(_LOOPS, f"set gamma to {gamma}", {"gamma": None}, detail)
+
+
+def _loops(case: Case) -> Finding | None:
+    settings = case.run.settings
     if case.finishes >= 0.5 or shared.GAMMA not in settings.in_effect:
         return None
-    cause = "The greedy policy goes round in loops"
-    if settings[shared.GAMMA] == 1 and run.world.has_holes and not settings[shared.STEP_COST]:
-        detail = "With gamma 1, waiting costs nothing."
-        return Finding(cause, "set gamma to 0.99", {"gamma": 0.99}, detail)
     if settings[shared.GAMMA] < 0.8:
         detail = "With so low a gamma, the goal is too far off to count."
-        return Finding(cause, "set gamma to 0.99", {"gamma": 0.99}, detail)
-    return _train_on(run, cause)
+        return Finding(_LOOPS, "set gamma to 0.99", {"gamma": 0.99}, detail)
+    return _train_on(case, _LOOPS)
 
 
 def _policy_flips(case: Case) -> Finding | None:
@@ -205,8 +224,8 @@ def _buckets_unvisited(case: Case) -> Finding | None:
     return Finding(cause, f"use buckets {case.usual[BUCKETS]}", changes)
 
 
-def _train_on(run: Run, cause: str) -> Finding:
-    episodes = 4 * max(run.episodes, 250)
+def _train_on(case: Case, cause: str) -> Finding:
+    episodes = max(4 * case.run.episodes, case.usual[shared.EPISODES])
     return Finding(cause, f"train on to {episodes:,} episodes", {"episodes": episodes})
 
 

@@ -23,11 +23,13 @@ def explain_move(world: World, moment: Moment) -> str:
     chosen = world.actions[step.action]
     name = chosen.glyph if chosen.is_a_direction else chosen.name
     parts = [f"State {step.state}: chose {name} ({_REASONS[moment.reason]})"]
-    made = world.move_made(step.state, step.action, step.next_state)
+    made = world.move_made(step.state, step.action, step.next_state, step.earned)
     if made != step.action:
         parts.append(f"slipped {world.actions[made].glyph}")
     if step.ended:
         parts.append(f"ended at {step.next_state}{_word_for(world, step.next_state)}")
+    elif mishap := world.mishap(step.earned):
+        parts.append(f"{mishap}, back to {step.next_state}")
     else:
         parts.append("stayed" if step.next_state == step.state else f"reached {step.next_state}")
     parts.append(f"reward {brief(step.earned)}")
@@ -44,8 +46,9 @@ def explain_update(run: Run, other_cells: int | None) -> str:
         return method.waits
     numbers = {**update._asdict(), "reward": step.reward, "gamma": gamma}
     letter = "P" if method.holds == "probabilities" else "Q"
+    form = (step.last and not step.ended and method.explains_time_out) or method.explains
     for digits in (4, 3):
-        sentence = method.explains.format(
+        sentence = form.format(
             cell=f"{letter}({step.state},{run.world.actions[step.action].glyph})",
             others="other cells" if other_cells is None else counted(other_cells, "other cell"),
             **{name: brief(number, digits) for name, number in numbers.items()},
@@ -79,7 +82,7 @@ def explain_state(knowledge: Knowledge, state: int) -> tuple[str, str]:
     if not world.exact:
         return heading, f"{verdict}, at {brief(knowledge.values[state])}."
     results = outcomes(world.model, state, action)
-    if len(results) == 1:
+    if len(results) == 1 and not world.mishap(results[0].reward):
         place = results[0].next_state
         return heading, f"{verdict}. It leads to {place}{_word_for(world, place)}."
     chances = ", ".join(_outcome(world, state, action, result) for result in results)
@@ -89,9 +92,11 @@ def explain_state(knowledge: Knowledge, state: int) -> tuple[str, str]:
 
 def _outcome(world: World, state: int, action: int, outcome: Outcome) -> str:
     place = outcome.next_state
+    made = world.actions[world.move_made(state, action, place, outcome.reward)].glyph
+    if world.mishap(outcome.reward):
+        return f"{outcome.chance:.0%} {made} a fall"
     if place == state:
         return f"{outcome.chance:.0%} stay put"
-    made = world.actions[world.move_made(state, action, place)].glyph
     return f"{outcome.chance:.0%} {made} to {world.inert.get(place, place)}"
 
 

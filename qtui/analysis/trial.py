@@ -67,7 +67,7 @@ def _trial(choices: Mapping[str, Any], seed: int) -> Job[Trial]:
     for checkpoint in checkpoints.tolist():
         while run.episodes < checkpoint:
             yield
-            run.player.advance(until_episode=checkpoint)
+            run.play(until_episode=checkpoint)
         scores.append((yield from run.curve.scoring(run.policy)).value)
     late = run.recent(late_episodes(episodes))[:, history.REWARD]
     curves = {"score": (checkpoints, np.array(scores)), **_training_curves(run)}

@@ -92,7 +92,6 @@ def qtui(context: click.Context, /, speed: str, theme: str, **flags: Any) -> int
     settings = Settings(**typed)
     notices = options.notices_about(settings, typed)
     run = Run(settings, mode=_eager())
-    notices += [run.describe_warm_up()] * bool(run.warm_up_steps)
     if last := next(autosaves(), None):
         episodes = counted(last[1].position.episode, "episode")
         notices.append(

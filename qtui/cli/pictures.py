@@ -33,7 +33,7 @@ def print_policy(knowledge: Knowledge) -> None:
 
 def print_scores(episodes: Sequence[int], scores: Sequence[float], best: float | None) -> None:
     picture = canvas(_CHART_HEIGHT, 80)
-    line = Line(episodes, scores, picture.palette.of_series(0))
+    line = Line(episodes, scores, picture.palette.of_series(0), sampled=True)
     limits = limits_from_zero(scores if best is None else [*scores, best])
     draw_chart(picture, [line], episodes[-1], limits, best)
     say("", f"Score by episode{'' if best is None else ', with the best possible dashed'}", picture)

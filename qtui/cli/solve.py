@@ -22,7 +22,7 @@ from qtui.planning.planner import (
 from qtui.slices import finish
 from qtui.text import brief, counted
 from qtui.training.catalogue import WORLD_SETTINGS
-from qtui.training.scoring import finding_best, scoring
+from qtui.training.scoring import finding_best, near_best, scoring
 
 _USED = (*WORLD_SETTINGS, *(setting.name for setting in (*PROBLEM, TOLERANCE)))
 
@@ -52,6 +52,11 @@ def solve(method: str, save: Path | None, as_json: bool, **flags: Any) -> None:
         score = finish(scoring(world, planner.policy, 0, mode))
     if not planner.converged:
         notice(f"The values had not settled after {MOST_SWEEPS:,} sweeps. Try a gamma below 1.")
+    elif best is not None and score.value < near_best(best) and settings.gamma < 1:
+        notice(
+            f"This table is optimal for gamma {brief(settings.gamma, 6)}, which makes light of "
+            "distant rewards. The score does not: try a gamma nearer 1."
+        )
     if save:
         export_plan(settings, planner, save)
     if as_json:

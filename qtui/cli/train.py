@@ -17,7 +17,8 @@ from qtui.errors import QtuiError
 from qtui.files import episode_log
 from qtui.files.atomic import replacing
 from qtui.files.autosave import Autosave
-from qtui.files.run_file import load_run, save_run
+from qtui.files.export import RUN_FORMATS, check_format, export_run
+from qtui.files.run_file import SUFFIX, load_run, save_run
 from qtui.settings import shared
 from qtui.slices import finish
 from qtui.text import abbreviate, brief, counted
@@ -30,7 +31,9 @@ _QUICK_TO_SOLVE = 10_000
 
 @click.command(cls=options.Command)
 @click.option("--from", "source", type=options.FILE, metavar="RUN", help="Go on from a saved run.")
-@click.option("--save", type=options.FILE, metavar="RUN", help="Save the run.")
+@click.option(
+    "--save", type=options.FILE, metavar="FILE", help="Save the run, or what `export` writes."
+)
 @click.option("--csv", type=options.FILE, metavar="FILE", help="Write a row for each episode.")
 @options.json_option
 @options.ascii_option
@@ -39,13 +42,17 @@ def train(
     source: Path | None, save: Path | None, csv: Path | None, as_json: bool, **flags: Any
 ) -> None:
     """Train, and print the policy, a curve and the score."""
-    options.check_outputs(save, csv, spare=None if save == source else source)
+    goes_back = bool(save and source and save.resolve() == source.resolve())
+    options.check_outputs(save, csv, spare=None if goes_back else source)
+    is_export = bool(save and not goes_back and save.suffix[1:2].isalpha())
+    is_export = bool(save and is_export and check_format(save, RUN_FORMATS) != SUFFIX)
     run = _open(source, flags)
+    earlier_log = _earlier_log(run, csv, source) if csv and source else None
     _introduce(run)
     report = Report(run.settings, run.episodes)
     steps_before = run.steps
-    with _kept(run, save) as autosave:
-        _train(run, report, csv, autosave)
+    with _kept(run, save, csv, goes_back, is_export) as autosave:
+        _train(run, report, csv, earlier_log, autosave)
         with output.working("Scoring"):
             score, best = run.score(), run.best()
             findings = finish(diagnosing(run, score.value, best))
@@ -89,41 +96,74 @@ def _introduce(run: Run) -> None:
     settings = run.settings
     if falls_at_once(run.player.schedule):
         notice(f"Epsilon is {describe_epsilon(run.player.schedule, settings[shared.EPISODES])}.")
-    if run.warm_up_steps and not run.steps:
-        notice(run.describe_warm_up())
     if len(run.q) <= _QUICK_TO_SOLVE and (finding := diagnose_world(run, run.best())):
         notice(f"{finding.cause}.")
 
 
+def _earlier_log(run: Run, csv: Path, source: Path) -> Path | None:
+    """The log to carry on: the one named, or the one that was kept beside an autosave."""
+    for path in (csv, source.with_suffix(".csv")):
+        if episode_log.is_log_of(run, path):
+            return path
+    if run.episodes > history.RECENT and csv.is_file() and csv.stat().st_size:
+        raise QtuiError(
+            f"{csv} is not this run's log as qtui wrote it, so it cannot be carried on. "
+            "Name a new file."
+        )
+    return None
+
+
+def _is_finished(run: Run) -> bool:
+    return run.episodes >= run.settings[shared.EPISODES]
+
+
 @contextmanager
-def _kept(run: Run, save: Path | None) -> Iterator[Autosave]:
-    """However the work inside ends, what the run has learned is kept."""
-    autosave, stopped_by = Autosave(run), None
+def _kept(
+    run: Run, save: Path | None, csv: Path | None, goes_back: bool, is_export: bool
+) -> Iterator[Autosave]:
+    """However the work inside ends, what the run has learned is kept, and so is an older file."""
+    autosave, stopped_by, saved = Autosave(run), None, None
     with output.signals_interrupt():
         try:
             yield autosave
         except (KeyboardInterrupt, QtuiError) as reason:
             stopped_by = reason
         try:
-            if save:
+            if save and is_export and _is_finished(run):
+                for message in export_run(run, save) or ():
+                    notice(message)
+            elif save and (_is_finished(run) or goes_back):
+                save_run(run, saved := save)
+            elif save and run.steps and not (is_export or save.exists()):
                 save_run(run, save)
         except QtuiError as failure:
-            stopped_by, save = failure, None
+            stopped_by, saved, save = failure, None, None
         if stopped_by:
-            _tell_how_to_go_on(run, save, autosave)
+            _tell_how_to_go_on(run, saved, autosave, {"--save": save, "--csv": csv})
             raise stopped_by
         with suppress(QtuiError, OSError):
             if autosave.path.exists():  # from the middle of a long run
                 autosave.save()
 
 
-def _train(run: Run, report: Report, csv: Path | None, autosave: Autosave) -> None:
-    """The log is kept too, if training is stopped."""
+def _train(
+    run: Run, report: Report, csv: Path | None, earlier: Path | None, autosave: Autosave
+) -> None:
+    """The log is kept too, if training is stopped: beside the autosave, to spare another run's."""
+
+    def elsewhere() -> Path | None:
+        is_anothers = csv and csv != earlier and csv.exists()
+        return autosave.path.with_suffix(".csv") if is_anothers and not _is_finished(run) else None
+
     stopped_by = None
     with (
-        replacing(csv) if csv else nullcontext() as log,
+        replacing(csv, elsewhere) if csv else nullcontext() as log,
         output.progress_bar("Training", run.settings[shared.EPISODES]) as show,
     ):
+        if log and (gap := episode_log.begin_log(log, run, earlier)):
+            notice(
+                f"The CSV lacks episodes {gap[0]:,} to {gap[-1]:,}, which the run does not keep."
+            )
         watch = _Watch(run, report, log, autosave, show)
         try:
             run.train(watch=watch)
@@ -147,16 +187,10 @@ class _Watch:
     ) -> None:
         self._report, self._log, self._autosave, self._show = report, log, autosave, show
         self._seen = run.episodes
-        if log:
-            earlier = run.recent(history.RECENT)
-            if len(earlier) < run.episodes:
-                notice(
-                    f"Only the last {history.RECENT:,} episodes were kept. The CSV starts there."
-                )
-            log.write(episode_log.HEADER)
-            episode_log.write_episodes(log, run.episodes - len(earlier), earlier)
 
     def __call__(self, run: Run) -> None:
+        for message in run.take_notices():
+            notice(message)
         if run.episodes > self._seen:
             rows, done_before, self._seen = (
                 run.recent(run.episodes - self._seen),
@@ -173,7 +207,9 @@ class _Watch:
             notice(f"Autosave failed. {error}")
 
 
-def _tell_how_to_go_on(run: Run, saved: Path | None, autosave: Autosave) -> None:
+def _tell_how_to_go_on(
+    run: Run, saved: Path | None, autosave: Autosave, outputs: dict[str, Path | None]
+) -> None:
     try:
         if not saved:
             autosave.save()
@@ -183,7 +219,7 @@ def _tell_how_to_go_on(run: Run, saved: Path | None, autosave: Autosave) -> None
     if (path := saved or autosave.path).exists():
         words = ["qtui", "train", "--from", str(path)]
         words += ["--env", run.settings.env] if ":" in run.settings.env else []
-        words += ["--save", str(saved)] if saved else []
+        words += [word for flag, to in outputs.items() if to for word in (flag, str(to))]
         notice(f"The run is kept, at episode {run.episodes:,}. To go on: {shlex.join(words)}")
 
 

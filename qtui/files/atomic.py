@@ -4,7 +4,7 @@ import errno
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -15,8 +15,8 @@ UNFINISHED = ".unfinished"
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once it is complete."""
+def replacing(path: Path, instead: Callable[[], Path | None] = lambda: None) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once complete, or of what `instead` then gives."""
     with about_file(path, "write"):
         if _is_a_stream(path):
             with path.open("wb") as stream:
@@ -27,6 +27,10 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
+            if elsewhere := instead():
+                elsewhere.parent.mkdir(parents=True, exist_ok=True)
+                shutil.move(draft, elsewhere)
+                return
             if target.exists():
                 shutil.copymode(target, draft)
             draft.replace(target)

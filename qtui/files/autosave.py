@@ -18,7 +18,7 @@ from qtui.training.state import State
 PERIOD_SECONDS = 30
 NEWEST_KEPT = 30
 LONGEST_KEPT = 10
-"""Of the older ones, so that a burst of restarts cannot push out a night's training."""
+"""Of the older ones, by time taken, so that restarts cannot push out a night's training."""
 _DAY = 24 * 60 * 60
 
 
@@ -99,10 +99,11 @@ def _prune() -> None:
     older = []
     for path in _newest_first(f"*{SUFFIX}")[NEWEST_KEPT:]:
         with suppress(QtuiError):  # what cannot be read may belong to a newer qtui
-            older.append((read_header(path).position.steps, path))
+            older.append((read_header(path).seconds, path))
     with suppress(OSError):
         for _, path in sorted(older, reverse=True)[LONGEST_KEPT:]:
             path.unlink()
+            path.with_suffix(".csv").unlink(missing_ok=True)
         for path in _newest_first(f".*{UNFINISHED}"):
             if path.stat().st_mtime < time.time() - _DAY:
                 path.unlink()

@@ -2,7 +2,6 @@
 
 import io
 import textwrap
-from itertools import compress
 from typing import Any
 
 import matplotlib
@@ -85,7 +84,7 @@ def plan_figure(settings: Settings, planner: Planner, suffix: str) -> bytes:
 
 
 def _draw_scores(axes: Axes, run: Run, title: str) -> None:
-    axes.plot(*run.scores(), ".-", color=_COLOURS[0], markersize=3)
+    axes.plot(*run.scores(), ".", color=_COLOURS[0], markersize=4, clip_on=False)
     _finish_curve(axes, title, run.best())
     if run.world.exact:
         axes.legend(loc="best")
@@ -177,8 +176,8 @@ def _draw_policy(figure: Figure, axes: Axes, knowledge: Knowledge, holds: str) -
     ):
         ink, text = "black", world.inert.get(int(state), "") if state != GAP else ""
         if not hidden[row, column]:
-            text = "".join(compress((a.glyph for a in world.actions), knowledge.greedy(int(state))))
-            text = text if len(text) <= (2 if max(states.shape) <= 8 else 1) else "+"
+            greedy = knowledge.greedy(int(state))
+            text = world.spell(greedy) if greedy.sum() <= 1 + (max(states.shape) <= 8) else "+"
             text += f"\n{brief(knowledge.values[state])}" if max(states.shape) <= 8 else ""
             ink = _ink_on(image, knowledge.values[state])
         elif max(states.shape) > 8:

@@ -17,6 +17,7 @@ import numpy as np
 from qtui.agents.choice import STEERED
 from qtui.arrays import within
 from qtui.errors import QtuiError, about_file
+from qtui.files import version_1
 from qtui.files.atomic import replacing
 from qtui.jit import Mode
 from qtui.text import MEGABYTE
@@ -30,7 +31,7 @@ from qtui.worlds.lake import Lake
 from qtui.worlds.lake_map import NAMED_MAPS, check_rows, spell
 
 FORMAT = "qtui run"
-VERSION = 1
+VERSION = 2
 SUFFIX = ".qtui"
 MAX_MEGABYTES = 2048
 _HEADER = "run.json"
@@ -49,6 +50,7 @@ class Header(msgspec.Struct, kw_only=True):
     moment: Moment
     generator: dict[str, Any]
     warm_up_steps: int
+    seconds: float
 
 
 def save_run(run: Run, path: Path, earlier: State | None = None) -> None:
@@ -65,6 +67,7 @@ def save_run(run: Run, path: Path, earlier: State | None = None) -> None:
         moment=state.moment,
         generator=dict(state.generator),
         warm_up_steps=run.warm_up_steps,
+        seconds=run.seconds_in_all,
     )
     episodes = np.array([*curve.episodes, *(episode for episode, _ in curve.waiting)], np.int64)
     waiting = np.array([policy for _, policy in curve.waiting], np.int64).reshape(-1, len(run.q))
@@ -83,18 +86,20 @@ def load_run(path: Path, env: str | None = None, mode: Mode | None = None) -> Ru
     """Open a run. If its world is in a module, `env` must name that too, or nothing is imported."""
     with _opened(path) as archive:
         header = _header_in(archive)
-        run = Run(_settings_in(header, env), mode=mode, warm_up=False)
+        run = Run(_settings_in(header, env), mode=mode)
         arrays = {
             name.removesuffix(".npy"): np.lib.format.read_array(io.BytesIO(archive.read(name)))
             for name in archive.namelist()
             if name.endswith(".npy")
         }
         _restore_curve(run, *(arrays.pop(name) for name in _CURVE))
+        if header.version == 1 and run.world.through_gymnasium:
+            arrays.pop("body", None)  # of a registration whose arguments were overlooked
         _check_arrays(arrays, state_of(run).arrays)
         changes = tuple(map(_checked_change, header.changes))
         restore(run, State(header.position, header.moment, header.generator, changes, arrays))
         _check_indices(run)
-    run.warm_up_steps = header.warm_up_steps
+    run.warm_up_steps, run.seconds_in_all = header.warm_up_steps, header.seconds
     return run
 
 
@@ -169,7 +174,7 @@ def _header_in(archive: zipfile.ZipFile) -> Header:
             f"A newer qtui wrote this, in format {fields['version']}, and this one reads up to "
             f"format {VERSION}. Upgrade qtui to open it."
         )
-    return msgspec.convert(fields, Header)
+    return msgspec.convert(version_1.header(fields) if fields["version"] == 1 else fields, Header)
 
 
 def _settings_in(header: Header, env: str | None) -> Settings:
@@ -177,6 +182,8 @@ def _settings_in(header: Header, env: str | None) -> Settings:
     if not set(saved) <= set(SETTINGS):
         raise _damaged(f"it has an unknown setting, {min(set(saved) - set(SETTINGS))!r}")
     check_trusted(str(saved["env"]), env)
+    if header.version == 1:
+        saved = version_1.settings(saved)
     if header.rows:
         rows = check_rows(tuple(header.rows))
         named = str(saved["map"]).startswith(("random:", *NAMED_MAPS))

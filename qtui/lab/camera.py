@@ -5,7 +5,7 @@ import math
 from qtui.agents.counts import chances_seen, counts_in
 from qtui.jit import is_compiling
 from qtui.lab.session import Session
-from qtui.lab.snapshot import Snapshot
+from qtui.lab.snapshot import Notice, Snapshot
 from qtui.settings import shared
 from qtui.text import abbreviate
 from qtui.training.schedule import describe_epsilon
@@ -31,10 +31,10 @@ def take_snapshot(session: Session, assess: bool = True) -> Snapshot:
         with session.surviving():
             assessor.assess(policy, running=is_training and not planning)
     is_current = assessor.is_current(policy)
-    if planning and assessor.score and is_current:
-        planning.note_score(assessor.score.value)
+    if assessor.score and is_current:
+        session.subject.note_score(assessor.score.value)
     scene = session.subject.scene(assessor.optimal)
-    notices, session.notices = tuple(session.notices), []
+    notices, session.notices = (*session.notices, *map(Notice, run.take_notices())), []
     return Snapshot(
         settings=run.settings,
         scene=session.demo.over(scene) if session.demo else scene,

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Collection
+from time import monotonic
 from typing import NamedTuple
 
 import numpy as np
@@ -13,12 +14,17 @@ from qtui.files.autosave import Autosave
 from qtui.lab.rewind import Rewind
 from qtui.lab.snapshot import Curve, Ghost, Scene, Walker
 from qtui.settings import shared
+from qtui.slices import Job
+from qtui.text import round_step
 from qtui.training import history
 from qtui.training.loop import NEVER, UNSTEERED
 from qtui.training.resolve import Settings
 from qtui.training.run import Run
 
 _COLUMNS = {"reward": history.REWARD, "steps": history.STEPS, "epsilon": history.EPSILON}
+_FINER = 8
+_LONGEST_WAIT = 1.5
+"""Seconds between slices. Any more is a pause, and not time that the run has cost."""
 
 
 class Order(NamedTuple):
@@ -39,6 +45,10 @@ class Learning:
         self._before: Table | None = None
         """The table before the last order, to show what that changed."""
         self._took_one_step = False
+        self._advanced_at = monotonic()
+        self._extra_scores: dict[int, float] = {}
+        self._extra_score: Job[None] | None = None
+        self._score_now = -1, 0.0
 
     @property
     def policy(self) -> Indices:
@@ -59,37 +69,56 @@ class Learning:
 
     def start(self) -> None:
         self._started_at, self._before = self.run.episodes, None
+        self._advanced_at = monotonic()
         self.rewind.mark()
 
     def advance(self, steps: int) -> int:
         run, before = self.run, self.run.steps
-        if run.curve.waiting:
-            run.curve.work()
-        else:
-            self._took_one_step = steps == 1
-            self._before = run.q.copy() if self._took_one_step else None
-            run.advance(steps, self._stop)
-            self.rewind.pass_by()
+        table = run.q.copy() if steps == 1 and not run.is_busy else None
+        self._spend_a_slice(steps, self._stop)
+        if run.steps > before:
+            self._before, self._took_one_step = table, steps == 1
         return run.steps - before
 
     def carry_out_order(self) -> None:
         """Spend one slice on the oldest order."""
-        run, order = self.run, self.orders[0]
+        run, order, before = self.run, self.orders[0], self.run.steps
         if self._order_ends is None:
             self.rewind.mark(one_step=not order.episodes)
             self._order_ends = run.episodes + order.episodes
             self._before = run.q.copy() if order.episodes <= 1 else None
             self._took_one_step = not order.episodes
         if order.episodes:
-            run.advance(until_episode=self._order_ends)
-            self.rewind.pass_by()
+            self._spend_a_slice(NEVER, self._order_ends)
         else:
             run.advance(1, steer=order.steer)
-        if run.curve.waiting and run.curve.is_cheap:
-            run.curve.work()
-        if run.episodes >= self._order_ends:
+        if run.steps > before and run.episodes >= self._order_ends:
             self.orders.popleft()
             self._order_ends = None
+
+    def _spend_a_slice(self, steps: int, until: int) -> None:
+        """Where scores are cheap, the screen gets more of them than the run keeps."""
+        run = self.run
+        if self._extra_score:
+            if next(self._extra_score, True):
+                self._extra_score = None
+            return
+        gap = int(round_step(1 + run.episodes / (_FINER * run.curve.density)))
+        due, before = (run.episodes // gap + 1) * gap if run.curve.is_cheap else NEVER, run.episodes
+        run.advance(steps, min(until, due))
+        if before < run.episodes == due and not run.curve.waiting:
+            self._extra_score = self._scoring(due, run.policy)
+        self.rewind.pass_by()
+        now = monotonic()
+        run.seconds_in_all += min(now - self._advanced_at, _LONGEST_WAIT)
+        self._advanced_at = now
+
+    def _scoring(self, episode: int, policy: Indices) -> Job[None]:
+        self._extra_scores[episode] = (yield from self.run.curve.scoring(policy)).value
+
+    def note_score(self, score: float) -> None:
+        """The score now, so that the curve's end is never stale."""
+        self._score_now = self.run.steps, score
 
     def cancel_orders(self) -> None:
         self.orders.clear()
@@ -105,15 +134,21 @@ class Learning:
         self.autosave.save(self.rewind.latest() if self.run.player.is_playing else None)
 
     def take_back(self) -> bool:
-        self._before = None
-        return self.rewind.take_back()
+        self._before, self._extra_score, self._score_now = None, None, (-1, 0.0)
+        taken = self.rewind.take_back()
+        kept = self._extra_scores.items()
+        self._extra_scores = {at: score for at, score in kept if at <= self.run.episodes}
+        return taken
 
     def curves(self) -> dict[str, Curve]:
         run = self.run
         ends, means = run.binned()
         latest = run.recent().mean(axis=0).tolist() if run.episodes else [None] * 3
         latest[history.EPSILON] = run.rates.epsilon
-        curves = {"score": Curve(np.array(run.curve.episodes), np.array(run.curve.values))}
+        scores = self._extra_scores | dict(zip(run.curve.episodes, run.curve.values, strict=True))
+        if self._score_now[0] == run.steps:
+            scores[run.episodes] = self._score_now[1]
+        curves = {"score": Curve(*np.array(sorted(scores.items())).reshape(-1, 2).T)}
         return curves | {name: Curve(ends, means[:, c], latest[c]) for name, c in _COLUMNS.items()}
 
     def ghost(self, label: str) -> Ghost:

@@ -111,7 +111,7 @@ class Rewind:
 
     def _replay_to(self, episode: int) -> None:
         while self._run.episodes < episode:
-            self._run.player.advance(until_episode=episode)
+            self._run.play(until_episode=episode)
 
 
 def _freeze(array: np.ndarray[Any, Any], before: Frozen | None) -> tuple[Frozen, int]:

@@ -7,8 +7,10 @@ from contextlib import contextmanager
 from time import monotonic
 
 from qtui.errors import QtuiError
+from qtui.files.autosave import Autosave
 from qtui.lab.assessor import Assessor
 from qtui.lab.demo import Demo
+from qtui.lab.lake_edits import carry_over
 from qtui.lab.learning import Learning, Order
 from qtui.lab.planning import Planning
 from qtui.lab.sketching import Sketching
@@ -127,6 +129,18 @@ class Session:
         self.catch_up()
         self.pause()
         self.learning.autosave.save_or_refuse_once()
+        self.sketching = None
+
+    def rescue(self) -> None:
+        """Keep what can be kept, from any thread: the run, and after it a lake being edited."""
+        self.learning.rescue()
+        sketching, self.sketching = self.sketching, None
+        if sketching and sketching.settings.world.rows != self.run.world.rows:  # type: ignore[attr-defined]
+            edited = Run(sketching.settings)
+            if edited.settings.method.adopt:
+                carry_over(self.run, edited)
+            (autosave := Autosave(edited)).keep_from_the_start()
+            autosave.save()
 
     def take_over(self, run: Run) -> None:
         """Put the present run away safely, and go on with this one."""
@@ -137,8 +151,6 @@ class Session:
             self.tell("A new run. The last one is a ghost on the curves, and o opens its autosave.")
         self.learning, self.assessor = Learning(run), Assessor(run)
         self.planning = self._rewound_to = None
-        if run.warm_up_steps and not run.steps:
-            self.tell(run.describe_warm_up())
 
     def tell(self, text: str) -> None:
         self.notices.append(Notice(text))
@@ -154,7 +166,7 @@ class Session:
 
     def idle_seconds(self) -> float:
         """How long `work` has nothing to do."""
-        if self.subject.orders or self.assessor.is_busy or self.run.curve.waiting:
+        if self.subject.orders or self.assessor.is_busy or self.run.is_busy:
             return 0.0
         if self.sketching and self.sketching.is_busy:
             return 0.0
@@ -179,15 +191,15 @@ class Session:
             return True
         if self.running:
             return self._play() or has_news
-        if self.run.curve.waiting:
-            self.run.curve.work()
-            return has_news or not self.run.curve.waiting
+        if self.run.is_busy:
+            self.run.advance()
+            return has_news or not self.run.is_busy
         return has_news
 
     def _play(self) -> bool:
         activity = self.demo or self.subject
-        if self.run.curve.waiting and activity is not self.learning:
-            self.run.curve.work()
+        if self.run.is_busy and activity is not self.learning:
+            self.run.advance()
         steps = self.throttle.allowance(self.rate)
         if steps:
             self.throttle.spend(activity.advance(steps))

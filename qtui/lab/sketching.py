@@ -15,7 +15,7 @@ from qtui.training.scoring import finding_best
 
 class Sketching:
     def __init__(self, settings: Settings, mode: Mode) -> None:
-        world = settings.world
+        self.settings, world = settings, settings.world
         q, visits = np.zeros(world.table_shape), np.zeros(world.table_shape, np.int64)
         self.sketch = Sketch(Knowledge(world, q, visits, np.zeros(len(q), np.bool_), visits[:, 0]))
         self._job: Job[None] | None = self._solving(settings, mode)

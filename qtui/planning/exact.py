@@ -27,12 +27,12 @@ def expected_return(model: Prospects, limit: int, policy: Indices | None, mode: 
     pace = Pace(first=1 + (200_000 if mode is Mode.COMPILED else 2000) // len(states))
     left, tolerance = limit, _NEGLIGIBLE / limit
     while True:
-        arguments = model, sheet, states, 1.0, policy is None, min(left, pace.size), tolerance
+        arguments = model, sheet, states, 1.0, policy is None, min(left, pace.size), tolerance, 1.0
         sweep = SWEEP.choose(mode, *arguments)
         pace.start()
-        sweeps, change, _ = sweep(*arguments)
+        sweeps, _, _, settled = sweep(*arguments)
         pace.finish(sweeps)
         left -= sweeps
-        if left == 0 or change <= tolerance:
+        if left == 0 or settled:
             return float(sheet.values[model.starts].sum()) / len(model.starts)
         yield

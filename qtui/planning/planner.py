@@ -18,7 +18,7 @@ VALUE_ITERATION, POLICY_ITERATION = PLANNERS = ("value-iteration", "policy-itera
 TOLERANCE = Setting(
     "tolerance",
     1e-10,
-    "Planning stops when no value changes by more than this in a sweep.",
+    "Planning stops when no value changes by more than this, and the tiny ones have settled.",
     low=0,
     rare=True,
 )
@@ -41,7 +41,7 @@ class Planner:
         self._gamma, self._tolerance, self._mode = values[GAMMA], values[TOLERANCE], mode
         # On a large world, evaluating an early policy to the last digit is time thrown away.
         self._round_length = min(max(500_000 // len(self._states), 20), _MOST_SWEEPS_A_ROUND)
-        self._evaluations = 0
+        self._evaluations, self._settled = 0, False
         self.method = method
         self.q, self.policy = self._sheet.q, self._sheet.policy
         self.sweeps = self.rounds = self.switched = 0
@@ -67,22 +67,23 @@ class Planner:
 
     def sweep(self, most: int = 1) -> int:
         """Make up to `most` sweeps of one kind, and return how many."""
-        was_settled = self.change <= self._tolerance
+        was_settled = self._settled
         if self.method == POLICY_ITERATION:
             evaluated = was_settled or self._evaluations >= self._round_length
             self.improved = evaluated and not self.improved
             most = 1 if self.improved else min(most, self._round_length - self._evaluations)
         most = min(most, MOST_SWEEPS - self.sweeps)
         problem = self._model, self._sheet, self._states, self._gamma
-        arguments = *problem, self.improved, most, self._tolerance
-        sweeps, self.change, self.switched = SWEEP.choose(self._mode, *arguments)(*arguments)
+        arguments = *problem, self.improved, most, self._tolerance, math.cbrt(self._tolerance)
+        sweep = SWEEP.choose(self._mode, *arguments)
+        sweeps, self.change, self.switched, self._settled = sweep(*arguments)
         self.sweeps += sweeps
         if self.method == POLICY_ITERATION:
             self.rounds += self.improved
             self._evaluations = 0 if self.improved else self._evaluations + sweeps
             self.converged = self.improved and was_settled and not self.switched
         else:
-            self.converged = self.change <= self._tolerance
+            self.converged = self._settled
         return sweeps
 
     def solving(self) -> Job[Self]:

@@ -48,16 +48,20 @@ def _sweep(
     improve: bool,
     most: int,
     tolerance: float,
-) -> tuple[int, float, int]:
+    growth: float,
+) -> tuple[int, float, int, bool]:
     """Synchronous sweeps over `states`, until no value changes by more than `tolerance`.
+
+    Nor may one grow by more than the share `growth` of itself: far from a reward, values are
+    smaller than any tolerance, and still decide the policy.
 
     Without `improve` they follow the policy. With it they take the best action, and the policy
     changes only for a better one: with gamma 1, an action that merely ties may lead nowhere.
-    Returns the sweeps made, and the largest change and the changed actions in the last.
+    Returns the sweeps made, the last one's largest change and changed actions, and if it settled.
     """
     q, values, fresh_values, policy = sheet
-    sweeps, change, switched = 0, np.inf, 0
-    while sweeps < most and change > tolerance:
+    sweeps, change, switched, settled = 0, np.inf, 0, False
+    while sweeps < most and not settled:
         sweeps, change, switched = sweeps + 1, 0.0, 0
         for state in states:
             kept, best = policy[state], -np.inf
@@ -72,9 +76,12 @@ def _sweep(
                 q[state, kept] = best = _backup(model, values, state, kept, gamma)
             fresh_values[state] = best
             change = max(change, abs(best - values[state]))
+        settled = change <= tolerance
         for state in states:
+            if settled and abs(fresh_values[state]) * (1 - growth) > abs(values[state]):
+                settled = False
             values[state] = fresh_values[state]
-    return sweeps, change, switched
+    return sweeps, change, switched, settled
 
 
 def _reach(

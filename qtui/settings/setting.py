@@ -36,6 +36,8 @@ class Setting(Generic[T]):
     """Words that are not among the choices, each with where to find it instead."""
     read: Callable[[Any], T] | None = None
     """Checks a value that is more than a number or a choice, and gives its usual spelling."""
+    write: Callable[[T], Any] = lambda value: value
+    """Puts a value in a form that JSON and TOML can hold."""
     live: bool = False
     """Whether a change applies to the run under way, rather than starting a new one."""
     when: "Callable[[Values], bool] | None" = None

@@ -1,14 +1,17 @@
 """The settings that worlds, agents and runs share. Each world and agent declares its own."""
 
 import ast
-import math
 import re
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from qtui.errors import QtuiError
 from qtui.settings.setting import Setting
 from qtui.settings.values import Values
+
+_PLAIN = (bool, int, float, str)
 
 
 def _read_env(raw: Any) -> str:
@@ -18,33 +21,38 @@ def _read_env(raw: Any) -> str:
 
 
 def _literal(text: str) -> Any:
+    is_a_word = text.lower() in ("true", "false", "none")
     try:
-        return ast.literal_eval(text.capitalize() if text.lower() in ("true", "false") else text)
+        return ast.literal_eval(text.capitalize() if is_a_word else text)
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         return text
 
 
-def _plain(key: str, value: Any) -> Any:
-    """Only what a settings file can hold, so that every run can be saved."""
-    if isinstance(value, list | tuple):
-        return [_plain(key, item) for item in value]
-    if isinstance(value, Mapping):
-        return {str(name): _plain(key, item) for name, item in value.items()}
-    if not isinstance(value, bool | int | float | str):
-        raise QtuiError(f"env-arg {key} must be a number, text, true, false or a list of those.")
-    if isinstance(value, float) and not math.isfinite(value):
-        raise QtuiError(f"env-arg {key} must be finite, not {value}.")
-    return value
-
-
 def _read_env_args(raw: Any) -> dict[str, Any]:
+    """Python literals, kept as they are: to an environment a tuple is not a list."""
     if isinstance(raw, str):
         raw = re.split(r"\s+(?=\w+=)", raw.strip()) if raw.strip() else []
     if isinstance(raw, list | tuple) and all(re.match(r"\w+=", str(pair)) for pair in raw):
         raw = {key: _literal(text) for key, text in (pair.split("=", 1) for pair in raw)}
     if not isinstance(raw, Mapping):
         raise QtuiError("env-arg must look like KEY=VALUE, such as is_rainy=true.")
-    return {str(key): _plain(key, value) for key, value in raw.items()}
+    args = {}
+    for key, value in raw.items():
+        text = repr(value.item() if isinstance(value, np.generic) else value)
+        if (literal := _literal(text)) is text:  # it could not be saved with the run
+            raise QtuiError(
+                f"env-arg {key} must be a finite number, text, true, false, None, or a list, "
+                "tuple or dict of those."
+            )
+        args[str(key)] = literal
+    return args
+
+
+def _write_env_args(args: dict[str, Any]) -> dict[str, Any] | list[str]:
+    def is_plain(value: Any) -> bool:
+        return all(map(is_plain, value)) if type(value) is list else type(value) in _PLAIN
+
+    return args if is_plain([*args.values()]) else [f"{k}={v!r}" for k, v in args.items()]
 
 
 def _is_epsilon_greedy(values: Values) -> bool:
@@ -72,6 +80,7 @@ ENV_ARG: Setting[dict[str, Any]] = Setting(
     {},
     "An argument for gymnasium.make, such as is_rainy=true.",
     read=_read_env_args,
+    write=_write_env_args,
     label="arguments",
     metavar="KEY=VALUE",
     rare=True,

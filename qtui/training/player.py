@@ -1,5 +1,6 @@
 """An agent in a world: the state that the loop works on, and the calling of it."""
 
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -44,9 +45,11 @@ class Player:
         self.mode = mode
         self.needs_replay = False
         """Whether a real environment has to be brought to where `at` says it is."""
+        self.notices: list[str] = []
         self.is_playing = False
         """While this holds, the arrays are ahead of `at`."""
-        self._pace = Pace(_FIRST_SLICE)
+        self._first_slice = 1 if adapter else _FIRST_SLICE  # one real step may take long
+        self._pace = Pace(self._first_slice)
         self._play = play
 
     @property
@@ -78,7 +81,8 @@ class Player:
         limits = before.steps + steps, min(until_episode, before.episode + RECENT)
         self._pace.start()
         self.is_playing = True
-        at, moment = self._play(*self._arguments(), before, *limits, steer)
+        with self.adapter.in_use() if self.adapter else nullcontext():
+            at, moment = self._play(*self._arguments(), before, *limits, steer)
         self.at, self.moment = (at, moment) if self.is_compiled else (_plain(at), _plain(moment))
         self.is_playing = False
         self._pace.finish(self.at.steps - before.steps)
@@ -88,11 +92,18 @@ class Player:
 
     def tune(self, agent: Agent, schedule: Schedule) -> None:
         # A step may now cost far more than it did.
-        self.agent, self.schedule, self._pace = agent, schedule, Pace(_FIRST_SLICE)
+        self.agent, self.schedule, self._pace = agent, schedule, Pace(self._first_slice)
 
     def catch_up(self) -> None:
-        if self.adapter and self.needs_replay and self.at.time:
-            self.adapter.replay(self.at.episode, self.record.trail.actions[: self.at.time].tolist())
+        at, trail = self.at, self.record.trail
+        if self.adapter and self.needs_replay and at.time:
+            states = [*trail.states[: at.time].tolist(), at.state]
+            if not self.adapter.replay(at.episode, trail.actions[: at.time].tolist(), states):
+                self.at = at._replace(time=0, earned=0.0)
+                self.notices.append(
+                    f"Episode {at.episode + 1:,} starts again: replayed, the environment went "
+                    "another way. To be reproducible it must draw from self.np_random."
+                )
         self.needs_replay = False
 
     def _arguments(self) -> tuple[Any, Agent, Schedule, Record, Generator]:

@@ -21,6 +21,7 @@ from qtui.training.catalogue import (
 )
 from qtui.worlds import World, installed_id, kind_of
 from qtui.worlds.foreign import Foreign
+from qtui.worlds.registration import find_spec, is_built_in
 
 
 class Settings(Values):
@@ -66,7 +67,8 @@ class Settings(Values):
         return Settings(**{name: value for name, value in kept.items() if value is not None})
 
     def as_dict(self) -> dict[str, Any]:
-        return {setting.name: self[setting] for setting in self.in_effect}
+        """In a form that JSON and TOML can hold, and that reads back the same."""
+        return {setting.name: setting.write(self[setting]) for setting in self.in_effect}
 
     def differences(self, other: "Settings") -> list[Setting[Any]]:
         return [setting for setting in SETTINGS.values() if self[setting] != other[setting]]
@@ -99,8 +101,12 @@ class Settings(Values):
         return _rebuild, (dict(self.chosen),)
 
     def _defaults(self, kind: type[World]) -> dict[str, Any]:
+        registered = parse_all(kind.registered(self.chosen.get("env", shared.ENV.default)))
+        if "map" in registered:
+            registered["map"] = str(registered["map"])
         defaults = {
-            **kind.defaults(Values(self.chosen)),
+            **kind.defaults(Values(registered | dict(self.chosen))),
+            **registered,
             **self.method.defaults,
             **self.method.defaults_by_world.get(kind.family, {}),
         }
@@ -127,12 +133,13 @@ def _world(kind: type[World], wanted: Mapping[str, Any]) -> World:
     own = (shared.ENV, *kind.settings, *OF_EVERY_WORLD)
     values = Values({setting.name: wanted[setting.name] for setting in own})
     # A user's environment may have been edited and registered again.
-    return _new_world(kind, values) if kind is Foreign else _shared_world(values)
+    is_fixed = kind is not Foreign and is_built_in(find_spec(values[shared.ENV]))
+    return _shared_world(values) if is_fixed else _new_world(kind, values)
 
 
 def _new_world(kind: type[World], values: Values) -> World:
     world = kind(values)
-    if world.env_args:
+    if values[shared.ENV_ARG]:
         world.make_env().close()  # so that a wrong argument is refused now
     return world
 

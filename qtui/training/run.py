@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Collection
+from copy import deepcopy
 from time import perf_counter
 from typing import Any, NamedTuple, Self
 
@@ -21,7 +22,8 @@ from qtui.training.loop import NEVER, UNSTEERED, Moment
 from qtui.training.player import WARM_UP, Player
 from qtui.training.resolve import Settings
 from qtui.training.schedule import Schedule, make_schedule
-from qtui.training.scoring import Score, ScoreCurve, finding_best
+from qtui.training.score_curve import ScoreCurve
+from qtui.training.scoring import Score, finding_best
 
 
 class Change(NamedTuple):
@@ -37,9 +39,7 @@ class Change(NamedTuple):
 class Run:
     """A seed fixes the result, however the run is paused, scored or saved on the way."""
 
-    def __init__(
-        self, settings: Settings | None = None, *, mode: Mode | None = None, warm_up: bool = True
-    ) -> None:
+    def __init__(self, settings: Settings | None = None, *, mode: Mode | None = None) -> None:
         self.settings = settings = settings or Settings()
         self.world = world = settings.world
         self.mode = mode or default_mode()
@@ -48,12 +48,15 @@ class Run:
         """The states whose rows were learned before this run, in a table that it adopted."""
         self.seconds = 0.0
         """Time spent training in this process, without compiling."""
+        self.seconds_in_all = 0.0
+        """What it would take to do it again, which decides how long an autosave is kept."""
         seed = settings[shared.SEED]
         rng = np.random.default_rng(seed)
         agent = settings.method.create(Start(settings, world.table_shape, world.best_reward, rng))
         adapter = world.adapter([seed]) if world.through_gymnasium else None
         self.player = Player(world, agent, self._schedule(), rng, adapter, self.mode)
-        self.warm_up_steps = self._warm_up() if warm_up else 0
+        self.warm_up_steps = 0
+        self._rehearsal: Player | None = None
         self.curve = ScoreCurve(world, seed, self.mode)
         self.curve.waiting.append((0, self.policy))
 
@@ -122,13 +125,11 @@ class Run:
         until = self.settings[shared.EPISODES] if episodes is None else episodes
         self.prepare()
         with deferred_interrupts() as allow_interrupt:
-            while self.episodes < until or self.curve.waiting:
+            while self.episodes < until or self.is_busy:
                 started = perf_counter()
-                if self.curve.waiting:
-                    self.curve.work()
-                else:
-                    self.advance(until_episode=until)
-                self.seconds += perf_counter() - started
+                self.advance(until_episode=until)
+                self.seconds += (spent := perf_counter() - started)
+                self.seconds_in_all += spent
                 if watch:
                     watch(self)
                 allow_interrupt()
@@ -143,17 +144,39 @@ class Run:
         """Take one step and learn from it. Give an action to choose it for the agent."""
         if action is not None and action not in range(len(self.world.actions)):
             raise QtuiError(f"The actions are 0 to {len(self.world.actions) - 1}, not {action}.")
-        self.advance(steps=1, steer=UNSTEERED if action is None else int(action))
+        before = self.steps
+        while self.steps == before:
+            self.advance(steps=1, steer=UNSTEERED if action is None else int(action))
         return self.player.moment
 
     def advance(
         self, steps: int = NEVER, until_episode: int = NEVER, steer: int = UNSTEERED
     ) -> None:
-        """Train for one slice, and set the policy aside if its score is due."""
+        """Spend one slice on what is next: a score that is due, the prefill, or training."""
+        if self.curve.waiting:
+            self.curve.work()
+            return
         due = self.curve.next_after(self.episodes)
-        self.player.advance(steps, min(until_episode, due), steer)
+        self.play(steps, min(until_episode, due), steer)
         if self.episodes == due:
             self.curve.waiting.append((due, self.policy))
+
+    def play(self, steps: int = NEVER, until_episode: int = NEVER, steer: int = UNSTEERED) -> None:
+        """Like `advance`, with no thought for the score curve."""
+        if not self.steps and self._stand_in()[1]:
+            self._warm_up()
+        else:
+            self.player.advance(steps, until_episode, steer)
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether there is work to do before the next step."""
+        return bool(self.curve.waiting or (not self.steps and self._stand_in()[1]))
+
+    def take_notices(self) -> list[str]:
+        """What the user should be told, once."""
+        notices, self.player.notices = self.player.notices, []
+        return notices
 
     def change(self, **rates: Any) -> None:
         """Change settings that may change during a run, such as `alpha`."""
@@ -211,11 +234,6 @@ class Run:
         self.curve.forget_after(-1)
         self.curve.waiting.append((0, self.policy))
 
-    def describe_warm_up(self) -> str:
-        _, episodes = self._stand_in()
-        play = f"{counted(episodes, 'episode')} of random play"
-        return f"The counts are prefilled from {play} ({counted(self.warm_up_steps, 'step')})."
-
     def _has_decayed(self, rate: Setting[float]) -> bool:
         return bool(getattr(self.rates, rate.name) != self.settings[rate])
 
@@ -236,14 +254,21 @@ class Run:
         warm_up = self.settings.method.warm_up
         return warm_up(self.player.agent, self.settings) if warm_up else (None, 0)
 
-    def _warm_up(self) -> int:
+    def _warm_up(self) -> None:
+        """One slice. It works on copies, so that a run saved meanwhile just begins it again."""
         player, (stand_in, episodes) = self.player, self._stand_in()
-        if not episodes:
-            return 0
-        seed = [self.settings[shared.SEED], WARM_UP]
-        adapter = self.world.adapter(seed) if player.adapter else None
-        rehearsal = Player(self.world, stand_in, player.schedule, player.rng, adapter, self.mode)
-        while rehearsal.at.episode < episodes:
-            rehearsal.advance(until_episode=episodes)
-        player.agent = player.agent._replace(**rehearsal.agent._asdict())
-        return rehearsal.at.steps
+        if not self._rehearsal:
+            seed = [self.settings[shared.SEED], WARM_UP]
+            adapter = self.world.adapter(seed) if player.adapter else None
+            stand_in, rng = deepcopy((stand_in, player.rng))
+            self._rehearsal = Player(self.world, stand_in, player.schedule, rng, adapter, self.mode)
+        rehearsal = self._rehearsal
+        rehearsal.advance(until_episode=episodes)
+        if rehearsal.at.episode == episodes:
+            player.agent = player.agent._replace(**rehearsal.agent._asdict())
+            player.rng.bit_generator.state = rehearsal.rng.bit_generator.state
+            self.warm_up_steps, self._rehearsal = rehearsal.at.steps, None
+            player.notices.append(
+                f"The counts are prefilled from {counted(episodes, 'episode')} of random play "
+                f"({counted(self.warm_up_steps, 'step')})."
+            )

@@ -36,7 +36,7 @@ def launch(session: Session, ascii_only: bool, light: bool) -> Ending:
         with rescuing:
             app.worker.stop(_WORKER_PATIENCE)
             try:
-                session.learning.rescue()
+                session.rescue()
             except QtuiError as error:
                 failures.append(str(error))
 

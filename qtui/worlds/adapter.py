@@ -5,16 +5,18 @@ import math
 import traceback
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import gymnasium
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 from numpy.typing import NDArray
 
 from qtui.errors import QtuiError, WorldError
 from qtui.jit import compiled
+from qtui.worlds.seeding import GlobalStreams, seed_globals, share_global_stream
 from qtui.worlds.spaces import Encoder
 
 FAILED = -1
@@ -42,7 +44,10 @@ class Remote(NamedTuple):
 class Adapter:
     """Owns the environment. Each episode has a seed of its own, so it can be replayed."""
 
-    def __init__(self, env: gymnasium.Env[Any, Any], encode: Encoder, seed: list[int]) -> None:
+    def __init__(
+        self, env: gymnasium.Env[Any, Any], encode: Encoder, seed: list[int], seeds_globals: bool
+    ) -> None:
+        self._streams = GlobalStreams() if seeds_globals else None
         self.observation: Any = None
         self._env = env
         self._encode = encode
@@ -51,13 +56,23 @@ class Adapter:
         self._failure: BaseException | None = None
         self.dynamics = Remote(_Callback(self._reset), _Callback(self._step), np.zeros(3))
 
-    def replay(self, episode: int, actions: Sequence[int]) -> None:
-        """Bring the environment to the middle of an episode."""
-        self._reset(episode)
-        for action in actions:
-            self.raise_failure()
-            self._step(action)
+    def in_use(self) -> AbstractContextManager[None]:
+        """Step the environment only inside this."""
+        return self._streams.in_place() if self._streams else nullcontext()
+
+    def replay(self, episode: int, actions: Sequence[int], states: Sequence[int]) -> bool:
+        """Bring the environment to the middle of an episode. False if it goes another way."""
+        with self.in_use():
+            state, result = self._reset(episode), self.dynamics.result
+            for action, expected in zip(actions, states, strict=False):
+                if state != expected:
+                    break
+                state = self._step(action)
+                state = FAILED if result[1] or result[2] else state
+            else:
+                expected = states[-1]
         self.raise_failure()
+        return state == expected
 
     def raise_failure(self) -> None:
         """An exception cannot cross compiled code, so it waits here."""
@@ -69,9 +84,10 @@ class Adapter:
     def _reset(self, episode: int) -> int:
         try:
             # 31 bits, because users' environments pass it on to generators that take no more.
-            self.observation, _ = self._env.reset(
-                seed=(self._first_seed + int(episode)) % (1 << 31)
-            )
+            seed = (self._first_seed + int(episode)) % (1 << 31)
+            if self._streams:
+                seed_globals(seed)
+            self.observation, _ = self._env.reset(seed=seed)
             return self._encode(self.observation)
         except BaseException as error:
             self._failure = error
@@ -92,9 +108,12 @@ class Adapter:
             return FAILED
 
 
-def make_env(env_id: str, max_steps: int, args: Mapping[str, Any]) -> gymnasium.Env[Any, Any]:
-    with _blamed_on(env_id), warnings.catch_warnings(action="ignore"):
-        return gymnasium.make(env_id, max_episode_steps=max_steps, disable_env_checker=True, **args)
+def make_env(spec: EnvSpec, max_steps: int, args: Mapping[str, Any]) -> gymnasium.Env[Any, Any]:
+    with _blamed_on(spec.id), warnings.catch_warnings(action="ignore"), GlobalStreams().in_place():
+        seed_globals(0)  # so that a layout drawn at random is the same in training and in scoring
+        env = gymnasium.make(spec, max_episode_steps=max_steps, disable_env_checker=True, **args)
+        share_global_stream(env)
+        return env
 
 
 @contextmanager

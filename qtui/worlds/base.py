@@ -1,8 +1,9 @@
 """What every world provides."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
+from itertools import compress
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 import gymnasium
@@ -14,9 +15,11 @@ from qtui.settings import Values
 from qtui.settings.shared import ENGINE, ENV, ENV_ARG, MAX_STEPS, Group
 from qtui.worlds.adapter import Adapter, make_env
 from qtui.worlds.model import Model, Prospects, prospects_of
+from qtui.worlds.registration import class_of, find_spec, is_built_in
 from qtui.worlds.spaces import Axis, Encoder, whole_number_encoder
 
 MAX_CELLS = 4_000_000
+_OF_MAKE = ("max_episode_steps", "disable_env_checker")
 
 
 class Dynamics(Protocol):
@@ -56,6 +59,8 @@ class World:
     """Episodes behind an estimated score."""
     exact: bool = False
     """Whether `model` describes it, so that scores can be exact."""
+    arguments: ClassVar[Mapping[str, str]] = {}
+    """Arguments of `gymnasium.make` that are settings here, each with the setting's name."""
     best_reward: float | None = None
     """The most that one step can earn, where that is known."""
     actions: tuple[Action, ...]
@@ -64,7 +69,10 @@ class World:
 
     def __init__(self, values: Values) -> None:
         self.env_id = values[ENV]
-        self.env_args = values[ENV_ARG]
+        self.spec = find_spec(self.env_id)
+        given = self.spec.kwargs | values[ENV_ARG]
+        self.env_args = {key: value for key, value in given.items() if key not in self.arguments}
+        """Those of the registration, under the user's."""
         self.max_steps = values[MAX_STEPS]
         self.through_gymnasium = values[ENGINE] == "gymnasium"
 
@@ -74,9 +82,27 @@ class World:
         return {}
 
     @classmethod
+    def settings_in(cls, args: Mapping[str, Any]) -> dict[str, Any]:
+        """The settings that mean what these arguments mean to `gymnasium.make`."""
+        return {name: args[key] for key, name in cls.arguments.items() if key in args}
+
+    @classmethod
+    def registered(cls, env_id: str) -> dict[str, Any]:
+        """What the registration sets. A built-in one's step limit is qtui's to set."""
+        spec = find_spec(env_id)
+        limit = None if is_built_in(spec) else spec.max_episode_steps
+        return cls.settings_in(spec.kwargs) | _limit_in({"max_episode_steps": limit})
+
+    @classmethod
     def translate(cls, chosen: Mapping[str, Any]) -> dict[str, Any]:
-        """Turn arguments for `gymnasium.make` into the settings that mean the same."""
-        return dict(chosen)
+        """Turn the user's arguments for `gymnasium.make` into the settings that mean the same."""
+        args, spec = chosen.get("env_arg", {}), find_spec(chosen.get("env", ENV.default))
+        rest = {key: value for key, value in args.items() if key not in (*cls.arguments, *_OF_MAKE)}
+        if len(rest) == len(args):
+            return dict(chosen)
+        named = {cls.arguments.get(key) for key in args}
+        meant = {k: v for k, v in cls.settings_in(spec.kwargs | args).items() if k in named}
+        return {**chosen, **meant, **_limit_in(args), "env_arg": rest}
 
     @property
     def title(self) -> str:
@@ -128,10 +154,11 @@ class World:
 
     def make_env(self) -> gymnasium.Env[Any, Any]:
         """The real Gymnasium environment."""
-        return make_env(self.env_id, self.max_steps, self.make_args)
+        return make_env(self.spec, self.max_steps, self.make_args)
 
     def adapter(self, seed: list[int]) -> Adapter:
-        return Adapter(self.make_env(), self.encoder, seed)
+        is_tidy = class_of(self.spec).startswith("gymnasium.envs.")  # it draws from np_random alone
+        return Adapter(self.make_env(), self.encoder, seed, seeds_globals=not is_tidy)
 
     def twin(self) -> Dynamics:
         """Fresh compiled dynamics, for a world that is not stepped through Gymnasium."""
@@ -146,9 +173,18 @@ class World:
             if axis.size > 1
         )
 
-    def move_made(self, state: int, action: int, next_state: int) -> int:
+    def spell(self, chosen: Iterable[bool]) -> str:
+        """The glyphs of some of the actions. Numbers are kept apart, or 1 and 2 would be 12."""
+        glyphs = compress((action.glyph for action in self.actions), chosen)
+        return ("" if self.actions[0].is_a_direction else "/").join(glyphs)
+
+    def move_made(self, state: int, action: int, next_state: int, reward: float) -> int:
         """The action that a step amounted to, after any slip."""
         return action
+
+    def mishap(self, reward: float) -> str:
+        """Words for a step that does not end where it was going."""
+        return ""
 
     def check_size(self, cure: str) -> None:
         states, actions = self.table_shape
@@ -157,3 +193,11 @@ class World:
                 f"{self.title} needs a table of {states:,} states × {actions:,} actions, "
                 f"and the limit is {MAX_CELLS:,} cells. {cure}"
             )
+
+
+def _limit_in(args: Mapping[str, Any]) -> dict[str, Any]:
+    """To Gymnasium, None is the usual limit and -1 is none."""
+    limit = args.get("max_episode_steps")
+    if isinstance(limit, int | float) and (limit == -1 or limit > MAX_STEPS.high):
+        limit = MAX_STEPS.high
+    return {} if limit is None else {"max_steps": limit}

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from qtui.jit import compiled
 from qtui.settings import Values
-from qtui.settings.shared import ENV
+from qtui.settings.shared import ENV, ENV_ARG
 from qtui.worlds.base import LEFT, RIGHT
 from qtui.worlds.buckets import Buckets
 from qtui.worlds.control import ControlWorld
+from qtui.worlds.registration import find_spec
 
 GRAVITY = 9.8
 POLE_MASS = 0.1
@@ -23,6 +24,7 @@ FORCE = 10.0
 TICK = 0.02
 TRACK_END = 2.4
 FALLEN = 12 * 2 * math.pi / 360
+_PAYS_FOR_FALLING = "sutton_barto_reward"
 
 
 @compiled
@@ -70,12 +72,21 @@ class CartPole(ControlWorld):
         "spin": (-2.0, 2.0),
     }
 
+    def __init__(self, values: Values) -> None:
+        super().__init__(values)
+        if self.env_args.get(_PAYS_FOR_FALLING):
+            self.best_reward = 0.0
+
     @classmethod
     def defaults(cls, chosen: Values) -> Mapping[str, Any]:
-        limit = 200 if chosen[ENV].endswith("-v0") else 500
+        spec = find_spec(chosen[ENV])
+        limit = getattr(chosen, "max_steps", spec.max_episode_steps or 500)
         return {
             "max_steps": limit,
-            "mark": 0.95 * limit,
+            # Under Sutton and Barto's reward the score is minus the chance of a fall.
+            "mark": -0.05
+            if (spec.kwargs | chosen[ENV_ARG]).get(_PAYS_FOR_FALLING)
+            else 0.95 * limit,
             "buckets": "1x2x6x6",
             "ranges": "2.4,3,0.21,2",
             # A bucket lumps unlike states together, so the table settles only if alpha fades.

@@ -2,20 +2,22 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 from qtui.settings import Values
-from qtui.settings.shared import ENV, SLIPPERY
+from qtui.settings.shared import SLIPPERY
 from qtui.worlds.base import DOWN, LEFT, RIGHT, UP
 from qtui.worlds.spaces import Axis
-from qtui.worlds.tabular import GridWorld, adopt_args
+from qtui.worlds.tabular import GridWorld
 
 START, GOAL = 36, 47
+FALL = -100
 
 
 class Cliff(GridWorld):
     family = "CliffWalking"
     settings = (SLIPPERY,)
+    arguments: ClassVar = {"is_slippery": "slippery"}
     best_reward = -1.0
     actions = (UP, RIGHT, DOWN, LEFT)
     axes = (Axis("row", 4), Axis("column", 12))
@@ -26,16 +28,7 @@ class Cliff(GridWorld):
 
     @classmethod
     def defaults(cls, chosen: Values) -> Mapping[str, Any]:
-        return {
-            "slippery": "Slippery" in chosen[ENV],
-            "max_steps": 1000,
-            "episodes": 2000,
-            "mark": -20.0,
-        }
-
-    @classmethod
-    def translate(cls, chosen: Mapping[str, Any]) -> dict[str, Any]:
-        return adopt_args(chosen, {"is_slippery": "slippery"})
+        return {"slippery": False, "max_steps": 1000, "episodes": 2000, "mark": -20.0}
 
     @property
     def title(self) -> str:
@@ -48,3 +41,11 @@ class Cliff(GridWorld):
     @property
     def make_args(self) -> dict[str, Any]:
         return {**self.env_args, "is_slippery": self.slippery}
+
+    def move_made(self, state: int, action: int, next_state: int, reward: float) -> int:
+        if reward == FALL:
+            return self.actions.index(RIGHT if state == START else DOWN)
+        return super().move_made(state, action, next_state, reward)
+
+    def mishap(self, reward: float) -> str:
+        return "fell off the cliff" if reward == FALL else ""

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-import gymnasium
 import numpy as np
 from gymnasium import spaces
 
@@ -12,6 +11,7 @@ from qtui.settings import Values
 from qtui.settings.shared import ENV, MAX_STEPS
 from qtui.worlds.base import Action, World
 from qtui.worlds.buckets import BUCKETING, bucket_encoder, cut_into_buckets
+from qtui.worlds.registration import find_spec
 from qtui.worlds.spaces import Axis, Encoder, whole_number_encoder
 
 MAX_AXES = 24
@@ -47,8 +47,8 @@ class Foreign(World):
 
     @classmethod
     def defaults(cls, chosen: Values) -> Mapping[str, Any]:
-        limit = gymnasium.spec(chosen[ENV].rpartition(":")[2]).max_episode_steps
-        return {"max_steps": min(limit or MAX_STEPS.default, int(MAX_STEPS.high)), "episodes": 2000}
+        limit = find_spec(chosen[ENV]).max_episode_steps
+        return {"max_steps": limit or MAX_STEPS.default, "episodes": 2000}
 
     @property
     def encoder(self) -> Encoder:

@@ -2,16 +2,18 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
+
+import numpy as np
 
 from qtui.errors import QtuiError
 from qtui.settings import Setting, Values
 from qtui.settings.setting import LARGEST
-from qtui.settings.shared import ENV, SLIPPERY
+from qtui.settings.shared import SLIPPERY
 from qtui.worlds.base import DOWN, LEFT, RIGHT, UP
 from qtui.worlds.lake_map import read_map, rows_of
 from qtui.worlds.spaces import Axis
-from qtui.worlds.tabular import GridWorld, adopt_args
+from qtui.worlds.tabular import GridWorld
 
 MAP = Setting(
     "map",
@@ -40,6 +42,7 @@ ICE = Setting(
 class Lake(GridWorld):
     family = "FrozenLake"
     settings = (MAP, ICE, SLIPPERY)
+    arguments: ClassVar = {"is_slippery": "slippery", "map_name": "map", "desc": "map"}
     has_holes = True
     actions = (LEFT, DOWN, RIGHT, UP)
 
@@ -50,18 +53,16 @@ class Lake(GridWorld):
         self.slippery = values[SLIPPERY]
         self.axes = (Axis("row", len(self.rows)), Axis("column", len(self.rows[0])))
         rewards = self.env_args.get("reward_schedule", [1, 0, 0])
-        is_a_list = isinstance(rewards, list) and len(rewards) == 3
+        is_a_list = isinstance(rewards, list | tuple) and len(rewards) == 3
         if not (is_a_list and all(type(r) in (int, float) and abs(r) <= LARGEST for r in rewards)):
             raise QtuiError("env-arg reward_schedule takes three numbers: (goal, hole, ice).")
         self.best_reward = float(max(rewards))
 
     @classmethod
     def defaults(cls, chosen: Values) -> Mapping[str, Any]:
-        spelling = getattr(chosen, "map", "8x8" if "8x8" in chosen[ENV] else MAP.default)
-        rows = rows_of(spelling, chosen[ICE])
+        rows = rows_of(chosen[MAP], chosen[ICE])
         tiles = len(rows) * len(rows[0])
         return {
-            "map": spelling,
             "max_steps": max(100, 25 * max(len(rows), len(rows[0]))),
             # No tile is worth more than 1, so every untried action is tempting.
             "initial_q": 1.0,
@@ -71,8 +72,11 @@ class Lake(GridWorld):
         }
 
     @classmethod
-    def translate(cls, chosen: Mapping[str, Any]) -> dict[str, Any]:
-        return adopt_args(chosen, {"is_slippery": "slippery", "map_name": "map", "desc": "map"})
+    def settings_in(cls, args: Mapping[str, Any]) -> dict[str, Any]:
+        """`desc` wins over `map_name`, and with neither Gymnasium draws a random 8x8 lake."""
+        desc, name = args.get("desc"), args.get("map_name", MAP.default)
+        rows = desc.astype(str).tolist() if isinstance(desc, np.ndarray) else desc
+        return super().settings_in(args) | {"map": (name or "random:8") if rows is None else rows}
 
     @property
     def title(self) -> str:

@@ -1,7 +1,6 @@
 """Worlds that Gymnasium describes with a transition table."""
 
 from functools import cached_property
-from typing import Any
 
 from qtui.errors import QtuiError
 from qtui.settings import Values
@@ -36,19 +35,9 @@ class GridWorld(World):
         rows, columns = self.shape[:2]
         return divmod(state // (self.table_shape[0] // (rows * columns)), columns)
 
-    def move_made(self, state: int, action: int, next_state: int) -> int:
+    def move_made(self, state: int, action: int, next_state: int, reward: float) -> int:
         (row, column), (next_row, next_column) = self.tile(state), self.tile(next_state)
         for index, move in enumerate(self.actions):
             if _OFFSETS.get(move) == (next_row - row, next_column - column):
                 return index
         return action
-
-
-def adopt_args(chosen: Any, names: dict[str, str]) -> dict[str, Any]:
-    """Move arguments of `gymnasium.make` to the settings that `names` maps them to."""
-    args = chosen.get("env_arg", {})
-    adopted = {names[key]: value for key, value in args.items() if key in names}
-    if not adopted:
-        return dict(chosen)
-    rest = {key: value for key, value in args.items() if key not in names}
-    return {**chosen, **adopted, "env_arg": rest}

@@ -1,7 +1,7 @@
 """A plane of states as coloured tiles, with arrows, the agent and the cursor."""
 
 from dataclasses import dataclass, field
-from itertools import compress, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -61,7 +61,7 @@ class Board:
         size = width - gap_x, height - gap_y
         for (row, column), tile in self._tiles(placing.states, canvas.palette, size, gap_y):
             x, y = placing.left + column * width, placing.top + row * height
-            draw_tile(canvas, x, y, *size, tile)
+            draw_tile(canvas, x, y, *size, tile, has_gap=bool(gap_x))
             if gap_x and not gap_y:  # only a wall is to look like one
                 canvas.part(x + size[0], y, 1, height).fill(tile.paper)
             if gap_y and tile.paper:
@@ -81,6 +81,8 @@ class Board:
         heading = int(bool(plane.column_labels))
         room_x, room_y = max(canvas.width - margin, 1), max(canvas.height - heading, 1)
         width, height = _tile_size(room_x // columns, room_y // rows, bool(heading))
+        if (longest := max(len(action.glyph) for action in self.world.actions)) > 1:
+            width = max(width, min(longest + 2, room_x))
         shown = min(rows, room_y // height), min(columns, room_x // width)
         focus = plane.find(self.keep_in_view) or self.origin
         top, left = map(_scrolled, self.origin, focus, shown, (rows, columns))
@@ -100,7 +102,6 @@ class Board:
         places = np.argwhere(states != GAP)
         states = states[states != GAP]
         glyphs = [action.glyph for action in world.actions]
-        between = "" if world.actions[0].is_a_direction else "/"
         has_sides = shows_every_action(*size) and isinstance(world, GridWorld)
         path = set(walker.path) if isinstance(world, GridWorld) else ()
         badges = _badges(world, states)
@@ -126,7 +127,7 @@ class Board:
                 paper, ink, arrows = (
                     shade,
                     palette.ink_on(shade),
-                    between.join(compress(glyphs, greedy)),
+                    world.spell(greedy),
                 )
             else:
                 paper = chequer if chequer and (row + column) % 2 else palette.unvisited

@@ -26,6 +26,8 @@ class Line(NamedTuple):
     band: tuple[ArrayLike, ArrayLike] | None = None
     tag: str = ""
     """A character at its end and in the legend, to tell it apart without colour."""
+    sampled: bool = False
+    """Whether nothing is known between its points, so that nothing is drawn there."""
 
 
 def round_limits(values: Iterable[float], ticks: int = 5) -> Limits:
@@ -79,7 +81,8 @@ def draw_chart(
         ]
         draw_dots(area, dashes, palette.muted)
     for line in lines:
-        draw_dots(area, dots(line.xs, line.ys, (0, span), limits, size), line.ink, "bold")
+        rows = dots(line.xs, line.ys, (0, span), limits, size, line.sampled)
+        draw_dots(area, rows, line.ink, "bold")
     _draw_tags(area, lines, span, limits)
 
 
@@ -156,17 +159,20 @@ def draw_legend(canvas: Canvas, entries: Iterable[tuple[str, str, str]]) -> None
 
 def draw_sparkline(canvas: Canvas, line: Line, span: float, limits: Limits) -> None:
     """Bars as tall as the canvas. Where the line has not got to, it leaves what is there."""
-    shares = (_per_column(line.xs, line.ys, span, canvas.width) - limits[0]) / (
-        limits[1] - limits[0]
-    )
+    means = _per_column(line.xs, line.ys, span, canvas.width, line.sampled)
+    shares = (means - limits[0]) / (limits[1] - limits[0])
     eighths = 1 + np.rint(np.nan_to_num(shares).clip(0, 1) * (8 * canvas.height - 1)).astype(int)
     for y in range(canvas.height):
-        levels = (eighths - 8 * (canvas.height - 1 - y)).clip(0, 8)
-        canvas.put(0, y, "".join(_BARS[level] for level in levels.tolist()), line.ink)
+        levels = (eighths - 8 * (canvas.height - 1 - y)).clip(0, 8).tolist()
+        bars = (_BARS[n] if known else "?" for n, known in zip(levels, means == means, strict=True))
+        for run in re.finditer("[^?]+", "".join(bars)):
+            canvas.put(run.start(), y, run[0], line.ink)
 
 
-def _per_column(xs: ArrayLike, ys: ArrayLike, span: float, width: int) -> NDArray[np.float64]:
-    """The line's mean in each column that it reaches."""
+def _per_column(
+    xs: ArrayLike, ys: ArrayLike, span: float, width: int, sampled: bool = False
+) -> NDArray[np.float64]:
+    """The line's mean in each column that it reaches; if sampled, NaN where it has no point."""
     xs, ys = np.asarray(xs, float), np.asarray(ys, float)
     if not len(xs) or width < 1:
         return np.zeros(0)
@@ -174,7 +180,11 @@ def _per_column(xs: ArrayLike, ys: ArrayLike, span: float, width: int) -> NDArra
     inside = xs <= span
     columns = np.minimum(xs[inside] / span * width, count - 1).astype(int)
     points = np.bincount(columns, minlength=count)
-    between = np.interp((np.arange(count) + 0.5) * span / width, xs, ys)
+    middles = (np.arange(count) + 0.5) * span / width
+    between = np.interp(middles, xs, ys)
+    if sampled:  # A column within one episode of a sample shows that: no episode lies between.
+        latest = np.maximum(np.searchsorted(xs, middles) - 1, 0)
+        between = np.where(middles - xs[latest] < 1, ys[latest], np.nan)
     return np.where(
         points, np.bincount(columns, ys[inside], count) / np.maximum(points, 1), between
     )

@@ -4,6 +4,7 @@ A NaN, or a point far outside the limits, aborts the process. Its figure is glob
 thread-safe, and is clamped to the terminal. Its time grows with the number of points.
 """
 
+import math
 import threading
 from collections.abc import Sequence
 from functools import lru_cache
@@ -17,9 +18,17 @@ _figure_in_use = threading.Lock()
 
 
 def dots(
-    xs: ArrayLike, ys: ArrayLike, x_limits: Point, y_limits: Point, size: tuple[int, int]
+    xs: ArrayLike,
+    ys: ArrayLike,
+    x_limits: Point,
+    y_limits: Point,
+    size: tuple[int, int],
+    sampled: bool = False,
 ) -> Sequence[str]:
-    """Rows of braille for a line through the points, with spaces where it does not pass."""
+    """Rows of braille for a line through the points, with spaces where it does not pass.
+
+    Sampled points are joined only where neither a cell nor a whole x lies between them.
+    """
     width, height = size
     with np.errstate(all="ignore"):
         across = (np.asarray(xs, float) - x_limits[0]) / (x_limits[1] - x_limits[0])
@@ -32,18 +41,30 @@ def dots(
     taken, places = np.unique(columns, return_inverse=True)
     means = np.bincount(places, up[usable].clip(0, 1)) / np.bincount(places)
     rows = np.rint(means * (4 * height - 1))
-    return _draw(tuple(taken.tolist()), tuple(rows.tolist()), width, height)
+    reach = max(3, math.ceil((2 * width - 1) / (x_limits[1] - x_limits[0])))
+    breaks = tuple((np.flatnonzero(np.diff(taken) > reach) + 1).tolist()) if sampled else ()
+    return _draw(tuple(taken.tolist()), tuple(rows.tolist()), width, height, breaks)
 
 
 def stroke(start: Point, end: Point, size: tuple[int, int]) -> Sequence[str]:
     """A straight line between two points, counted in dots from the bottom left."""
     width, height = size
     ends = np.nan_to_num([start, end]).clip(0, (2 * width - 1, 4 * height - 1)).round()
-    return _draw(*map(tuple, ends.T.tolist()), width, height) if width > 1 and height else ()
+    return (
+        _draw(tuple(ends[:, 0].tolist()), tuple(ends[:, 1].tolist()), width, height)
+        if width > 1 and height
+        else ()
+    )
 
 
 @lru_cache(maxsize=64)
-def _draw(xs: tuple[float, ...], ys: tuple[float, ...], width: int, height: int) -> Sequence[str]:
+def _draw(
+    xs: tuple[float, ...],
+    ys: tuple[float, ...],
+    width: int,
+    height: int,
+    breaks: tuple[int, ...] = (),
+) -> Sequence[str]:
     import plotext
 
     with _figure_in_use:
@@ -54,5 +75,8 @@ def _draw(xs: tuple[float, ...], ys: tuple[float, ...], width: int, height: int)
         figure.axes(False)
         for axis, count in (("x", 2 * width), ("y", 4 * height)):
             figure.ruler(axis).frequency(0).alignment(lim="edge").lim(-0.5, count - 0.5)
-        figure.draw(figure.signal(list(xs), list(ys), marker="braille").lines())
+        signal = figure.signal(list(xs), list(ys), marker="braille").lines()
+        for index in breaks:
+            signal.line(index, False)
+        figure.draw(signal)
         return tuple(figure.build().string(colorless=True).splitlines())

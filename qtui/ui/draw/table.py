@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import compress
 
 import numpy as np
 
@@ -38,9 +37,10 @@ class QTable:
         knowledge, palette = self.scene.knowledge, canvas.palette
         actions = knowledge.world.actions
         label = len(str(len(knowledge.q) - 1)) + 1
-        has_arrows = canvas.width - label - 3 >= len(actions) * 7
+        glyph = max(len(action.glyph) for action in actions)
+        has_arrows = canvas.width - label - 2 - glyph >= len(actions) * 7
         left = (
-            label + 3 * has_arrows
+            label + 2 + glyph
             if has_arrows
             else min(label + 1, max(canvas.width - len(actions) * _NARROWEST, label))
         )
@@ -67,8 +67,8 @@ class QTable:
                 )
                 continue
             if has_arrows and knowledge.known[state]:
-                arrows = "".join(compress((a.glyph for a in actions), knowledge.greedy(state)))
-                canvas.put(label + 1, y, squeeze(arrows, 1))
+                arrows = knowledge.world.spell(knowledge.greedy(state))
+                canvas.put(label + 1, y, squeeze(arrows, glyph))
             self._draw_row(canvas.part(left, y, height=1), state, shown, width)
 
     def _actions_in_view(self, fitting: int) -> slice:

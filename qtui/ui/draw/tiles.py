@@ -32,6 +32,8 @@ def squeeze(arrows: str, room: int) -> str:
     """Ties are shown as ties, however little room there is."""
     if len(arrows) <= room:
         return arrows
+    if arrows.lstrip("-").isdecimal():  # one action, with a long number
+        return "#"
     return _SIGNS.get(arrows) or _TIES.get(frozenset(arrows), "+")
 
 
@@ -39,7 +41,10 @@ def shows_every_action(width: int, height: int) -> bool:
     return width >= 11 and height >= 3
 
 
-def draw_tile(canvas: Canvas, x: int, y: int, width: int, height: int, tile: Tile) -> None:
+def draw_tile(
+    canvas: Canvas, x: int, y: int, width: int, height: int, tile: Tile, has_gap: bool
+) -> None:
+    """Without a gap beside it, it keeps a column free so that numbers do not run together."""
     if height == 1:
         _draw_flat(canvas, x, y, width, tile)
         return
@@ -51,11 +56,13 @@ def draw_tile(canvas: Canvas, x: int, y: int, width: int, height: int, tile: Til
     badge_row = 0 if len(tile.badge) <= beside else height - 1
     agent_row = 0 if beside > 0 and (tile.number is not None or middle) else height - 1
     if tile.around:
-        _draw_sides(area, tile)
+        _draw_sides(area, tile, has_gap)
     elif (
-        tile.number is not None and width >= 3 and not (badge_row or (agent_row and tile.has_agent))
+        tile.number is not None
+        and width >= 4 - has_gap
+        and not (badge_row or (agent_row and tile.has_agent))
     ):
-        area.align("centre", middle + 1, _number(tile.number, 3 if width < 5 else 4), tile.ink)
+        area.align("centre", middle + 1, _number(tile.number, min(max(width - 1, 3), 4)), tile.ink)
     _draw_middle(area, middle, tile, room=3 if tile.around and width < 19 else width)
     if is_large and height > 3:
         area.put(1, height - 1, str(tile.state), tile.ink, attrs="dim")
@@ -72,7 +79,8 @@ def _number(number: float, width: int) -> str:
 
 
 def _draw_middle(area: Canvas, y: int, tile: Tile, room: int) -> None:
-    text = squeeze(tile.arrows, room if tile.arrows in _SIGNS else max(1, room - 2))
+    is_one = tile.arrows in _SIGNS or tile.arrows.lstrip("-").isdecimal()
+    text = squeeze(tile.arrows, room if is_one else max(1, room - 2))
     x = area.align("centre", y, text, tile.ink, attrs="" if text.islower() else "bold")
     end = x + len(text)
     if tile.costly:
@@ -84,9 +92,10 @@ def _draw_middle(area: Canvas, y: int, tile: Tile, room: int) -> None:
         area.put(x, y, text, tile.ink, attrs="bold reverse")
 
 
-def _draw_sides(area: Canvas, tile: Tile) -> None:
+def _draw_sides(area: Canvas, tile: Tile, has_gap: bool) -> None:
     digits = 4 if area.width >= 15 else 3
     middle, inset = (area.height - 1) // 2, max(area.width - 15, 0) // 4 + (area.width == 17)
+    inset = inset or int(not has_gap)
     reach = 1 + (area.height >= 7)
     for glyph, number in tile.around:
         text, attrs = _number(number, digits), "bold" if glyph in tile.arrows else ""
@@ -101,7 +110,7 @@ def _draw_sides(area: Canvas, tile: Tile) -> None:
 def _draw_flat(canvas: Canvas, x: int, y: int, width: int, tile: Tile) -> None:
     """A single line. There may be thousands of these, so it is one write."""
     ink, paper, attrs = tile.ink, tile.paper, "bold" if tile.number is not None else ""
-    glyph = squeeze(tile.arrows, 1)
+    glyph = squeeze(tile.arrows, max(width - 2, 1) if tile.arrows[-1].isdecimal() else 1)
     if len(tile.badge) > 1 or (tile.badge and width < 3 and glyph == UNVISITED):
         glyph = tile.badge[-1]
     if tile.has_agent:

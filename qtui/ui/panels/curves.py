@@ -90,8 +90,9 @@ class CurvesPanel(Panel):
         bars.put(0, bars.height - 1, "▁" * bars.width, palette.raised or palette.faint)
         limits = _limits(snapshot, name, span)
         for ghost in snapshot.ghosts[-1:] if palette.has_colour else ():
-            draw_sparkline(bars, Line(*ghost.curves[name][:2], palette.faint), span, limits)
-        draw_sparkline(bars, Line(curve.xs, curve.ys, ink), span, limits)
+            old = Line(*ghost.curves[name][:2], palette.faint, sampled=name == "score")
+            draw_sparkline(bars, old, span, limits)
+        draw_sparkline(bars, Line(curve.xs, curve.ys, ink, sampled=name == "score"), span, limits)
 
     def _draw_chart(self, area: Canvas, name: str, span: float) -> None:
         snapshot, palette = self.view.snapshot, area.palette
@@ -99,7 +100,8 @@ class CurvesPanel(Panel):
         is_noisy = name in ("reward", "steps")
 
         def line(curve: Curve, ink: str, tag: str = "") -> Line:
-            return Line(curve.xs, smoothed(curve.ys) if is_noisy else curve.ys, ink, tag=tag)
+            ys = smoothed(curve.ys) if is_noisy else curve.ys
+            return Line(curve.xs, ys, ink, tag=tag, sampled=name == "score")
 
         inks = [palette.muted, palette.faint, palette.faint]
         ghosts = list(zip(snapshot.ghosts[::-1], inks, "abc", strict=False))

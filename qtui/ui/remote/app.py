@@ -2,6 +2,7 @@
 
 import asyncio
 import codecs
+import os
 import sys
 from contextlib import suppress
 from functools import partial
@@ -23,6 +24,8 @@ _FAREWELL_PATIENCE = 0.6
 class RemoteApp(App[None]):
     def __init__(self, ascii_only: bool = False) -> None:
         _tolerate_invalid_input()
+        if not os.environ.get("NO_COLOR"):  # Textual would take an empty one as a request
+            os.environ.pop("NO_COLOR", None)
         super().__init__(ansi_color=True)
         self.animation_level = "none"
         self.color_system = None if self.no_color else self.console.color_system

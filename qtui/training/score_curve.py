@@ -1,0 +1,94 @@
+"""The score as a run goes: when it is sampled, and the samples."""
+
+from bisect import bisect_right
+from collections import deque
+
+from qtui.arrays import Indices, Table
+from qtui.errors import WorldError
+from qtui.jit import Mode
+from qtui.slices import Job
+from qtui.text import round_step
+from qtui.training.scoring import Score, scoring
+from qtui.worlds import World
+
+_CHEAP_GAP = 10
+_FAST_CHANGE = 0.2
+"""As a share of the range of all scores so far."""
+_CLOSER = 4
+_LEAST_EPISODES = 3
+
+
+class ScoreCurve:
+    """Samples are close together at first and after a jump, and further apart if they are slow."""
+
+    def __init__(self, world: World, seed: int, mode: Mode) -> None:
+        self.episodes: list[int] = []
+        self.values: list[float] = []
+        self.waiting: deque[tuple[int, Indices]] = deque()
+        """Policies that have been set aside and not yet scored."""
+        self.latest: Score | None = None
+        self._world, self._seed, self._mode = world, seed, mode
+        self._job: Job[None] | None = None
+        self._known: tuple[bytes, int, Score] | None = None
+        self.is_cheap = not world.through_gymnasium
+        """Whether a score takes so little time that every frame can have one."""
+        self._least_gap, self.density = _CHEAP_GAP, 8
+        if world.exact:
+            work = world.table_shape[0] * world.max_steps
+            self._least_gap = int(round_step(max(1, work / 25_000)))
+            self.is_cheap = self._least_gap <= _CHEAP_GAP
+            self.density = 16 if self.is_cheap else 4
+
+    def next_after(self, episode: int) -> int:
+        """The last sample decides it, so that pausing moves none."""
+        values, last = self.values, self.episodes[-1] if self.episodes else 0
+        gap = (last + 1) / self.density
+        if values[1:] and abs(values[-1] - values[-2]) > _FAST_CHANGE * (max(values) - min(values)):
+            gap /= _CLOSER
+        gap = int(round_step(max(min(self._least_gap, last), gap, 1)))
+        return (episode // gap + 1) * gap
+
+    def scoring(self, policy: Indices, episodes: int = 0) -> Job[Score]:
+        key = policy.tobytes(), episodes
+        if not self._known or self._known[:2] != key:
+            score = yield from scoring(self._world, policy, self._seed, self._mode, episodes)
+            self._known = *key, score
+        self.latest = self._known[2]
+        return self.latest
+
+    def prepare(self, policy: Indices) -> None:
+        """Compile what scoring needs, by starting on it."""
+        next(scoring(self._world, policy, self._seed, self._mode), None)
+
+    def work(self) -> None:
+        """Spend one slice on the oldest policy that is waiting."""
+        job, self._job = self._job or self._scoring_oldest(), None
+        if next(job, True) is None:
+            self._job = job
+
+    def forget_after(self, episode: int) -> None:
+        kept = bisect_right(self.episodes, episode)
+        self.episodes, self.values = self.episodes[:kept], self.values[:kept]
+        self.waiting = deque(point for point in self.waiting if point[0] <= episode)
+        self._job = None
+
+    def restore(self, episodes: Indices, values: Table, policies: Indices) -> None:
+        """Episodes beyond the values go with the policies that were waiting."""
+        self.episodes, self.values = episodes[: len(values)].tolist(), values.tolist()
+        self.waiting = deque(zip(episodes[len(values) :].tolist(), policies, strict=True))
+        self._job = None
+
+    def _scoring_oldest(self) -> Job[None]:
+        (episode, policy), world, played = self.waiting[0], self._world, 0
+        if world.through_gymnasium and not world.exact:
+            # A tenth as many episodes as were trained since the last sample.
+            gap = episode - (self.episodes[-1] if self.episodes else 0)
+            played = min(max(gap // 10, _LEAST_EPISODES), world.score_episodes)
+        try:
+            score = yield from self.scoring(policy, played)
+        except WorldError:
+            self.waiting.popleft()  # or it would fail in the same way for ever
+            raise
+        self.waiting.popleft()
+        self.episodes.append(episode)
+        self.values.append(score.value)
