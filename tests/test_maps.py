@@ -48,6 +48,9 @@ def test_each_sample_is_the_same_lake(path):
         "Lake;;;;\n;;;;\n" + "\n".join(";".join(f'"{tile}"' for tile in row) for row in ROWS),
         "0,1,2,3,4\n" + "\n".join(",".join(row) for row in ROWS),
         "\n".join("\t".join(row) for row in ROWS),
+        "\n".join("\t" + "\t".join(row) + "\t" for row in ROWS),
+        ",,,,,,\n" + "\n".join(",," + ",".join(row) for row in ROWS),
+        "\n\n".join(ROWS),
         "# my lake\ndesc = [\n" + "".join(f"  b'{row}',  # row\n" for row in ROWS) + "]",
         '{"desc": ["SFFHF", "FFFFF", "FHFFH", "FFFFG"]}',
     ],
@@ -62,6 +65,22 @@ def test_typed_pasted_and_saved_forms(text):
         (str(MAPS / "bad-letter.txt"), "row 2, column 3: 'X'"),
         (str(MAPS / "bad-ragged.txt"), "row 2, column 5"),
         (str(MAPS / "bad-no-start.txt"), "no start"),
+        (str(MAPS / "bad-blank-cells.csv"), "row 1, column 2: the cell is empty"),
+        (str(MAPS / "bad-digits.txt"), "row 1, column 1: '2'"),
+        (str(MAPS / "bad-two-maps.txt"), "a second begins on line 3"),
+        ("SFF\nFFG\n\nSHF\nFFG", "a second begins on line 4"),
+        ("Easy\nSFF\nFFG\nHard one\nSHFF\nFFFG", "a second begins on line 5"),
+        ("S,F\nF,G\n,\nS,H\nF,G", "a second begins on line 4"),
+        ("a = ['SF', 'FG']\nb = ['SH', 'FG']", "a second begins on line 2"),
+        ('[["SF", "FG"], ["SH", "FG"]]', "more than one map"),
+        (str([[list("SF"), list("FG")]] * 2), "more than one map"),
+        ("SFF  SHF\nFFG  FFG", "side by side"),
+        ("\tS\tF\nF\tG\t", "row 1, column 1: the cell is empty"),
+        ("S;F;\nF;F;G", "row 1, column 3: the cell is empty"),
+        ("S,,F\nF,,G", "row 1, column 2: the cell is empty"),
+        ("0 1 2\n0 1 0\n3 0 0", "row 1, column 1: '0'"),
+        ("2 0 1\nS F F\nF F G", "row 1, column 1: '2'"),
+        ("# F F\nS F G", "row 1, column 1: '#'"),
         ("SFF/FFF", "no goal"),
         ("XXFXF\nSFFFF\nFFFFG", "row 1, column 1"),
         ("XXX\nSFF\nFFG", "row 1, column 1"),
@@ -88,9 +107,16 @@ def test_one_string_is_a_square_if_it_can_be_and_says_so():
     assert Settings(map="SFFFHFFFG").world.shape == (3, 3)
     assert "3x3" in Settings(map="SFFFHFFFG").notices[0]
     assert Settings(map="SFFFHFFFG/").world.shape == (1, 9)
-    assert Settings(map="SFFG").world.shape == (1, 4)
+    assert Settings(map="SFHG").world.shape == (1, 4)
+    assert "one row of 4. For 2x2, write SF/HG" in Settings(map="SFHG").notices[0]
+    assert not Settings(map="SFHG/").notices
     assert Settings(map=["SFFFHFFFG"]).world.shape == (1, 9)
     assert Run(Settings(map="S/F/G", slippery=False)).best() == 1
+
+
+def test_several_starts_and_goals_are_still_one_map():
+    assert read_map("SFG\nFHF\nSFG") == read_map("['SFG',\n 'FHF',\n 'SFG']") == "SFG/FHF/SFG"
+    assert read_map(str([list("SFG")] * 2)) == "SFG/SFG"
 
 
 def test_a_random_lake_is_gymnasiums_for_that_seed():

@@ -6,11 +6,10 @@ from typing import Any
 
 import click
 
-from qtui.arrays import Table
 from qtui.cli import options, output
 from qtui.errors import QtuiError, about_file
 from qtui.files.run_file import is_run_file, load_run
-from qtui.files.tables import checked, read_table, world_settings
+from qtui.files.tables import Imported, checked, read_table, world_settings
 from qtui.jit import default_mode
 from qtui.settings import shared
 from qtui.slices import finish
@@ -68,7 +67,8 @@ def evaluate(files: tuple[Path, ...], as_json: bool, **flags: Any) -> int:
 
 
 def _grade(path: Path, choices: Mapping[str, Any], episodes: int) -> dict[str, Any]:
-    settings, q = _read(path, choices)
+    imported = _read(path, choices)
+    settings, q = imported.settings, imported.q
     world, policy, seed, mode = (
         settings.world,
         q.argmax(axis=1),
@@ -78,6 +78,8 @@ def _grade(path: Path, choices: Mapping[str, Any], episodes: int) -> dict[str, A
     with about_file(path):
         score = finish(scoring(world, policy, seed, mode))
         earned = finish(rolling_out(world, policy, episodes, seed, mode, in_gymnasium=True))
+    for message in imported.notices + imported.notices_on(score.value):
+        output.notice(f"{path}: {message}")
     return {
         "world": _name_of_world(settings),
         "score": score.value,
@@ -89,17 +91,14 @@ def _grade(path: Path, choices: Mapping[str, Any], episodes: int) -> dict[str, A
     }
 
 
-def _read(path: Path, choices: Mapping[str, Any]) -> tuple[Settings, Table]:
+def _read(path: Path, choices: Mapping[str, Any]) -> Imported:
     if not is_run_file(path):
-        settings, q, notices = read_table(path, choices)
-        for message in notices:
-            output.notice(f"{path}: {message}")
-        return settings, q
+        return read_table(path, choices)
     run = load_run(path, choices.get("env"))
     named = {k: v for k, v in run.settings.chosen.items() if k in (*WORLD_SETTINGS, "seed")}
     with about_file(path):
         settings = world_settings({"env": run.settings.env, **named}, choices)
-        return settings, checked(run.q, settings.world)
+        return Imported(settings, checked(run.q, settings.world), [])
 
 
 def _name_of_world(settings: Settings) -> str:

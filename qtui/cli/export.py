@@ -19,5 +19,6 @@ def export(run: Path, out: Path, env: str | None) -> None:
     The table: .npy, .csv, .pkl. The settings: .toml. A figure: .png, .svg, .pdf.
     """
     options.check_outputs(out, spare=run)
-    export_run(load_run(run, env), out)
-    output.notice(f"Wrote {out}.")
+    notices = export_run(load_run(run, env), out)
+    for notice in (f"Wrote {out}.", *notices):
+        output.notice(notice)

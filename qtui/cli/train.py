@@ -130,7 +130,7 @@ def _kept(
             stopped_by = reason
         try:
             if save and is_export and _is_finished(run):
-                for message in export_run(run, save) or ():
+                for message in export_run(run, save):
                     notice(message)
             elif save and (_is_finished(run) or goes_back):
                 save_run(run, saved := save)

@@ -3,10 +3,8 @@
 import csv
 import io
 import json
-import pickle
 import re
 from collections.abc import Callable, Iterable, Mapping
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -16,19 +14,17 @@ import tomli_w
 from qtui.analysis.summary import Summary
 from qtui.errors import QtuiError
 from qtui.files.atomic import replacing
+from qtui.files.course import course_notices, course_pickle
 from qtui.files.run_file import SUFFIX, save_run
 from qtui.planning.planner import Planner
-from qtui.settings import shared
-from qtui.training.catalogue import WORLD_SETTINGS
 from qtui.training.resolve import Settings
 from qtui.training.run import Run
-from qtui.worlds.lake import Lake
-from qtui.worlds.lake_map import NAMED_MAPS, spell
 
 FIGURES = (".png", ".svg", ".pdf")
 
 
-def export_run(run: Run, path: Path) -> None:
+def export_run(run: Run, path: Path) -> list[str]:
+    """Returns what the user should know about the file."""
     suffix = check_format(path, RUN_FORMATS)
     if suffix == SUFFIX:
         save_run(run, path)
@@ -38,15 +34,16 @@ def export_run(run: Run, path: Path) -> None:
         _write(path, run_figure(run, suffix))
     else:
         _write(path, _ENCODERS[suffix](run))
+    return course_notices(run.world) if suffix == ".pkl" else []
 
 
-def export_plan(settings: Settings, planner: Planner, path: Path) -> None:
+def export_plan(settings: Settings, planner: Planner, path: Path) -> list[str]:
     if (suffix := check_format(path, RUN_FORMATS)) in FIGURES:
         from qtui.files.figures import plan_figure
 
         _write(path, plan_figure(settings, planner, suffix))
-    else:
-        export_run(Run.from_table(settings, planner.table()), path)
+        return []
+    return export_run(Run.from_table(settings, planner.table()), path)
 
 
 def export_comparison(summary: Summary, path: Path, suffix: str = "") -> None:
@@ -66,10 +63,6 @@ def check_format(path: Path, allowed: tuple[str, ...]) -> str:
     suffix = path.suffix.lower()
     if suffix not in allowed:
         raise QtuiError(f"{path}: the extension decides the format. Use {', '.join(allowed)}.")
-    if suffix in FIGURES and not find_spec("matplotlib"):
-        raise QtuiError(
-            "Figures need matplotlib, the plot extra. In qtui's folder, run: pip install '.[plot]'"
-        )
     return suffix
 
 
@@ -95,29 +88,6 @@ def _toml(run: Run) -> bytes:
     return (
         tomli_w.dumps({k: v for k, v in settings.as_dict().items() if v != {}}) + "".join(notes)
     ).encode()
-
-
-def _course_pickle(run: Run) -> bytes:
-    settings, world = run.settings, run.world
-    own = {name: value for name, value in settings.as_dict().items() if name in WORLD_SETTINGS}
-    model = {
-        "env_id": world.env_id,
-        "max_steps": world.max_steps,
-        "n_training_episodes": run.episodes,
-        "n_eval_episodes": 100,
-        "eval_seed": [],
-        "learning_rate": settings[shared.ALPHA],
-        "gamma": settings[shared.GAMMA],
-        "max_epsilon": settings[shared.EPSILON],
-        "min_epsilon": settings[shared.EPSILON_MIN],
-        "decay_rate": settings[shared.EPSILON_DECAY],
-        "qtable": run.q.copy(),
-    }
-    if isinstance(world, Lake):
-        model |= {"map_name": own["map"]} if own["map"] in NAMED_MAPS else {}
-        model |= {} if world.slippery else {"slippery": False}
-        own["map"] = model.get("map_name") or spell(world.rows)
-    return pickle.dumps(model | {"qtui_world": tomli_w.dumps(own)}, protocol=4)
 
 
 def _trials_csv(summary: Summary) -> bytes:
@@ -169,7 +139,7 @@ def _inert(cell: Any) -> Any:
 _ENCODERS: Mapping[str, Callable[[Run], bytes]] = {
     ".npy": _npy,
     ".csv": _table_csv,
-    ".pkl": _course_pickle,
+    ".pkl": course_pickle,
     ".toml": _toml,
 }
 RUN_FORMATS = (SUFFIX, *_ENCODERS, *FIGURES)

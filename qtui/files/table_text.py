@@ -8,76 +8,156 @@ import numpy as np
 
 from qtui.arrays import Table
 from qtui.errors import QtuiError
+from qtui.files.table_labels import action_columns, row_states
 from qtui.worlds import World
 
 Row = tuple[int, list[str]]
 """A line's number and its cells."""
 
-_ALSO_CALLED = {
-    "left": ("l", "west"),
-    "down": ("d", "south"),
-    "right": ("r", "east"),
-    "up": ("u", "north"),
-    "stick": ("stand",),
-}
-_NAME_NOISE = re.compile(r"^(action|q|move|go|a(?=\d))")
-_STATE = re.compile(r"[a-z_ ]*(\d{1,9}([.,]\d+(e\+0?\d)?)?)")
+_PLACE = r"(?:np\.\w+\()?(\d+|True|False)_?\)??"
+_TUPLE = re.compile(rf"[(\[] *{_PLACE}(?:(?:, *| +){_PLACE})+ *[)\]](?![)])")
+_LEGEND = re.compile(r"(\d+) *[=:] *([a-z]+)|([a-z]+) *[=:] *(\d+)", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+(e[-+]?\d+)?", re.IGNORECASE)
 
 
-def parse_table(text: str, world: World, tell: Callable[[str], None]) -> Table:
-    rows, above = _rows(text), []
-    while rows and not _holds_numbers(rows[0][1]):
-        above.append(rows.pop(0)[1])
-    if not rows:
+def parse_table(text: str, world: World, tell: Callable[[str], None]) -> tuple[Table, bool]:
+    """The table, and whether labels showed which way round it is."""
+    lines = [_with_tuple_joined(line, world) for line in text.replace("−", "-").splitlines()]
+    lines = [line.strip(" []") for line in lines]
+    rows = _transposed_if_named(_rows(lines), world)
+    start = next((i for i, (_, cells) in enumerate(rows) if _holds_numbers(cells)), None)
+    if start is None:
         raise QtuiError("There is no table of numbers in this file.")
+    above, rows = rows[:start], rows[start:]
     if _numbers_the_columns(rows, world):
-        above.append([f"{_number(cell) or 0:g}" if cell else "" for cell in rows.pop(0)[1]])
-    width = max(len(cells) for _, cells in rows)
+        line, cells = rows.pop(0)
+        above.append((line, [c if (n := _number(c)) is None else f"{n:g}" for c in cells]))
+    width, actions = max(len(cells) for _, cells in rows), len(world.actions)
     filled = [c for c in range(width) if any(_cell(cells, c) for _, cells in rows)]
-    # Of a title, a header and a row of units, the header is the one that names most actions.
-    headers = [[""] * (width - len(cells)) + cells[-width:] for cells in above[::-1]]
-    header = max(headers, key=lambda names: len(_named(names, world)), default=[])
-    columns = _named(header, world)
-    by_name = len(set(columns)) == len(world.actions)
-    spare = [c for c in filled if c not in columns] if by_name else filled[:1]
-    states = _state_numbers(rows, spare, is_spare=by_name or len(filled) > len(world.actions))
-    if not by_name:
-        columns = filled[1:] if states else filled
-        if len(names := [header[c] for c in columns if header and header[c]]) == len(world.actions):
-            expected = ", ".join(action.name for action in world.actions)
-            tell(f"The columns {', '.join(names)} are taken by position, as {expected}.")
+    header = _header(lines, above, width, world, tell)
+    named = action_columns(header, world)
+    columns = [named[action] for action in range(actions)] if len(named) == actions else []
+    spare = [c for c in filled if c not in columns] if columns or len(filled) > actions else []
+    labels = {column: [_cell(cells, column) for _, cells in rows] for column in spare}
+    states, used = row_states(labels, header, world, tell)
+    if not spare and not columns and len(rows) > 2 and _counts_the_rows(rows, filled[0]):
+        used = filled[:1]  # so an action is missing
+    if not columns:
+        columns = [column for column in filled if column not in used]
+        if len(columns) > actions:  # a column that only counts the lines
+            columns = [column for column in columns if not _counts_the_rows(rows, column)]
+        _check_positions(header, columns, named, world, tell)
     table = _numbers(rows, columns)
-    return table[np.argsort(states)] if states else table
+    return table[np.argsort(states)] if states else table, bool(states or named)
 
 
-def _rows(text: str) -> list[Row]:
-    lines = [line.strip(" []") for line in text.replace("−", "-").splitlines()]
-    sample = "\n".join([line for line in lines if re.search(r"\d", line) and line[0] != "#"][-5:])
+def _with_tuple_joined(line: str, world: World) -> str:
+    """A label such as (2, 3) becomes (2:3), so that no separator parts it."""
+    if match := _TUPLE.search(line):
+        places = re.findall(r"\b\d+|True|False", match[0])
+        if len(places) <= len(world.shape) and re.search(r"\d", line.replace(match[0], "", 1)):
+            return line.replace(match[0], f"({':'.join(places)})", 1)
+    return line
+
+
+def _rows(lines: list[str]) -> list[Row]:
+    """Every line but the blank ones and the comments."""
+    kept = [(number, line) for number, line in enumerate(lines, 1) if not _is_comment(line)]
+    sample = "\n".join([line for _, line in kept if re.search(r"\d", line)][-5:])
     delimiter = next((mark for mark in ";\t|" if mark in sample), ",")
     if delimiter == "," and re.search(r"[\d.] +[-+.\d]", sample.rpartition("\n")[2]):
-        split = [line.lstrip("# ").split() for line in lines]
-    else:
-        try:
-            bare = (line.lstrip("# ").replace("]", "") for line in lines)
-            split = [
-                next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-                for line in bare
-            ]
-        except csv.Error as error:
-            raise QtuiError(f"This is not a table: {error}.") from error
-    rows = [(number, [cell.strip() for cell in cells]) for number, cells in enumerate(split, 1)]
-    return [
-        (number, cells)
-        for number, cells in rows
-        if any(cells)
-        and (not lines[number - 1].startswith("#") or _could_be_a_header(number, cells))
-    ]
+        delimiter = " "
+    rows = [(number, _split(line, delimiter)) for number, line in kept]
+    return [(number, cells) for number, cells in rows if any(cells)]
 
 
-def _could_be_a_header(number: int, cells: list[str]) -> bool:
-    """numpy.savetxt writes its header as a comment."""
-    return number <= 3 and not _holds_numbers(cells)
+def _is_comment(line: str) -> bool:
+    return line.startswith(("#", '"#'))
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    if "(" in line or "[" in line:  # a name such as Q(s, up) is one cell, even without quotes
+        line = re.sub(r"[(\[][^()\[\]\d]{1,40}\d?[)\]]", lambda m: re.sub("[, ]", "_", m[0]), line)
+    try:
+        reader = csv.reader([line.replace("]", "")], delimiter=delimiter, skipinitialspace=True)
+        return [cell.strip() for cell in next(reader, [])]
+    except csv.Error as error:
+        raise QtuiError(f"This is not a table: {error}.") from error
+
+
+def _transposed_if_named(rows: list[Row], world: World) -> list[Row]:
+    """A table whose rows are named after the actions has a column for each state."""
+    actions = len(world.actions)
+    names = [cells[0] for _, cells in rows[-actions:]]
+    if any(_number(name) is not None for name in names) or any(map(_is_numbered, names)):
+        return rows
+    if len(action_columns(names, world)) < actions:
+        return rows
+    width = len(rows[-1][1])
+    kept = [cells for _, cells in rows[-actions - 1 :] if len(cells) == width]
+    if len(kept) < actions:
+        return rows
+    return [(rows[-1][0], list(cells)) for cells in zip(*kept, strict=True)]
+
+
+def _is_numbered(name: str) -> bool:
+    return any(map(str.isdecimal, name))
+
+
+def _header(
+    lines: list[str], above: list[Row], width: int, world: World, tell: Callable[[str], None]
+) -> list[str]:
+    """Of titles, units and comments, however they are parted, the line that names most actions."""
+    actions = len(world.actions)
+    comments = [number for number, line in enumerate(lines, 1) if _is_comment(line)]
+    choices = [(number, cells, True) for number, cells in above[::-1]]
+    for number in [number for number, _ in above[::-1]] + comments[::-1]:
+        line = lines[number - 1].removeprefix('"#').lstrip("# ")
+        legend = sorted((int(a or d), b or c) for a, b, c, d in _LEGEND.findall(line[:1000]))
+        splits = [[name for _, name in legend], *(_split(line, mark) for mark in ",;\t| ")]
+        choices += [(number, cells, len(cells) in (actions, width)) for cells in splits]
+    best, most = [""] * width, -1
+    source = 0
+    for number, cells, fits in choices:
+        # A short header leaves out the labels on the left; a long one may have a remark either side.
+        end = max(width, max(action_columns(cells, world).values(), default=len(cells)) + 1)
+        names = ([""] * width + cells[:end])[-width:]
+        count = len(action_columns(names, world))
+        if count > most and (fits or count == actions):
+            best, most, source = names, count, 0 if fits else number
+    order = action_columns(best, world)
+    if source and sorted(order, key=order.__getitem__) != sorted(order):
+        taken = ", ".join(world.actions[a].name for a in sorted(order, key=order.__getitem__))
+        tell(f"The columns are taken as {taken}, from line {source}.")
+    return best
+
+
+def _check_positions(
+    header: list[str],
+    columns: list[int],
+    named: dict[int, int],
+    world: World,
+    tell: Callable[[str], None],
+) -> None:
+    """Columns that cannot go by name go by position, unless their names say otherwise."""
+    names = [header[column] for column in columns if header[column]]
+    if not len(names) == len(columns) == len(world.actions):
+        return
+    expected = ", ".join(action.name for action in world.actions)
+    misplaced = [a for a, c in named.items() if c != columns[a] and header[c][1:]]
+    if misplaced and 2 * len(named) >= len(columns) and not any(map(_is_numbered, names)):
+        raise QtuiError(
+            f"The columns {', '.join(names)} neither name every action nor stand in the usual "
+            f"order. Call them {expected}, in any order."
+        )
+    tell(f"The columns {', '.join(names)} are taken by position, as {expected}.")
+
+
+def _counts_the_rows(rows: list[Row], column: int) -> bool:
+    first = _number(_cell(rows[0][1], column))
+    return first in (0, 1) and all(
+        _number(_cell(cells, column)) == count for count, (_, cells) in enumerate(rows, first == 1)
+    )
 
 
 def _cell(cells: list[str], column: int) -> str:
@@ -107,22 +187,6 @@ def _numbers_the_columns(rows: list[Row], world: World) -> bool:
     return len(rows) != states or is_whole
 
 
-def _state_numbers(rows: list[Row], columns: list[int], is_spare: bool) -> list[int]:
-    """From the first of these columns that numbers the rows, from 0 or from 1; or none."""
-    for column in columns:
-        matches = [_STATE.fullmatch(_cell(cells, column).lower()) for _, cells in rows]
-        if all(matches):
-            numbers = [round(_number(match[1]) or 0) for match in matches if match]
-            first = min(min(numbers), 1)
-            missing = set(range(first, first + len(numbers))) - set(numbers)
-            is_whole = all(_number(m[1]) == n for m, n in zip(matches, numbers, strict=True) if m)
-            if is_whole and not missing:
-                return numbers
-            if is_whole and is_spare and column == 0:
-                raise QtuiError(f"Column 1 numbers the states, and has no row for {min(missing)}.")
-    return []
-
-
 def _numbers(rows: list[Row], columns: list[int]) -> Table:
     table = np.zeros((len(rows), len(columns)))
     has_points = any("." in cell for _, cells in rows for cell in cells)
@@ -135,14 +199,3 @@ def _numbers(rows: list[Row], columns: list[int]) -> Table:
                 raise QtuiError(f"Line {line}, column {column + 1}: {cause}.")
             table[index, place] = value
     return table
-
-
-def _named(header: list[str], world: World) -> list[int]:
-    """The columns that are named after actions, in the order of the actions."""
-    plain = [_NAME_NOISE.sub("", re.sub(r"[\s_()\[\]-]", "", name.lower())) for name in header]
-    columns = []
-    for index, action in enumerate(world.actions):
-        known = {str(index), action.glyph.lower(), action.name.replace(" ", "")}
-        known.update(_ALSO_CALLED.get(action.name, ()))
-        columns += [column for column, name in enumerate(plain) if name in known][-1:]
-    return columns

@@ -13,6 +13,7 @@ from qtui.arrays import Table
 from qtui.errors import QtuiError, about_file
 from qtui.files.pickles import array_from, read_pickle
 from qtui.files.run_file import check_trusted
+from qtui.files.table_labels import axis_names
 from qtui.files.table_text import parse_table
 from qtui.presets import parse_toml
 from qtui.settings import shared
@@ -20,6 +21,7 @@ from qtui.text import decode, read_bytes
 from qtui.training.catalogue import WORLD_SETTINGS
 from qtui.training.resolve import Settings
 from qtui.worlds import World, installed_id, kind_of
+from qtui.worlds.lake import Lake
 from qtui.worlds.lake_map import NAMED_MAPS, parse_rows, spell
 
 MAX_MEGABYTES = 128
@@ -29,6 +31,17 @@ class Imported(NamedTuple):
     settings: Settings
     q: Table
     notices: list[str]
+    map_is_assumed: bool = False
+    """The course's files name a stock lake even when they were trained on another."""
+
+    def notices_on(self, score: float) -> list[str]:
+        """What to add once the table has been scored."""
+        if score != 0 or not self.map_is_assumed:
+            return []
+        return [
+            "This table never reaches the goal. The course's files do not record a custom lake: "
+            "if it was trained on one, give that to qtui eval with --map."
+        ]
 
 
 def read_table(path: Path, choices: Mapping[str, Any], file_wins: bool = False) -> Imported:
@@ -36,13 +49,41 @@ def read_table(path: Path, choices: Mapping[str, Any], file_wins: bool = False) 
     notices: list[str] = []
     with about_file(path):
         data = read_bytes(path, MAX_MEGABYTES)
-        content, named = _content(data, choices.get("env"))
+        content, model = _content(data)
+        named = _course_world(model, choices.get("env"))
         if named and file_wins:
             choices = {name: value for name, value in choices.items() if name not in WORLD_SETTINGS}
         settings = world_settings(named, choices)
+        world, is_ours = settings.world, "qtui_world" in model
+        is_labelled = is_ours
         if isinstance(content, str):
-            content = parse_table(content, settings.world, notices.append)
-        return Imported(settings, checked(content, settings.world), settings.notices + notices)
+            content, is_labelled = parse_table(content, world, notices.append)
+        q = checked(content, world)
+    if not is_labelled:
+        notices += _axes_taken(content.shape, world)
+    if type(limit := model.get("max_steps")) is int and 0 < limit < 1 << 63:
+        notices += _limit_taken(limit, world)
+    is_assumed = bool(named) and isinstance(world, Lake) and not is_ours and "map" not in choices
+    return Imported(settings, q, settings.notices + notices, is_assumed)
+
+
+def _axes_taken(shape: tuple[int, ...], world: World) -> list[str]:
+    """Axes of one length could be swapped, and the shape would not show it."""
+    sizes = [size for size in shape if size > 1]
+    if len(set(sizes)) == len(sizes):
+        return []
+    axes = [axis for axis, size in enumerate(world.shape) if size > 1]
+    names = "state" if shape == world.table_shape else axis_names(world, axes)
+    return [f"The axes of this {'x'.join(map(str, sizes))} table are taken as ({names}, action)."]
+
+
+def _limit_taken(limit: int, world: World) -> list[str]:
+    if limit == world.max_steps:
+        return []
+    return [
+        f"The file's step limit is {limit:,}, and {world.max_steps:,} is used. "
+        f"For the file's, set --max-steps {limit}."
+    ]
 
 
 def world_settings(named: Mapping[str, Any], choices: Mapping[str, Any]) -> Settings:
@@ -72,7 +113,8 @@ def checked(array: NDArray[Any], world: World) -> Table:
     return table
 
 
-def _content(data: bytes, trusted_env: str | None) -> tuple[NDArray[Any] | str, dict[str, Any]]:
+def _content(data: bytes) -> tuple[NDArray[Any] | str, dict[Any, Any]]:
+    """The table, and the dict that held it, if one did."""
     if data.startswith(np.lib.format.MAGIC_PREFIX):
         try:
             return np.load(io.BytesIO(data), allow_pickle=False), {}
@@ -89,7 +131,7 @@ def _content(data: bytes, trusted_env: str | None) -> tuple[NDArray[Any] | str, 
         return array_from(value), {}
     if "qtable" not in value:
         raise QtuiError("This pickle is a dict with no 'qtable' in it.")
-    return array_from(value["qtable"]), _course_world(value, trusted_env)
+    return array_from(value["qtable"]), value
 
 
 def _course_world(model: dict[Any, Any], trusted_env: str | None) -> dict[str, Any]:

@@ -14,11 +14,13 @@ def write(session: Session, path: Path) -> None:
     """While a planner is on show, tables and figures are of its work."""
     session.catch_up()
     if session.planning and path.suffix.lower() != SUFFIX:
-        export_plan(session.run.settings, session.planning.planner, path)
+        notices = export_plan(session.run.settings, session.planning.planner, path)
         session.tell(f"Wrote {path}, from the planned table.")
     else:
-        export_run(session.run, path)
+        notices = export_run(session.run, path)
         session.tell(f"Wrote {path}.")
+    for notice in notices:
+        session.tell(notice)
 
 
 def open_file(session: Session, path: Path) -> None:
@@ -31,6 +33,8 @@ def open_file(session: Session, path: Path) -> None:
         imported = read_table(path, settings.chosen, file_wins=True)
         run = Run.from_table(imported.settings, imported.q, mode)
         notices = [f"Opened the table in {path}. Training goes on from it.", *imported.notices]
+        if imported.map_is_assumed:
+            notices += imported.notices_on(run.score().value)
     session.take_over(run)
     session.notices.clear()
     for notice in notices:

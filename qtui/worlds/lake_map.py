@@ -19,15 +19,19 @@ NAMED_MAPS = tuple(MAPS)
 MAX_SIDE = 256
 _MAX_MEGABYTES = 1
 _TILES = "SFHG"
+_BLANK = " "
+"""Stands for an empty cell, so that the tiles after it keep their columns."""
 _FORMS = "Use 4x4, 8x8, random:SIZE[:SEED], rows such as SFF/FHG, or a file."
 _COLOUR_CODE = re.compile(r"(\x1b|\\x1b|\\033)?\[\d+(;\d+)*m")
 _PYTHON_NOISE = re.compile(
     r"""^\s*[\w.]+\s*(:[^=]*)?=|(np\.|numpy\.)?(as)?array\(|dtype=\S+|\bb(?=['"])|["']?\w+["']?:"""
 )
-_COMMENT = re.compile(r"(^|\s)#(\s.*|$|\w+ \w\w.*)")
+_COMMENT = re.compile(r"(^|\s)#(?!( [SFHG#])+\s*$)(\s.*|$|\w+ \w\w.*)")
 _PATH = re.compile(r"\.\w+$|^[.~/]|[a-eij-rt-z]{2}\w*(/|$)")
 """An extension, a leading dot, or a word that is not made of tiles."""
 _ROW_BREAK = re.compile(r"""/|\][\s,]*\[|(?<=\w\w['"])[\s,]+(?=['"]\w\w)""")
+_MAP_BREAK = re.compile(r"""[:=]|(?<=\w\w['"])[\s,]*[\])]|\]\s*\]""")
+"""A new name, or the end of a list of rows."""
 _PUNCTUATION = re.compile(r"""[\s,;|'"\[\](){}`]""")
 _GYMNASIUM_CAPTION = re.compile(r"[\s'\"]*\((Left|Down|Right|Up)\)\s*")
 
@@ -59,7 +63,7 @@ def read_map(raw: Any) -> str:
     if not text or re.fullmatch(r"\d+x\d+", text):
         hint = f" Did you mean random:{text.partition('x')[0]}?" if text else ""
         raise QtuiError(f"There is no map called {text!r}.{hint} {_FORMS}")
-    return _spelled(text)
+    return _spelled(str(raw))
 
 
 def _spelled(text: str) -> Spelling:
@@ -87,13 +91,57 @@ def rows_of(spelling: str, ice: float) -> Rows:
 def parse_rows(text: str, tell: Callable[[str], None] = lambda note: None) -> Rows:
     if len(text) > _MAX_MEGABYTES << 20:
         raise _too_large("The map is")
-    lines = _lines_with_content(text)
-    while len(lines) > 1 and _is_title(lines[0]):
-        tell(f"The line {lines.pop(0).strip()[:40]!r} is taken as a title, not a row.")
-    rows = [row for line in lines for row in _rows_in(line)]
-    if len(rows) == 1 and "/" not in text:
+    plain = _COLOUR_CODE.sub("", text).replace("\\n", "\n")
+    every_line = [
+        "" if _GYMNASIUM_CAPTION.fullmatch(line) else _COMMENT.sub("", line)
+        for line in plain.splitlines()
+    ]
+    _refuse_a_second_map(every_line)
+    numbers = [number for number, line in enumerate(every_line) if _rows_in(line)]
+    if not all(
+        _is_title(every_line[number]) or _has_no_tile(every_line[number]) for number in numbers
+    ):
+        while _is_title(title := every_line[numbers[0]]):
+            tell(f"The line {title.strip()[:40]!r} is taken as a title, not a row.")
+            del numbers[0]
+    lines = every_line[numbers[0] : numbers[-1] + 1] if numbers else []
+    if any(re.fullmatch(r"[,;]{2,}", line) for line in lines):
+        tell("A row of empty cells is passed over. If it is ice, fill it with F.")
+    rows = _without_margins([row for line in lines for row in _rows_in(line)])
+    if len(rows) == 1 and "/" not in text and _BLANK not in rows[0]:
         rows = _unfolded(lines[0], rows[0], tell)
     return check_rows(tuple(rows))
+
+
+def _refuse_a_second_map(lines: list[str]) -> None:
+    """A map may have several starts and goals, but not in parts that are each a whole map."""
+    parts: list[tuple[int, set[str]]] = []
+    is_new = True
+    for number, line in enumerate(lines, 1):
+        for index, piece in enumerate(_MAP_BREAK.split(line)):
+            rows = _rows_in(re.sub(r"""["']?\b\w*[^\WSFHGsfhgb]\w*["']?""", "", piece))
+            if rows and (is_new or index):
+                parts.append((number, set()))
+            if rows:
+                parts[-1][1].update(*rows)
+            is_new = not rows
+    whole = [number for number, tiles in parts if tiles >= {"S", "G"}]
+    if len(whole) > 1:
+        raise QtuiError(
+            f"There is more than one map here: a second begins on line {whole[1]}. Keep only one."
+        )
+    words = [found for line in lines if (found := re.findall(r"\b[SFHG]{2,}\b", line.upper()))]
+    if len(words) > 1 and len({len(found) for found in words}) == 1 and "/" not in "".join(lines):
+        beside = [set("".join(column)) >= {"S", "G"} for column in zip(*words, strict=True)]
+        if sum(beside) > 1:
+            raise QtuiError("There is more than one map here, side by side. Keep only one.")
+
+
+def _without_margins(rows: list[str]) -> list[str]:
+    """A map need not begin in a spreadsheet's first column."""
+    start = min((len(row) - len(row.lstrip(_BLANK)) for row in rows), default=0)
+    end = max((len(row.rstrip(_BLANK)) for row in rows), default=0)
+    return [row[start:end] for row in rows]
 
 
 def _unfolded(line: str, tiles: str, tell: Callable[[str], None]) -> list[str]:
@@ -101,6 +149,8 @@ def _unfolded(line: str, tiles: str, tell: Callable[[str], None]) -> list[str]:
     if len(words := re.findall(r"\w\w+", line.upper())) > 1 and "".join(words) == tiles:
         return words
     side = math.isqrt(len(tiles))
+    if len(tiles) == 4:
+        tell(f"The map is read as one row of 4. For 2x2, write {tiles[:2]}/{tiles[2:]}.")
     if side < 3 or side**2 != len(tiles):
         return [tiles]
     tell(f"The map is read as {side}x{side}. End it with / for a single row.")
@@ -114,8 +164,9 @@ def check_rows(rows: Rows) -> Rows:
         raise _too_large(f"The map, at {len(rows)}x{len(rows[0])}, is")
     for number, row in enumerate(rows, 1):
         if wrong := re.search(f"[^{_TILES}]", row):
+            cause = "the cell is empty" if wrong[0] == _BLANK else f"{wrong[0]!r} is not a tile"
             raise QtuiError(
-                f"Map row {number}, column {wrong.start() + 1}: {wrong[0]!r} is not a tile. "
+                f"Map row {number}, column {wrong.start() + 1}: {cause}. "
                 "Use S (start), F (ice), H (hole) or G (goal)."
             )
     for number, row in enumerate(rows, 1):
@@ -130,23 +181,32 @@ def check_rows(rows: Rows) -> Rows:
     return rows
 
 
-def _lines_with_content(text: str) -> list[str]:
-    plain = _COLOUR_CODE.sub("", text).replace("\\n", "\n")
-    lines = (_COMMENT.sub("", line) for line in plain.splitlines())
-    return [line for line in lines if _rows_in(line) and not _GYMNASIUM_CAPTION.fullmatch(line)]
-
-
 def _rows_in(line: str) -> list[str]:
     parts = _ROW_BREAK.split(_PYTHON_NOISE.sub("", line))
-    return [row for part in parts if (row := _PUNCTUATION.sub("", part).upper())]
+    return [row for part in parts if (row := _tiles_in(part)).strip(_BLANK)]
+
+
+def _tiles_in(row: str) -> str:
+    delimiter = next((mark for mark in ",;|\t" if mark in row), ",")
+    cells = [_PUNCTUATION.sub("", cell).upper() for cell in row.split(delimiter)]
+    is_a_tile_a_cell = all(len(cell) < 2 for cell in cells)
+    return "".join(cell or _BLANK * is_a_tile_a_cell for cell in cells)
+
+
+def _has_no_tile(line: str) -> bool:
+    return set("".join(_rows_in(line))).isdisjoint(_TILES)
 
 
 def _is_title(line: str) -> bool:
-    """Prose, as opposed to a row with mistakes in it, which must never be dropped."""
-    letters = "".join(_rows_in(line))
+    """Prose or column numbers, as opposed to a row with mistakes, which must never be dropped."""
+    letters = "".join(_rows_in(line)).replace(_BLANK, "")
+    numbers = re.findall(r"\d+", line)
+    if letters.isdecimal():
+        first = int(numbers[:1] == ["1"])
+        return len(numbers) > 1 and numbers == [str(first + n) for n in range(len(numbers))]
     others = [letter for letter in letters if letter not in _TILES]
-    is_varied = len(set(others)) > 2 or any(map(str.isdecimal, others))
-    return is_varied and len(set(others)) > 1 and 2 * len(others) > len(letters)
+    is_varied = len(set(others)) > 2 or (len(set(others)) > 1 and bool(numbers))
+    return is_varied and 2 * len(others) > len(letters) and bool(re.search(r"\w\w", line))
 
 
 def _names_a_file(text: str) -> bool:
