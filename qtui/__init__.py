@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any
 from qtui.errors import QtuiError
 
 if TYPE_CHECKING:
-    from qtui.training.resolve import Settings
+    from qtui.config.settings import Settings
     from qtui.training.run import Run
 
 __all__ = ["QtuiError", "Run", "Settings"]
 
-_HOMES = {"Run": "qtui.training.run", "Settings": "qtui.training.resolve"}
+_HOMES = {"Run": "qtui.training.run", "Settings": "qtui.config.settings"}
 
 
 def __getattr__(name: str) -> Any:

@@ -2,7 +2,7 @@
 
 from qtui import Settings
 from qtui.agents import METHODS
-from qtui.training.catalogue import GROUPS
+from qtui.config.registry import GROUPS
 from qtui.worlds import KINDS
 from tests.terminal import ROOT
 

@@ -22,10 +22,10 @@ def best_value(q: Table, state: int, rates: Rates) -> float:
 @compiled
 def choose(q: Table, state: int, rates: Rates, rng: Generator) -> tuple[int, int]:
     """An action by epsilon-greedy or by softmax, and the reason for it."""
-    luck = rng.random()
+    draw = rng.random()
     if rates.temperature > 0:
-        return _softmax_choice(q, state, rates, luck), DRAWN
-    if luck < rates.epsilon:
+        return _softmax_choice(q, state, rates, draw), DRAWN
+    if draw < rates.epsilon:
         return any_action(rates, rng), EXPLORED
     return greedy_action(q, state, rates, rng)
 
@@ -66,11 +66,11 @@ def expected_value(q: Table, state: int, rates: Rates) -> float:
 
 
 @compiled
-def _softmax_choice(q: Table, state: int, rates: Rates, luck: float) -> int:
+def _softmax_choice(q: Table, state: int, rates: Rates, draw: float) -> int:
     best, total = best_value(q, state, rates), 0.0
     for action in range(len(rates.actions)):
         total += math.exp((q[state, action] - best) / rates.temperature)
-    left = luck * total
+    left = draw * total
     for action in range(len(rates.actions) - 1):
         left -= math.exp((q[state, action] - best) / rates.temperature)
         if left < 0:

@@ -59,9 +59,9 @@ class DynaQ(NamedTuple):
         row, seen = int(rng.random() * self.tried_count[0]), self.counts.entries
         state, action = self.tried[row, 0], self.tried[row, 1]
         entry = self.counts.first_outcome[state, action]
-        luck = rng.random() * self.counts.tries[state, action]
-        while seen.next_outcome[entry] != NONE and luck >= seen.times[entry]:
-            luck -= seen.times[entry]
+        draw = rng.random() * self.counts.tries[state, action]
+        while seen.next_outcome[entry] != NONE and draw >= seen.times[entry]:
+            draw -= seen.times[entry]
             entry = seen.next_outcome[entry]
         reward, ended = seen.total_reward[entry] / seen.times[entry], seen.ended[entry] > 0
         return Step(0, state, action, reward, seen.next_state[entry], ended, ended, reward)

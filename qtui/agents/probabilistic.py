@@ -38,10 +38,10 @@ class Probabilistic(NamedTuple):
     def act(self, state: int, rates: Rates, rng: Generator) -> tuple[int, int]:
         if rng.random() < rates.epsilon:
             return any_action(rates, rng), EXPLORED
-        luck, action, threshold = rng.random(), 0, 0.0
+        draw, action, threshold = rng.random(), 0, 0.0
         for earlier in range(len(rates.actions) - 1):
             threshold += self.q[state, earlier]
-            action += luck >= threshold
+            action += draw >= threshold
         return action, DRAWN
 
     def learn(self, step: Step, rates: Rates, rng: Generator) -> Update:

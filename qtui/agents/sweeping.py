@@ -4,9 +4,9 @@ It counts what follows each (s,a), and solves that model twice:
 
     Q(s,a) = (Σ (r + gamma × V(s')) over the tries + k × hope) / (tries + k)
 
-It acts on a hopeful solution, in which k imaginary tries went as well as any could, so that what is
-rarely tried looks promising. It reports a sober one, with k = 0. After each step the states whose
-values have moved most pass the change on to those that lead to them.
+It acts on an optimistic solution, in which k imaginary tries went as well as any could, so that
+what is rarely tried looks promising. It reports a plain one, with k = 0. After each step the states
+whose values have moved most pass the change on to those that lead to them.
 """
 
 from typing import NamedTuple
@@ -47,20 +47,24 @@ ONCE, RECURRING = range(2)
 
 
 @compiled
-class Solution(NamedTuple):
+class Estimate(NamedTuple):
     q: Table
     passed_on: Table
     """Each state's value, as the states that lead to it last heard it."""
     queue: Queue
-    premises: Table
+    parameters: Table
     """The gamma, k and hope that `q` was worked out with."""
 
     def assume(self, counts: Counts, k: float, hope: float, rates: Rates) -> None:
-        """Work every cell out again if a premise has changed, which is rare."""
-        premises = self.premises
-        if premises[GAMMA_USED] == rates.gamma and premises[K] == k and premises[HOPE] == hope:
+        """Work every cell out again if a parameter has changed, which is rare."""
+        parameters = self.parameters
+        if (
+            parameters[GAMMA_USED] == rates.gamma
+            and parameters[K] == k
+            and parameters[HOPE] == hope
+        ):
             return
-        premises[GAMMA_USED], premises[K], premises[HOPE] = rates.gamma, k, hope
+        parameters[GAMMA_USED], parameters[K], parameters[HOPE] = rates.gamma, k, hope
         for state in range(len(self.q)):
             if counts.first_arrival[state] == NONE:
                 self.passed_on[state] = hope
@@ -70,7 +74,7 @@ class Solution(NamedTuple):
             self.notice(state, rates)
 
     def work_out(self, counts: Counts, state: int, action: int) -> None:
-        gamma, k, hope = self.premises[GAMMA_USED], self.premises[K], self.premises[HOPE]
+        gamma, k, hope = self.parameters[GAMMA_USED], self.parameters[K], self.parameters[HOPE]
         seen, tries = counts.entries, counts.tries[state, action]
         total, entry = k * hope, counts.first_outcome[state, action]
         while entry != NONE:
@@ -88,7 +92,7 @@ class Solution(NamedTuple):
     def absorb(self, counts: Counts, step: Step, backups: int, rates: Rates) -> None:
         self.work_out(counts, step.state, step.action)
         self.notice(step.state, rates)
-        seen, k = counts.entries, self.premises[K]
+        seen, k = counts.entries, self.parameters[K]
         for _ in range(backups):
             if self.queue.length[0] == 0:
                 break
@@ -107,8 +111,8 @@ class Solution(NamedTuple):
 
 @compiled
 class Sweeping(NamedTuple):
-    sober: Solution
-    hopeful: Solution
+    plain: Estimate
+    optimistic: Estimate
     counts: Counts
     best_rewards: Table
     """The most that a step can earn, and the most seen on a step that was not an ending."""
@@ -118,20 +122,20 @@ class Sweeping(NamedTuple):
 
     @property
     def q(self) -> Table:
-        return self.sober.q
+        return self.plain.q
 
     def act(self, state: int, rates: Rates, rng: Generator) -> tuple[int, int]:
-        return choose(self.hopeful.q, state, rates, rng)
+        return choose(self.optimistic.q, state, rates, rng)
 
     def learn(self, step: Step, rates: Rates, rng: Generator) -> Update:
-        old = self.sober.q[step.state, step.action]
-        self.sober.assume(self.counts, 0.0, 0.0, rates)
-        self.hopeful.assume(self.counts, self.optimism, self.hope_after(step, rates), rates)
+        old = self.plain.q[step.state, step.action]
+        self.plain.assume(self.counts, 0.0, 0.0, rates)
+        self.optimistic.assume(self.counts, self.optimism, self.hope_after(step, rates), rates)
         self.counts.observe_step(step)
-        self.sober.absorb(self.counts, step, self.backups, rates)
-        self.hopeful.absorb(self.counts, step, self.backups, rates)
+        self.plain.absorb(self.counts, step, self.backups, rates)
+        self.optimistic.absorb(self.counts, step, self.backups, rates)
         tries = float(self.counts.tries[step.state, step.action])
-        return Update(True, old, 1 / tries, tries, self.sober.q[step.state, step.action])
+        return Update(True, old, 1 / tries, tries, self.plain.q[step.state, step.action])
 
     def hope_after(self, step: Step, rates: Rates) -> float:
         """The best case: the largest reward once, or the largest that can recur on every step.
@@ -147,13 +151,13 @@ class Sweeping(NamedTuple):
 
 
 def _create(start: Start) -> Sweeping:
-    def solution() -> Solution:
+    def estimate() -> Estimate:
         states = start.shape[0]
-        return Solution(np.zeros(start.shape), np.zeros(states), empty_queue(states), np.zeros(3))
+        return Estimate(np.zeros(start.shape), np.zeros(states), empty_queue(states), np.zeros(3))
 
     return Sweeping(
-        sober=solution(),
-        hopeful=solution(),
+        plain=estimate(),
+        optimistic=estimate(),
         counts=no_counts(start.shape),
         best_rewards=np.array([1.0 if start.best_reward is None else start.best_reward, 0.0]),
         optimism=start.settings[OPTIMISM],

@@ -62,7 +62,7 @@ class Transition(NamedTuple):
 
 
 @compiled
-class Surveyor(NamedTuple):
+class RandomPlayer(NamedTuple):
     """Plays at random, and only counts."""
 
     counts: Counts
@@ -79,8 +79,8 @@ def _create(start: Start) -> Transition:
     return Transition(start.table(), no_counts(start.shape), start.settings[NORMALIZE_ROWS])
 
 
-def _warm_up(agent: Transition, settings: Values) -> tuple[Surveyor, int]:
-    return Surveyor(agent.counts), 0 if agent.counts.newest[0] else settings[PREFILL]
+def _warm_up(agent: Transition, settings: Values) -> tuple[RandomPlayer, int]:
+    return RandomPlayer(agent.counts), 0 if agent.counts.newest[0] else settings[PREFILL]
 
 
 METHOD = Method(

@@ -1,1 +1,1 @@
-"""Making sense of runs: reports, comparisons, explanations and diagnoses."""
+"""Making sense of a run: reports, explanations and diagnoses."""

@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from qtui.analysis.knowledge import row_sums
+from qtui.analysis.table_view import row_sums
+from qtui.config.settings import Settings
 from qtui.planning.exact import expected_return, reachable
 from qtui.settings import shared
 from qtui.slices import Job
 from qtui.text import brief, counted, round_step
 from qtui.training.history import REWARD, TIMED_OUT
-from qtui.training.resolve import Settings
 from qtui.training.run import Run
 from qtui.training.scoring import near_best
 from qtui.worlds.buckets import BUCKETS
-from qtui.worlds.foreign import Foreign
+from qtui.worlds.gym_world import GymWorld
 from qtui.worlds.lake import ICE, Lake
-from qtui.worlds.model import prospects_of
+from qtui.worlds.model import planning_model_of
 
 _LEAST_EPISODES = 50
 _POOR_BEST = 0.1
@@ -66,13 +66,13 @@ def diagnosing(run: Run, score: float, best: float | None) -> Job[list[Finding]]
         case = Case(run, usual)
         is_worth_trying = best and best > _POOR_BEST / 10 and case.never_won()
         return [hopeless, _goal_never_reached(case)] if is_worth_trying else [hopeless]
-    good = run.settings[shared.MARK] if best is None else near_best(best)
+    good = run.settings[shared.TARGET_SCORE] if best is None else near_best(best)
     if score >= good:
         flipping = _policy_flips(Case(run, usual))
         return [flipping] if flipping else []
     finishes = 1.0
     if run.world.exact:
-        endings = prospects_of(run.world.model, run.world.model.ended)
+        endings = planning_model_of(run.world.model, run.world.model.ended)
         finishes = yield from expected_return(endings, run.world.max_steps, run.policy, run.mode)
     return list(_findings(Case(run, usual, finishes)))
 
@@ -82,7 +82,7 @@ def diagnose_world(run: Run, best: float | None) -> Finding | None:
     if best is None or best >= _POOR_BEST or not _pays_for_the_goal_alone(run):
         return None
     cause, limit = f"No policy does well: the best scores {brief(best, 5)}", run.world.max_steps
-    if not run.world.model.reward[reachable(run.world.prospects, None, run.mode)].any():
+    if not run.world.model.reward[reachable(run.world.planning_model, None, run.mode)].any():
         return Finding("No policy can win: holes cut the goal off", "edit the map")
     usual_limit = _usual(run.settings)[shared.MAX_STEPS]
     if limit >= usual_limit and run.settings[shared.SLIPPERY]:
@@ -240,6 +240,6 @@ def _pays_for_the_goal_alone(run: Run) -> bool:
 
 def _usual(settings: Settings) -> Settings:
     kept = ["env", "env_arg", "map", "ice", "slippery", "agent"]
-    if isinstance(settings.world, Foreign):  # it may have no buckets to fall back on
+    if isinstance(settings.world, GymWorld):  # it may have no buckets to fall back on
         kept += ["buckets", "ranges"]
     return Settings(**{name: value for name, value in settings.chosen.items() if name in kept})

@@ -1,9 +1,9 @@
 """Steps and states in words. The numbers come from the update itself, and are only worded here."""
 
 from qtui.agents.choice import DRAWN, EXPLORED, GREEDY, STEERED, TIED
-from qtui.analysis.knowledge import Knowledge
+from qtui.analysis.table_view import TableView
 from qtui.text import brief, counted
-from qtui.training.loop import Moment
+from qtui.training.loop import StepRecord
 from qtui.training.run import Run
 from qtui.worlds import World
 from qtui.worlds.model import Outcome, outcomes
@@ -18,11 +18,11 @@ _REASONS = {
 }
 
 
-def explain_move(world: World, moment: Moment) -> str:
-    step = moment.step
+def explain_move(world: World, last_step: StepRecord) -> str:
+    step = last_step.step
     chosen = world.actions[step.action]
     name = chosen.glyph if chosen.is_a_direction else chosen.name
-    parts = [f"State {step.state}: chose {name} ({_REASONS[moment.reason]})"]
+    parts = [f"State {step.state}: chose {name} ({_REASONS[last_step.reason]})"]
     made = world.move_made(step.state, step.action, step.next_state, step.earned)
     if made != step.action:
         parts.append(f"slipped {world.actions[made].glyph}")
@@ -40,7 +40,7 @@ def explain_move(world: World, moment: Moment) -> str:
 
 def explain_update(run: Run, other_cells: int | None) -> str:
     """`other_cells` is how many more the step changed, if that is known."""
-    step, _, update = run.player.moment
+    step, _, update = run.player.last_step
     method, gamma = run.settings.method, run.settings_at(run.steps - 1).gamma
     if not update.made:
         return method.waits
@@ -58,29 +58,29 @@ def explain_update(run: Run, other_cells: int | None) -> str:
     return sentence.replace("− -", "+ ")
 
 
-def explain_state(knowledge: Knowledge, state: int) -> tuple[str, str]:
-    world = knowledge.world
+def explain_state(table: TableView, state: int) -> tuple[str, str]:
+    world = table.world
     heading = f"State {state} ({world.describe(state)})"
     if state in world.inert:
         return heading, f"{world.inert[state].capitalize()}: the agent never acts here."
-    if visits := int(knowledge.visits[state].sum()):
+    if visits := int(table.visits[state].sum()):
         heading = f"State {state}: {counted(visits, 'visit')} ({world.describe(state)})"
-    if not knowledge.known[state]:
+    if not table.known[state]:
         return heading, "Nothing has been learned here yet, so it has no arrow."
-    action = int(knowledge.policy[state])
-    tied = [world.actions[index].glyph for index in knowledge.greedy(state).nonzero()[0]]
+    action = int(table.policy[state])
+    tied = [world.actions[index].glyph for index in table.greedy(state).nonzero()[0]]
     verdict = (
         f"{world.actions[action].glyph} is greedy" if len(tied) == 1 else f"{' '.join(tied)} tie"
     )
-    if knowledge.optimal is not None:
-        row = knowledge.optimal[state]
-        if knowledge.optimal_actions(state)[action]:
+    if table.optimal is not None:
+        row = table.optimal[state]
+        if table.optimal_actions(state)[action]:
             verdict += " and optimal" if len(tied) == 1 else ""
         else:
             better = world.actions[int(row.argmax())].glyph
             verdict += f"; {better} is {brief(row.max() - row[action], 2)} better"
     if not world.exact:
-        return heading, f"{verdict}, at {brief(knowledge.values[state])}."
+        return heading, f"{verdict}, at {brief(table.values[state])}."
     results = outcomes(world.model, state, action)
     if len(results) == 1 and not world.mishap(results[0].reward):
         place = results[0].next_state

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qtui.analysis.knowledge import Knowledge
+from qtui.analysis.table_view import TableView
 from qtui.arrays import Indices
 from qtui.text import brief
 from qtui.worlds import World
@@ -112,12 +112,12 @@ def _strategy_chart(world: Blackjack) -> Plane:
     return Plane(states, tuple(map(str, range(21, 3, -1))), (*"A23456789T", "", *"A23456789T"))
 
 
-def telling_plane(knowledge: Knowledge) -> tuple[Plane, str]:
+def telling_plane(table: TableView) -> tuple[Plane, str]:
     """The one plane to print, and a heading for it: where the agent starts, or goes most."""
-    world, axes = knowledge.world, usual_axes(knowledge.world)
+    world, axes = table.world, usual_axes(table.world)
     state = first_state(world)
-    if not world.exact and knowledge.visits.any():
-        state = int(knowledge.visits.sum(axis=1).argmax())
+    if not world.exact and table.visits.any():
+        state = int(table.visits.sum(axis=1).argmax())
     plane, heading = plane_through(world, state, axes), "Policy"
     if isinstance(world, Blackjack):
         return plane, "Policy by sum and dealer's card; on the right, with a usable ace"

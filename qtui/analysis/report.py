@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from qtui.arrays import Table
 from qtui.settings import Values
-from qtui.settings.shared import EPISODES, MARK, REPORT_EVERY
+from qtui.settings.shared import EPISODES, REPORT_EVERY, TARGET_SCORE
 from qtui.text import round_step
 
 
@@ -29,7 +29,7 @@ class Report:
     def __init__(self, settings: Values, done_before: int = 0) -> None:
         ahead = max(settings[EPISODES] - done_before, 12)
         self.every = settings[REPORT_EVERY] or int(round_step(ahead / 12))
-        self.mark = settings[MARK]
+        self.mark = settings[TARGET_SCORE]
         self.periods: list[Period] = []
         self._done = done_before
 

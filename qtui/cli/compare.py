@@ -6,12 +6,12 @@ from typing import Any
 
 import click
 
-from qtui.analysis.compare import Comparison
-from qtui.analysis.summary import CURVES, Summary
-from qtui.analysis.variants import DEFAULT_SEEDS, plan_comparison
 from qtui.cli import options, output
 from qtui.cli.output import notice, say
 from qtui.errors import QtuiError
+from qtui.experiments.compare import Comparison
+from qtui.experiments.summary import CURVES, Summary
+from qtui.experiments.variants import DEFAULT_SEEDS, make_experiment
 from qtui.files.export import FIGURES, check_format, export_comparison
 from qtui.text import abbreviate, brief, counted
 
@@ -51,8 +51,8 @@ def compare(
         check_format(plot, FIGURES)
     options.check_outputs(csv, plot)
     typed = options.given(flags)
-    comparison = Comparison(plan_comparison(typed, vary, seeds))
-    _tell_notices(comparison, {*typed, *(varied.name for varied in comparison.plan.varied)})
+    comparison = Comparison(make_experiment(typed, vary, seeds))
+    _tell_notices(comparison, {*typed, *(varied.name for varied in comparison.experiment.varied)})
     status, problems = 0, []
     try:
         with output.signals_interrupt(), output.progress_bar("Comparing", comparison.size) as show:
@@ -65,7 +65,7 @@ def compare(
             raise
         problems.append(f"{error} Stopped after {_progress(comparison)}.")
     summary = comparison.summary()
-    problems += [f"{each.label} failed: {each.error}" for each in summary.standings if each.error]
+    problems += [f"{each.label} failed: {each.error}" for each in summary.variants if each.error]
     for path, suffix in ((csv, ".csv"), (plot, "")):
         try:
             if path and summary.trials:
@@ -94,14 +94,14 @@ def _tell_notices(comparison: Comparison, typed: set[str]) -> None:
 
 
 def _print_summary(summary: Summary) -> None:
-    from qtui.ui.draw import comparison
+    from qtui.render import comparison
 
     say(summary.title)
     for name in ("score", "reward"):
         picture = output.canvas(15, 80)
         comparison.draw_bands(picture, summary, name)
         say("", f"{CURVES[name]}, with 95% bands", picture)
-    if summary.plan.is_a_grid:
+    if summary.experiment.is_a_grid:
         down, across = summary.heat().shape
         picture = output.canvas(down + 2, 16 + 9 * across)
         comparison.draw_heat(picture, summary)
@@ -109,11 +109,11 @@ def _print_summary(summary: Summary) -> None:
     out = output.console()
     columns = summary.columns(out.width - 3 if out.is_terminal else math.inf, gap=2)
     table = output.table("", "variant", *(summary.headings[c] for c in columns), text_columns=2)
-    for index, standing in enumerate(summary.standings):
+    for index, result in enumerate(summary.variants):
         tag = output.in_series_colour(comparison.tag_of(index), index)
-        cells = standing.cells()
-        shown = [cells[c] for c in columns] if cells else ["failed" if standing.error else "–"]
-        table.add_row(tag, standing.label, *shown)
+        cells = result.cells()
+        shown = [cells[c] for c in columns] if cells else ["failed" if result.error else "–"]
+        table.add_row(tag, result.label, *shown)
     runs = counted(summary.trials, "run")
     rate = abbreviate(summary.steps / max(summary.seconds, 1e-9))
     say(

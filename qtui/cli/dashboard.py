@@ -12,13 +12,13 @@ import click
 
 from qtui.cli import options
 from qtui.cli.output import notice, wants_ascii
+from qtui.config.settings import Settings
 from qtui.errors import QtuiError, nearest
 from qtui.files.autosave import autosaves
 from qtui.files.run_file import load_run
 from qtui.jit import Mode, default_mode
 from qtui.lab.speed import DEFAULT_SPEED, read_speed
 from qtui.text import counted
-from qtui.training.resolve import Settings
 from qtui.training.run import Run
 
 _HOMES = {

@@ -7,18 +7,18 @@ from typing import Any
 import click
 
 from qtui.cli import options, output
+from qtui.config.registry import WORLD_SETTINGS
+from qtui.config.settings import Settings
 from qtui.errors import QtuiError, about_file
 from qtui.files.run_file import is_run_file, load_run
 from qtui.files.tables import Imported, checked, read_table, world_settings
 from qtui.jit import default_mode
+from qtui.render.canvas import shorten
 from qtui.settings import shared
 from qtui.slices import finish
 from qtui.text import brief
-from qtui.training.catalogue import WORLD_SETTINGS
-from qtui.training.resolve import Settings
 from qtui.training.scoring import finding_best, rolling_out, scoring
-from qtui.ui.draw.canvas import shorten
-from qtui.worlds.foreign import Foreign
+from qtui.worlds.gym_world import GymWorld
 from qtui.worlds.lake import MAP
 from qtui.worlds.lake_map import NAMED_MAPS
 
@@ -105,7 +105,7 @@ def _name_of_world(settings: Settings) -> str:
     """With whatever sets it apart from the usual one, so that an easier lake shows as such."""
     usual = (
         settings
-        if isinstance(settings.world, Foreign)
+        if isinstance(settings.world, GymWorld)
         else settings.replace(max_steps=None, env_arg=None)
     )
     extras = [

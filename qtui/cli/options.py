@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 import click
 
 from qtui.cli.output import notice
+from qtui.config.registry import GROUPS, SETTINGS, merge_choices
+from qtui.config.settings import Settings
 from qtui.errors import QtuiError
 from qtui.files.atomic import check_writable
 from qtui.settings import Setting
-from qtui.training.catalogue import GROUPS, SETTINGS, merge_choices
-from qtui.training.resolve import Settings
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -14,10 +14,10 @@ from rich.segment import Segment, Segments
 from rich.table import Table
 from rich.text import Text
 
+from qtui.render.ascii import to_ascii
+from qtui.render.canvas import Canvas
+from qtui.render.palette import palette_for
 from qtui.slices import STOP_SIGNALS
-from qtui.ui.draw.ascii import to_ascii
-from qtui.ui.draw.canvas import Canvas
-from qtui.ui.draw.palette import palette_for
 
 BAD_INPUT = 2
 INTERRUPTED = 130

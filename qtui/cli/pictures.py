@@ -2,22 +2,22 @@
 
 from collections.abc import Sequence
 
-from qtui.analysis.knowledge import Knowledge
 from qtui.analysis.plane import telling_plane
+from qtui.analysis.table_view import TableView
 from qtui.cli.output import canvas, console, say
+from qtui.render.board import Board
+from qtui.render.chart import Line, draw_chart, limits_from_zero
+from qtui.render.layers import layers_of, make_layer
 from qtui.text import brief
 from qtui.training.scoring import Score
-from qtui.ui.draw.board import Board
-from qtui.ui.draw.chart import Line, draw_chart, limits_from_zero
-from qtui.ui.draw.layers import layers_of, make_layer
 
 _MOST_ROWS = 50
 _CHART_HEIGHT = 14
 
 
-def print_policy(knowledge: Knowledge) -> None:
-    world = knowledge.world
-    plane, heading = telling_plane(knowledge)
+def print_policy(table: TableView) -> None:
+    world = table.world
+    plane, heading = telling_plane(table)
     rows, columns = plane.states.shape
     margin = max(map(len, plane.row_labels), default=-1) + 1
     room = (console().width - margin) // columns
@@ -25,7 +25,7 @@ def print_policy(knowledge: Knowledge) -> None:
     picture = canvas(
         min(rows * height, _MOST_ROWS) + bool(plane.column_labels), margin + columns * width
     )
-    placing = Board(make_layer(knowledge, layers_of(world)[0]), plane).draw(picture)
+    placing = Board(make_layer(table, layers_of(world)[0]), plane).draw(picture)
     if placing.states.size < plane.states.size:
         heading += ", in part: --json has all of it"
     say("", heading, picture)

@@ -2,11 +2,11 @@
 
 import click
 
-from qtui.analysis.variants import plan_comparison
 from qtui.cli.options import ascii_option
 from qtui.cli.output import say
-from qtui.presets import preset_names, preset_path, read_presets, read_recipe
-from qtui.training.resolve import Settings
+from qtui.config.presets import preset_names, preset_path, read_presets, read_recipe
+from qtui.config.settings import Settings
+from qtui.experiments.variants import make_experiment
 
 
 @click.command()
@@ -21,5 +21,5 @@ def presets(name: str | None) -> None:
         return
     recipe = read_recipe(preset_path(name))
     say(f"# {recipe.description}")
-    for variant in plan_comparison({"preset": name}).variants:
+    for variant in make_experiment({"preset": name}).variants:
         say(f"qtui train {Settings(**variant.choices).flags()}")

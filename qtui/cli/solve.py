@@ -6,9 +6,10 @@ from typing import Any
 
 import click
 
-from qtui.analysis.knowledge import Knowledge
+from qtui.analysis.table_view import TableView
 from qtui.cli import options
 from qtui.cli.output import notice, print_json, say, working
+from qtui.config.registry import WORLD_SETTINGS
 from qtui.files.export import RUN_FORMATS, check_format, export_plan
 from qtui.jit import default_mode
 from qtui.planning.planner import (
@@ -21,7 +22,6 @@ from qtui.planning.planner import (
 )
 from qtui.slices import finish
 from qtui.text import brief, counted
-from qtui.training.catalogue import WORLD_SETTINGS
 from qtui.training.scoring import finding_best, near_best, scoring
 
 _USED = (*WORLD_SETTINGS, *(setting.name for setting in (*PROBLEM, TOLERANCE)))
@@ -80,7 +80,7 @@ def solve(method: str, save: Path | None, as_json: bool, **flags: Any) -> None:
 
     rounds = f" in {counted(planner.rounds, 'round')}" if method == POLICY_ITERATION else ""
     say(f"{world.title} · {method} · gamma {brief(settings.gamma, 6)}")
-    print_policy(Knowledge.of_planner(world, planner))
+    print_policy(TableView.of_planner(world, planner))
     effort = f"{counted(planner.sweeps, 'sweep')}{rounds}, {brief(seconds, 2)} s"
     say("", f"{effort}; the start is worth {planner.start_value:.6f}")
     say(score_line(score, best, 0))

@@ -9,8 +9,8 @@ from typing import Any, BinaryIO
 import click
 
 from qtui.analysis.diagnose import Finding, diagnose_world, diagnosing
-from qtui.analysis.knowledge import Knowledge
 from qtui.analysis.report import Report
+from qtui.analysis.table_view import TableView
 from qtui.cli import options, output
 from qtui.cli.output import notice, say
 from qtui.errors import QtuiError
@@ -236,7 +236,7 @@ def _print_results(run: Run, report: Report, steps: int, findings: list[Finding]
         table.add_row(f"{period.until:,}", f"{period.mean:.3f}", *rewards, f"{period.at_mark:,}")
     if report.periods:
         say("", "Reward in training", table)
-    pictures.print_policy(Knowledge.of_run(run))
+    pictures.print_policy(TableView.of_run(run))
     if run.episodes:
         pictures.print_scores(*run.scores(), run.best())
     rate = f", at {abbreviate(steps / run.seconds)} steps a second" if steps else ""

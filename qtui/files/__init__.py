@@ -1,1 +1,1 @@
-"""What goes to disk and comes back: runs, tables, episode logs and figures."""
+"""What goes to disk and comes back: runs, tables and episode logs."""

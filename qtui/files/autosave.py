@@ -12,8 +12,8 @@ import platformdirs
 from qtui.errors import QtuiError, about_file
 from qtui.files.atomic import UNFINISHED
 from qtui.files.run_file import SUFFIX, Header, read_header, save_run
+from qtui.training.checkpoint import Checkpoint
 from qtui.training.run import Run
-from qtui.training.state import State
 
 PERIOD_SECONDS = 30
 NEWEST_KEPT = 30
@@ -57,7 +57,7 @@ class Autosave:
         if not self.seconds_until_due:
             self.save()
 
-    def save(self, earlier: State | None = None) -> None:
+    def save(self, earlier: Checkpoint | None = None) -> None:
         self._tried_at = time.monotonic()
         if self.has_news or earlier:
             with about_file(self.path.parent, "create"):
@@ -83,7 +83,7 @@ class Autosave:
 
     def _progress(self) -> object:
         player = self._run.player
-        return player.at, player.moment, self._run.settings
+        return player.at, player.last_step, self._run.settings
 
 
 def _newest_first(pattern: str) -> list[Path]:

@@ -8,8 +8,8 @@ import numpy as np
 import tomli_w
 
 from qtui.arrays import Table
+from qtui.config.registry import WORLD_SETTINGS
 from qtui.settings import shared
-from qtui.training.catalogue import WORLD_SETTINGS
 from qtui.training.run import Run
 from qtui.worlds import World
 from qtui.worlds.cliff import Cliff

@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 import tomli_w
 
-from qtui.analysis.summary import Summary
+from qtui.config.settings import Settings
 from qtui.errors import QtuiError
+from qtui.experiments.summary import Summary
 from qtui.files.atomic import replacing
 from qtui.files.course import course_notices, course_pickle
 from qtui.files.run_file import SUFFIX, save_run
 from qtui.planning.planner import Planner
-from qtui.training.resolve import Settings
 from qtui.training.run import Run
 
 FIGURES = (".png", ".svg", ".pdf")
@@ -29,7 +29,7 @@ def export_run(run: Run, path: Path) -> list[str]:
     if suffix == SUFFIX:
         save_run(run, path)
     elif suffix in FIGURES:
-        from qtui.files.figures import run_figure
+        from qtui.render.figures import run_figure
 
         _write(path, run_figure(run, suffix))
     else:
@@ -39,7 +39,7 @@ def export_run(run: Run, path: Path) -> list[str]:
 
 def export_plan(settings: Settings, planner: Planner, path: Path) -> list[str]:
     if (suffix := check_format(path, RUN_FORMATS)) in FIGURES:
-        from qtui.files.figures import plan_figure
+        from qtui.render.figures import plan_figure
 
         _write(path, plan_figure(settings, planner, suffix))
         return []
@@ -49,7 +49,7 @@ def export_plan(settings: Settings, planner: Planner, path: Path) -> list[str]:
 def export_comparison(summary: Summary, path: Path, suffix: str = "") -> None:
     suffix = suffix or check_format(path, (".csv", ".json", *FIGURES))
     if suffix in FIGURES:
-        from qtui.files.figures import comparison_figure
+        from qtui.render.figures import comparison_figure
 
         _write(path, comparison_figure(summary, suffix))
     else:
@@ -91,7 +91,7 @@ def _toml(run: Run) -> bytes:
 
 
 def _trials_csv(summary: Summary) -> bytes:
-    varied = [each for each in summary.plan.varied if each.name != "preset"]
+    varied = [each for each in summary.experiment.varied if each.name != "preset"]
     rows: list[list[Any]] = [
         [
             "variant",
@@ -105,14 +105,14 @@ def _trials_csv(summary: Summary) -> bytes:
             "seconds",
         ]
     ]
-    for variant, standing in zip(summary.plan.variants, summary.standings, strict=True):
+    for variant, result in zip(summary.experiment.variants, summary.variants, strict=True):
         values = [each.show(variant.choices[each.name]) for each in varied]
-        for trial in standing.trials:
-            needed = trial.episodes_to(standing.mark)
-            results = trial.score, standing.best, int(needed) if needed < np.inf else None
+        for trial in result.trials:
+            needed = trial.episodes_to(result.mark)
+            results = trial.score, result.best, int(needed) if needed < np.inf else None
             rows.append(
                 [
-                    standing.label,
+                    result.label,
                     *values,
                     trial.seed,
                     *results,

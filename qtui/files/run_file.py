@@ -16,17 +16,17 @@ import numpy as np
 
 from qtui.agents.choice import STEERED
 from qtui.arrays import within
+from qtui.config.registry import SETTINGS
+from qtui.config.settings import Settings
 from qtui.errors import QtuiError, about_file
 from qtui.files import version_1
 from qtui.files.atomic import replacing
 from qtui.jit import Mode
 from qtui.text import MEGABYTE
-from qtui.training.catalogue import SETTINGS
+from qtui.training.checkpoint import Arrays, Checkpoint, checkpoint_of, parts_of, restore
 from qtui.training.history import doublings_after
-from qtui.training.loop import NEVER, Moment, Position
-from qtui.training.resolve import Settings
+from qtui.training.loop import NEVER, Position, StepRecord
 from qtui.training.run import Change, Run
-from qtui.training.state import Arrays, State, parts_of, restore, state_of
 from qtui.worlds.lake import Lake
 from qtui.worlds.lake_map import NAMED_MAPS, check_rows, spell
 
@@ -36,6 +36,9 @@ SUFFIX = ".qtui"
 MAX_MEGABYTES = 2048
 _HEADER = "run.json"
 _CURVE = ("curve.episodes", "curve.values", "curve.waiting")
+_STORED_AS = {"plain": "sober", "optimistic": "hopeful", "parameters": "premises"}
+"""Fields that the code calls one thing and the file another. The file's names never change."""
+_CALLED = {stored: name for name, stored in _STORED_AS.items()}
 
 
 class Header(msgspec.Struct, kw_only=True):
@@ -47,15 +50,15 @@ class Header(msgspec.Struct, kw_only=True):
     rows: list[str] | None
     changes: list[Change]
     position: Position
-    moment: Moment
+    moment: StepRecord
     generator: dict[str, Any]
     warm_up_steps: int
     seconds: float
 
 
-def save_run(run: Run, path: Path, earlier: State | None = None) -> None:
+def save_run(run: Run, path: Path, earlier: Checkpoint | None = None) -> None:
     """With `earlier`, the run as it was then."""
-    state, settings, curve = earlier or state_of(run), run.settings, copy.copy(run.curve)
+    state, settings, curve = earlier or checkpoint_of(run), run.settings, copy.copy(run.curve)
     curve.forget_after(state.at.episode)
     header = Header(
         title=f"{run.world.title} · {settings.method.name}",
@@ -64,7 +67,7 @@ def save_run(run: Run, path: Path, earlier: State | None = None) -> None:
         rows=list(run.world.rows) if isinstance(run.world, Lake) else None,
         changes=list(state.changes),
         position=state.at,
-        moment=state.moment,
+        moment=state.last_step,
         generator=dict(state.generator),
         warm_up_steps=run.warm_up_steps,
         seconds=run.seconds_in_all,
@@ -78,7 +81,7 @@ def save_run(run: Run, path: Path, earlier: State | None = None) -> None:
     ):
         archive.writestr(_HEADER, json.dumps(msgspec.to_builtins(header)))
         for name, array in (*state.arrays.items(), *curve_arrays):
-            with archive.open(f"{name}.npy", "w") as member:
+            with archive.open(f"{_renamed(name, _STORED_AS)}.npy", "w") as member:
                 np.save(member, array, allow_pickle=False)
 
 
@@ -88,19 +91,25 @@ def load_run(path: Path, env: str | None = None, mode: Mode | None = None) -> Ru
         header = _header_in(archive)
         run = Run(_settings_in(header, env), mode=mode)
         arrays = {
-            name.removesuffix(".npy"): np.lib.format.read_array(io.BytesIO(archive.read(name)))
+            _renamed(name.removesuffix(".npy"), _CALLED): np.lib.format.read_array(
+                io.BytesIO(archive.read(name))
+            )
             for name in archive.namelist()
             if name.endswith(".npy")
         }
         _restore_curve(run, *(arrays.pop(name) for name in _CURVE))
         if header.version == 1 and run.world.through_gymnasium:
             arrays.pop("body", None)  # of a registration whose arguments were overlooked
-        _check_arrays(arrays, state_of(run).arrays)
+        _check_arrays(arrays, checkpoint_of(run).arrays)
         changes = tuple(map(_checked_change, header.changes))
-        restore(run, State(header.position, header.moment, header.generator, changes, arrays))
+        restore(run, Checkpoint(header.position, header.moment, header.generator, changes, arrays))
         _check_indices(run)
     run.warm_up_steps, run.seconds_in_all = header.warm_up_steps, header.seconds
     return run
+
+
+def _renamed(dotted: str, names: dict[str, str]) -> str:
+    return ".".join(names.get(part, part) for part in dotted.split("."))
 
 
 def check_trusted(env_in_file: str, env_from_user: str | None) -> None:
@@ -229,7 +238,7 @@ def _check_arrays(arrays: Arrays, expected: Arrays) -> None:
 def _check_indices(run: Run) -> None:
     """Compiled code checks no bounds, so every number that it indexes with is checked here."""
     shape, limit = run.world.table_shape, run.world.max_steps
-    at, (step, reason, _) = run.player.at, run.player.moment
+    at, (step, reason, _) = run.player.at, run.player.last_step
     numbers = {
         "step count": (at.steps, NEVER),
         "episode": (at.episode, NEVER),

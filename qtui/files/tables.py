@@ -10,16 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qtui.arrays import Table
+from qtui.config.presets import parse_toml
+from qtui.config.registry import WORLD_SETTINGS
+from qtui.config.settings import Settings
 from qtui.errors import QtuiError, about_file
 from qtui.files.pickles import array_from, read_pickle
 from qtui.files.run_file import check_trusted
 from qtui.files.table_labels import axis_names
 from qtui.files.table_text import parse_table
-from qtui.presets import parse_toml
 from qtui.settings import shared
 from qtui.text import decode, read_bytes
-from qtui.training.catalogue import WORLD_SETTINGS
-from qtui.training.resolve import Settings
 from qtui.worlds import World, installed_id, kind_of
 from qtui.worlds.lake import Lake
 from qtui.worlds.lake_map import NAMED_MAPS, parse_rows, spell

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from qtui.analysis.explain import explain_move
 from qtui.arrays import Indices
-from qtui.lab.snapshot import Scene, Walker
+from qtui.lab.scene import AgentPath, Scene
 from qtui.lab.speed import watching_speed
 from qtui.settings import shared
 from qtui.text import brief, counted
-from qtui.training.follow import follow
+from qtui.training.fixed_policy import follow
 from qtui.training.history import REWARD
 from qtui.training.player import DEMO
 from qtui.training.run import Run
@@ -39,6 +39,6 @@ class Demo:
         earned = player.record.history.recent[0, REWARD] if self.done else player.at.earned
         stage = "The greedy episode is over" if self.done else "A greedy episode, without learning"
         summary = f"{stage}: {counted(player.at.steps, 'step')}, reward {brief(earned)}."
-        move = explain_move(self._world, player.moment) if player.at.steps else ""
-        walker = Walker.of(player, self._world)._replace(last_cell=None)
-        return replace(scene, explanation=(move, summary), walker=walker)
+        move = explain_move(self._world, player.last_step) if player.at.steps else ""
+        agent_path = AgentPath.of(player, self._world)._replace(last_cell=None)
+        return replace(scene, explanation=(move, summary), agent_path=agent_path)

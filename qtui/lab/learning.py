@@ -8,17 +8,17 @@ from typing import NamedTuple
 import numpy as np
 
 from qtui.analysis.explain import explain_move, explain_update
-from qtui.analysis.knowledge import Knowledge
+from qtui.analysis.table_view import TableView
 from qtui.arrays import Indices, Table
+from qtui.config.settings import Settings
 from qtui.files.autosave import Autosave
 from qtui.lab.rewind import Rewind
-from qtui.lab.snapshot import Curve, Ghost, Scene, Walker
+from qtui.lab.scene import AgentPath, Curve, Ghost, Scene
 from qtui.settings import shared
 from qtui.slices import Job
 from qtui.text import round_step
 from qtui.training import history
 from qtui.training.loop import NEVER, UNSTEERED
-from qtui.training.resolve import Settings
 from qtui.training.run import Run
 
 _COLUMNS = {"reward": history.REWARD, "steps": history.STEPS, "epsilon": history.EPSILON}
@@ -155,21 +155,21 @@ class Learning:
         return Ghost(label, self.run.world.family, self.curves())
 
     def scene(self, optimal: Table | None) -> Scene:
-        run, moment = self.run, self.run.player.moment
+        run, last_step = self.run, self.run.player.last_step
         changed = np.zeros((0, 0), np.bool_) if self._before is None else self._before != run.q
         explanation = "", ""
-        if moment.step.time >= 0:
+        if last_step.step.time >= 0:
             others = None
             if self._before is not None and self._took_one_step:
-                others = int(changed.sum() - changed[moment.step.state, moment.step.action])
-            explanation = explain_move(run.world, moment), explain_update(run, others)
+                others = int(changed.sum() - changed[last_step.step.state, last_step.step.action])
+            explanation = explain_move(run.world, last_step), explain_update(run, others)
         return Scene(
             title=run.settings.method.name,
             progress=f"episode {run.episodes}",
-            knowledge=Knowledge.of_run(run, optimal),
+            table=TableView.of_run(run, optimal),
             curves=self.curves(),
             explanation=explanation,
-            walker=Walker.of(run.player, run.world),
+            agent_path=AgentPath.of(run.player, run.world),
             changed=changed,
             changes=tuple(run.changes),
         )

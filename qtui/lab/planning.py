@@ -5,15 +5,15 @@ from collections import deque
 
 import numpy as np
 
-from qtui.analysis.knowledge import Knowledge
+from qtui.analysis.table_view import TableView
 from qtui.arrays import Indices, Table
+from qtui.config.settings import Settings
 from qtui.jit import Mode
 from qtui.lab.learning import Order
-from qtui.lab.snapshot import Curve, Scene
+from qtui.lab.scene import Curve, Scene
 from qtui.lab.speed import watching_speed
 from qtui.planning.planner import POLICY_ITERATION, Planner
 from qtui.text import brief, counted
-from qtui.training.resolve import Settings
 
 
 class Planning:
@@ -78,7 +78,7 @@ class Planning:
         return Scene(
             title=self.method.replace("-", " "),
             progress=f"sweep {planner.sweeps}",
-            knowledge=Knowledge.of_planner(self._settings.world, planner, optimal),
+            table=TableView.of_planner(self._settings.world, planner, optimal),
             curves={
                 "score": Curve(np.array([*self._scores]), np.array([*self._scores.values()])),
                 "change": Curve(sweeps, changes, planner.change if planner.sweeps else None),

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from qtui.config.settings import Settings
 from qtui.text import MEGABYTE
-from qtui.training.resolve import Settings
+from qtui.training.checkpoint import Checkpoint, checkpoint_of, restore
 from qtui.training.run import Run
-from qtui.training.state import State, restore, state_of
 
 MOST_MARKS = 100
 MOST_MEGABYTES = 256
@@ -26,8 +26,8 @@ class Frozen(NamedTuple):
     blocks: list[bytes]
 
 
-class Mark(NamedTuple):
-    state: State
+class UndoPoint(NamedTuple):
+    state: Checkpoint
     arrays: dict[str, Frozen]
     settings: Settings
     one_step: bool
@@ -42,7 +42,7 @@ class Rewind:
 
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._marks: deque[Mark] = deque()
+        self._marks: deque[UndoPoint] = deque()
         self._marked_at = monotonic()
 
     @property
@@ -54,7 +54,7 @@ class Rewind:
         return (whole + sum(mark.fresh_bytes for mark in later)) / MEGABYTE
 
     def mark(self, one_step: bool = False, asked_for: bool = True) -> None:
-        state, fresh_bytes = state_of(self._run), 0
+        state, fresh_bytes = checkpoint_of(self._run), 0
         before = self._marks[-1].arrays if self._marks else {}
         arrays = {}
         for name, array in state.arrays.items():
@@ -62,7 +62,7 @@ class Rewind:
             fresh_bytes += fresh
         state = state._replace(arrays={})
         self._marks.append(
-            Mark(state, arrays, self._run.settings, one_step, asked_for, fresh_bytes)
+            UndoPoint(state, arrays, self._run.settings, one_step, asked_for, fresh_bytes)
         )
         while len(self._marks) > MOST_MARKS or (
             len(self._marks) > 1 and self.megabytes > MOST_MEGABYTES
@@ -70,7 +70,7 @@ class Rewind:
             self._marks.popleft()
         self._marked_at = monotonic()
 
-    def latest(self) -> State:
+    def latest(self) -> Checkpoint:
         mark = self._marks[-1]
         return mark.state._replace(arrays={name: _thaw(a) for name, a in mark.arrays.items()})
 
@@ -104,7 +104,7 @@ class Rewind:
         run.player.catch_up()
         return True
 
-    def _leads_to(self, mark: Mark, target: int) -> bool:
+    def _leads_to(self, mark: UndoPoint, target: int) -> bool:
         at = mark.state.at
         is_earlier = (at.episode, at.time) <= (target, 0)
         return at.steps < self._run.steps and (mark.asked_for or is_earlier)

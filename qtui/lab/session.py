@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic
 
+from qtui.config.settings import Settings
 from qtui.errors import QtuiError
 from qtui.files.autosave import Autosave
-from qtui.lab.assessor import Assessor
 from qtui.lab.demo import Demo
+from qtui.lab.evaluator import Evaluator
 from qtui.lab.lake_edits import carry_over
 from qtui.lab.learning import Learning, Order
+from qtui.lab.map_preview import MapPreview
 from qtui.lab.planning import Planning
-from qtui.lab.sketching import Sketching
-from qtui.lab.snapshot import Ghost, Notice
+from qtui.lab.scene import Ghost, Notice
 from qtui.lab.speed import DEFAULT_SPEED, Throttle, next_speed
 from qtui.planning.planner import PLANNERS
 from qtui.text import counted
-from qtui.training.resolve import Settings
 from qtui.training.run import Run
 
 MOST_GHOSTS = 3
@@ -28,10 +28,10 @@ _CATCH_UP_SECONDS = 0.3
 
 class Session:
     def __init__(self, run: Run, speed: float = DEFAULT_SPEED) -> None:
-        self.learning, self.assessor = Learning(run), Assessor(run)
+        self.learning, self.evaluator = Learning(run), Evaluator(run)
         self.planning: Planning | None = None
         self.demo: Demo | None = None
-        self.sketching: Sketching | None = None
+        self.map_preview: MapPreview | None = None
         self.speed = speed
         self.running = False
         self.selected = 0
@@ -129,14 +129,14 @@ class Session:
         self.catch_up()
         self.pause()
         self.learning.autosave.save_or_refuse_once()
-        self.sketching = None
+        self.map_preview = None
 
     def rescue(self) -> None:
         """Keep what can be kept, from any thread: the run, and after it a lake being edited."""
         self.learning.rescue()
-        sketching, self.sketching = self.sketching, None
-        if sketching and sketching.settings.world.rows != self.run.world.rows:  # type: ignore[attr-defined]
-            edited = Run(sketching.settings)
+        map_preview, self.map_preview = self.map_preview, None
+        if map_preview and map_preview.settings.world.rows != self.run.world.rows:  # type: ignore[attr-defined]
+            edited = Run(map_preview.settings)
             if edited.settings.method.adopt:
                 carry_over(self.run, edited)
             (autosave := Autosave(edited)).keep_from_the_start()
@@ -149,7 +149,7 @@ class Session:
             label = _what_differs(self.run.settings_at(self.run.steps - 1), run.settings)
             self.ghosts.append(self.learning.ghost(label))
             self.tell("A new run. The last one is a ghost on the curves, and o opens its autosave.")
-        self.learning, self.assessor = Learning(run), Assessor(run)
+        self.learning, self.evaluator = Learning(run), Evaluator(run)
         self.planning = self._rewound_to = None
 
     def tell(self, text: str) -> None:
@@ -166,9 +166,9 @@ class Session:
 
     def idle_seconds(self) -> float:
         """How long `work` has nothing to do."""
-        if self.subject.orders or self.assessor.is_busy or self.run.is_busy:
+        if self.subject.orders or self.evaluator.is_busy or self.run.is_busy:
             return 0.0
-        if self.sketching and self.sketching.is_busy:
+        if self.map_preview and self.map_preview.is_busy:
             return 0.0
         autosave = self.learning.autosave
         until_save = autosave.seconds_until_due if autosave.has_news else math.inf
@@ -182,10 +182,10 @@ class Session:
             self.notices.append(
                 Notice(f"Autosave failed. {error} Press w to save elsewhere.", True)
             )
-        if self.sketching and self.sketching.is_busy:
-            self.sketching.work()
+        if self.map_preview and self.map_preview.is_busy:
+            self.map_preview.work()
             return True
-        has_news = self.assessor.is_busy and self.assessor.work()
+        has_news = self.evaluator.is_busy and self.evaluator.work()
         if self.subject.orders:
             self.subject.carry_out_order()
             return True

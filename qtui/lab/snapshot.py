@@ -1,101 +1,72 @@
-"""What the worker hands to the screen. Nothing in it changes afterwards."""
+"""Takes a snapshot of a session."""
 
-from dataclasses import dataclass, field
-from typing import NamedTuple
+import math
 
-import numpy as np
+from qtui.agents.counts import chances_seen, counts_in
+from qtui.jit import is_compiling
+from qtui.lab.scene import Notice, Snapshot
+from qtui.lab.session import Session
+from qtui.settings import shared
+from qtui.text import abbreviate
+from qtui.training.schedule import describe_epsilon
 
-from qtui.analysis.diagnose import Finding
-from qtui.analysis.knowledge import Knowledge
-from qtui.arrays import Indices, Mask, Table
-from qtui.training.player import Player
-from qtui.training.resolve import Settings
-from qtui.training.run import Change
-from qtui.training.scoring import Score
-from qtui.worlds import World
-
-_LONGEST_PATH_SHOWN = 400
+_WATCHABLE = 50
+"""Steps a second."""
 
 
-class Notice(NamedTuple):
-    text: str
-    is_error: bool = False
+def seconds_between_frames(session: Session) -> float:
+    """Flat out, drawing takes time from training."""
+    if not session.is_training:
+        return 0.03
+    if session.rate == math.inf:
+        return 0.125
+    return 0.04 if session.rate <= _WATCHABLE else 0.08
 
 
-class Curve(NamedTuple):
-    xs: Indices | Table
-    ys: Table
-    latest: float | None = None
+def take_snapshot(session: Session, assess: bool = True) -> Snapshot:
+    """With `assess`, the scores are first brought as far up to date as is quick."""
+    run, evaluator, planning = session.run, session.evaluator, session.planning
+    policy, is_training = session.subject.policy, session.is_training
+    if assess:
+        with session.surviving():
+            evaluator.assess(policy, running=is_training and not planning)
+    is_current = evaluator.is_current(policy)
+    if evaluator.score and is_current:
+        session.subject.note_score(evaluator.score.value)
+    scene = session.subject.scene(evaluator.optimal)
+    notices, session.notices = (*session.notices, *map(Notice, run.take_notices())), []
+    return Snapshot(
+        settings=run.settings,
+        scene=session.demo.over(scene) if session.demo else scene,
+        episodes=run.episodes,
+        running=session.running or is_training,
+        speed=_speed_in_words(session),
+        is_watchable=not is_training or (session.running and session.rate <= _WATCHABLE),
+        is_compiling=is_training and is_compiling() and not run.player.is_compiled,
+        is_planning=bool(planning),
+        score=evaluator.score,
+        score_is_stale=not is_current,
+        best=evaluator.best,
+        finding=None if planning else evaluator.finding,
+        ghosts=() if planning else tuple(session.ghosts),
+        epsilon=describe_epsilon(run.player.schedule, run.settings[shared.EPISODES]),
+        learned_model=None if planning else _learned_model(session),
+        preview=session.map_preview.preview if session.map_preview else None,
+        notices=notices,
+    )
 
 
-class Ghost(NamedTuple):
-    """The curves of a run that is gone."""
-
-    label: str
-    family: str
-    curves: dict[str, Curve]
-
-
-class Sketch(NamedTuple):
-    """A lake that is being edited."""
-
-    knowledge: Knowledge
-    best: float | None = None
+def _speed_in_words(session: Session) -> str:
+    if (rate := session.rate) < math.inf:
+        unit = "sweep" if session.planning and not session.demo else "step"
+        return f"{abbreviate(rate)} {unit}{'s' * (rate != 1)}/s"
+    measured = session.throttle.measured
+    return f"max, {abbreviate(measured, 2)}/s" if session.running and measured else "max speed"
 
 
-class Walker(NamedTuple):
-    """Where the agent is, and how it came there."""
-
-    state: int | None = None
-    path: tuple[int, ...] = ()
-    body: tuple[float, ...] = ()
-    last_cell: tuple[int, int] | None = None
-
-    @classmethod
-    def of(cls, player: Player, world: World) -> "Walker":
-        step = player.moment.step
-        if step.time < 0:
-            starts = world.model.starts.tolist() if world.exact else []
-            return cls(starts[0] if len(starts) == 1 else None)
-        path = player.record.trail.states[: step.time + 1][-_LONGEST_PATH_SHOWN:].tolist()
-        return cls(
-            step.next_state, (*path, step.next_state), player.body, (step.state, step.action)
-        )
-
-
-@dataclass(frozen=True)
-class Scene:
-    """The part of a snapshot that depends on what is being watched."""
-
-    title: str
-    progress: str
-    knowledge: Knowledge
-    curves: dict[str, Curve]
-    explanation: tuple[str, str]
-    unit: str = "episode"
-    walker: Walker = field(default_factory=Walker)
-    changed: Mask = field(default_factory=lambda: np.zeros((0, 0), np.bool_))
-    changes: tuple[Change, ...] = ()
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    settings: Settings
-    scene: Scene
-    episodes: int
-    running: bool
-    speed: str
-    is_watchable: bool
-    """Whether steps come slowly enough to follow one by one."""
-    is_compiling: bool
-    is_planning: bool
-    score: Score | None
-    score_is_stale: bool
-    best: float | None
-    finding: Finding | None
-    ghosts: tuple[Ghost, ...]
-    epsilon: str
-    learned_model: tuple[int, list[dict[int, float]]] | None
-    """A state, and the chances that the agent has counted for each action there."""
-    sketch: Sketch | None
-    notices: tuple[Notice, ...]
+def _learned_model(session: Session) -> tuple[int, list[dict[int, float]]] | None:
+    counts, state = next(iter(counts_in(session.run.player.agent).values()), None), session.selected
+    states, actions = session.run.q.shape
+    if counts is None or state >= states:
+        return None
+    return state, [chances_seen(counts, state, action) for action in range(actions)]

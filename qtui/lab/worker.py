@@ -10,9 +10,9 @@ from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import Any, TypeVar
 
-from qtui.lab.camera import seconds_between_frames, take_snapshot
+from qtui.lab.scene import Snapshot
 from qtui.lab.session import Session
-from qtui.lab.snapshot import Snapshot
+from qtui.lab.snapshot import seconds_between_frames, take_snapshot
 
 T = TypeVar("T")
 

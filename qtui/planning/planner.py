@@ -7,12 +7,12 @@ import numpy as np
 
 from qtui.arrays import Table
 from qtui.jit import Mode
-from qtui.planning.sweeps import SWEEP, blank_sheet
+from qtui.planning.sweeps import SWEEP, blank_arrays
 from qtui.settings import Setting, Values
 from qtui.settings.shared import GAMMA, HOLE_PENALTY, STEP_COST
 from qtui.slices import Job, Pace
 from qtui.worlds import World
-from qtui.worlds.model import prospects_of
+from qtui.worlds.model import planning_model_of
 
 VALUE_ITERATION, POLICY_ITERATION = PLANNERS = ("value-iteration", "policy-iteration")
 TOLERANCE = Setting(
@@ -35,15 +35,15 @@ class Planner:
     def __init__(self, world: World, values: Values, method: str, mode: Mode) -> None:
         model = world.model
         cost = values[STEP_COST] + values[HOLE_PENALTY] * world.holes[model.next_state]
-        self._model = prospects_of(model, model.reward - cost * world.playable[:, None, None])
-        self._sheet = blank_sheet(self._model)
-        self._states = np.arange(len(self._sheet.q), dtype=np.uint32)
+        self._model = planning_model_of(model, model.reward - cost * world.playable[:, None, None])
+        self._arrays = blank_arrays(self._model)
+        self._states = np.arange(len(self._arrays.q), dtype=np.uint32)
         self._gamma, self._tolerance, self._mode = values[GAMMA], values[TOLERANCE], mode
         # On a large world, evaluating an early policy to the last digit is time thrown away.
         self._round_length = min(max(500_000 // len(self._states), 20), _MOST_SWEEPS_A_ROUND)
         self._evaluations, self._settled = 0, False
         self.method = method
-        self.q, self.policy = self._sheet.q, self._sheet.policy
+        self.q, self.policy = self._arrays.q, self._arrays.policy
         self.sweeps = self.rounds = self.switched = 0
         self.change = math.inf
         self.improved = True
@@ -56,7 +56,7 @@ class Planner:
 
     @property
     def start_value(self) -> float:
-        return float(self._sheet.values[self._model.starts].mean())
+        return float(self._arrays.values[self._model.starts].mean())
 
     def table(self) -> Table:
         """A copy of `q` whose first greedy action is the policy's, since a tie may lead nowhere."""
@@ -73,7 +73,7 @@ class Planner:
             self.improved = evaluated and not self.improved
             most = 1 if self.improved else min(most, self._round_length - self._evaluations)
         most = min(most, MOST_SWEEPS - self.sweeps)
-        problem = self._model, self._sheet, self._states, self._gamma
+        problem = self._model, self._arrays, self._states, self._gamma
         arguments = *problem, self.improved, most, self._tolerance, math.cbrt(self._tolerance)
         sweep = SWEEP.choose(self._mode, *arguments)
         sweeps, self.change, self.switched, self._settled = sweep(*arguments)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from qtui.arrays import Indices, Table
 from qtui.jit import Kernel, compiled
-from qtui.worlds.model import Prospects
+from qtui.worlds.model import PlanningModel
 
 States = NDArray[np.uint32]
 """Unsigned, so that compiled code need not allow for indices from the end."""
@@ -16,7 +16,7 @@ States = NDArray[np.uint32]
 _CLEARLY_BETTER = 1e-12
 
 
-class Sheet(NamedTuple):
+class SweepArrays(NamedTuple):
     """What a sweep reads and writes."""
 
     q: Table
@@ -25,14 +25,14 @@ class Sheet(NamedTuple):
     policy: Indices
 
 
-def blank_sheet(model: Prospects) -> Sheet:
+def blank_arrays(model: PlanningModel) -> SweepArrays:
     states, actions, _ = model.onward.shape
     policy = np.zeros(states, np.int64)
-    return Sheet(np.zeros((states, actions)), np.zeros(states + 1), np.zeros(states), policy)
+    return SweepArrays(np.zeros((states, actions)), np.zeros(states + 1), np.zeros(states), policy)
 
 
 @compiled
-def _backup(model: Prospects, values: Table, state: int, action: int, gamma: float) -> float:
+def _backup(model: PlanningModel, values: Table, state: int, action: int, gamma: float) -> float:
     """Σ p × (r + gamma × V(s'))"""
     future = 0.0
     for k in range(len(model.chances)):
@@ -41,8 +41,8 @@ def _backup(model: Prospects, values: Table, state: int, action: int, gamma: flo
 
 
 def _sweep(
-    model: Prospects,
-    sheet: Sheet,
+    model: PlanningModel,
+    arrays: SweepArrays,
     states: States,
     gamma: float,
     improve: bool,
@@ -59,7 +59,7 @@ def _sweep(
     changes only for a better one: with gamma 1, an action that merely ties may lead nowhere.
     Returns the sweeps made, the last one's largest change and changed actions, and if it settled.
     """
-    q, values, fresh_values, policy = sheet
+    q, values, fresh_values, policy = arrays
     sweeps, change, switched, settled = 0, np.inf, 0, False
     while sweeps < most and not settled:
         sweeps, change, switched = sweeps + 1, 0.0, 0
@@ -85,7 +85,7 @@ def _sweep(
 
 
 def _reach(
-    model: Prospects, policy: Indices, freely: bool, found: Indices, seen: NDArray[np.bool_]
+    model: PlanningModel, policy: Indices, freely: bool, found: Indices, seen: NDArray[np.bool_]
 ) -> int:
     """List in `found` the states that an episode can act in, by the policy or by any actions."""
     count = done = 0

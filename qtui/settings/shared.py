@@ -252,7 +252,7 @@ REPORT_EVERY = Setting(
     low=0,
     live=True,
 )
-MARK = Setting(
+TARGET_SCORE = Setting(
     "mark",
     1.0,
     "The report counts episodes that earn at least this; a comparison times a score of it.",
@@ -281,4 +281,4 @@ ACTING_ON_VALUES: Group = (
 SHAPING: Group = (STEP_COST, HOLE_PENALTY)
 TEMPORAL_DIFFERENCE: Group = (*STEP_SIZE, GAMMA, *ACTING_ON_VALUES, *SHAPING, LEARN_LAST_STEP)
 RUN: Group = (EPISODES, SEED)
-REPORT: Group = (REPORT_EVERY, MARK)
+REPORT: Group = (REPORT_EVERY, TARGET_SCORE)

@@ -33,7 +33,7 @@ class Position(NamedTuple):
     """The episode for which epsilon was last refreshed."""
 
 
-class Moment(NamedTuple):
+class StepRecord(NamedTuple):
     """The latest step, why it was taken, and what the agent made of it."""
 
     step: Step
@@ -47,7 +47,7 @@ class Record(NamedTuple):
     history: History
 
 
-NO_MOMENT = Moment(Step(-1, 0, 0, 0.0, 0, False, False, 0.0), GREEDY, NO_UPDATE)
+NO_STEP = StepRecord(Step(-1, 0, 0, 0.0, 0, False, False, 0.0), GREEDY, NO_UPDATE)
 
 
 def play(
@@ -60,7 +60,7 @@ def play(
     until_step: int,
     until_episode: int,
     steer: int,
-) -> tuple[Position, Moment]:
+) -> tuple[Position, StepRecord]:
     """Take at least one step, and go on until either limit is reached or the world fails."""
     steps, episode, time, state, earned, earned_before, epsilon_episode = at
     rates = schedule.rates_in(episode, epsilon_episode)
@@ -68,16 +68,14 @@ def play(
         if time == 0:
             state = world.reset(episode, rng)
             if state < 0:
-                return Position(
-                    steps, episode, 0, 0, 0.0, earned_before, epsilon_episode
-                ), NO_MOMENT
+                return Position(steps, episode, 0, 0, 0.0, earned_before, epsilon_episode), NO_STEP
         state &= _NOT_NEGATIVE
         action, reason = agent.act(state, rates, rng) if steer < 0 else (steer, STEERED)
         action &= _NOT_NEGATIVE
         next_state, reward, ended, cut = world.step(state, action, rng)
         if next_state < 0:
             at = Position(steps, episode, time, state, earned, earned_before, epsilon_episode)
-            return at, NO_MOMENT
+            return at, NO_STEP
         last = ended or cut or time + 1 >= schedule.max_steps
         shaped = reward - schedule.step_cost
         if ended:
@@ -97,4 +95,4 @@ def play(
             rates = schedule.rates_in(episode, epsilon_episode)
         if steps >= until_step or episode >= until_episode:
             at = Position(steps, episode, time, state, earned, earned_before, epsilon_episode)
-            return at, Moment(step, reason, update)
+            return at, StepRecord(step, reason, update)

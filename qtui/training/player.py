@@ -12,7 +12,7 @@ from qtui.agents.trail import empty_trail
 from qtui.jit import Kernel, Mode
 from qtui.slices import Pace
 from qtui.training.history import RECENT, empty_history
-from qtui.training.loop import NEVER, NO_MOMENT, UNSTEERED, Position, Record, play
+from qtui.training.loop import NEVER, NO_STEP, UNSTEERED, Position, Record, play
 from qtui.training.schedule import Schedule
 from qtui.worlds import World
 from qtui.worlds.adapter import Adapter
@@ -37,11 +37,11 @@ class Player:
         self.schedule = schedule
         self.rng = rng
         self.adapter = adapter
-        self.dynamics = adapter.dynamics if adapter else world.twin()
+        self.dynamics = adapter.dynamics if adapter else world.dynamics()
         visits = np.zeros(world.table_shape, np.int64)
         self.record = Record(empty_trail(world.max_steps), visits, empty_history())
         self.at = Position()
-        self.moment = NO_MOMENT
+        self.last_step = NO_STEP
         self.mode = mode
         self.needs_replay = False
         """Whether a real environment has to be brought to where `at` says it is."""
@@ -82,11 +82,13 @@ class Player:
         self._pace.start()
         self.is_playing = True
         with self.adapter.in_use() if self.adapter else nullcontext():
-            at, moment = self._play(*self._arguments(), before, *limits, steer)
-        self.at, self.moment = (at, moment) if self.is_compiled else (_plain(at), _plain(moment))
+            at, last_step = self._play(*self._arguments(), before, *limits, steer)
+        self.at, self.last_step = (
+            (at, last_step) if self.is_compiled else (_plain(at), _plain(last_step))
+        )
         self.is_playing = False
         self._pace.finish(self.at.steps - before.steps)
-        if self.adapter and moment.step.time < 0:
+        if self.adapter and last_step.step.time < 0:
             self.needs_replay = True
             self.adapter.raise_failure()
 

@@ -11,16 +11,16 @@ import numpy as np
 
 from qtui.agents.base import Rates, Start
 from qtui.arrays import Indices, Table
+from qtui.config.registry import GROUPS
+from qtui.config.settings import Settings
 from qtui.errors import QtuiError
 from qtui.jit import Mode, default_mode
 from qtui.settings import Setting, shared
 from qtui.slices import deferred_interrupts, finish
 from qtui.text import counted
 from qtui.training import history
-from qtui.training.catalogue import GROUPS
-from qtui.training.loop import NEVER, UNSTEERED, Moment
+from qtui.training.loop import NEVER, UNSTEERED, StepRecord
 from qtui.training.player import WARM_UP, Player
-from qtui.training.resolve import Settings
 from qtui.training.schedule import Schedule, make_schedule
 from qtui.training.score_curve import ScoreCurve
 from qtui.training.scoring import Score, finding_best
@@ -140,14 +140,14 @@ class Run:
         self.player.prepare()
         self.curve.prepare(self.policy)
 
-    def step(self, action: int | None = None) -> Moment:
+    def step(self, action: int | None = None) -> StepRecord:
         """Take one step and learn from it. Give an action to choose it for the agent."""
         if action is not None and action not in range(len(self.world.actions)):
             raise QtuiError(f"The actions are 0 to {len(self.world.actions) - 1}, not {action}.")
         before = self.steps
         while self.steps == before:
             self.advance(steps=1, steer=UNSTEERED if action is None else int(action))
-        return self.player.moment
+        return self.player.last_step
 
     def advance(
         self, steps: int = NEVER, until_episode: int = NEVER, steer: int = UNSTEERED

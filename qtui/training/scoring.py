@@ -10,7 +10,7 @@ from qtui.arrays import Indices, Table
 from qtui.jit import Mode
 from qtui.planning.exact import expected_return
 from qtui.slices import Job
-from qtui.training.follow import follow
+from qtui.training.fixed_policy import follow
 from qtui.training.history import REWARD, rows
 from qtui.training.player import SCORING
 from qtui.worlds import World
@@ -31,7 +31,7 @@ def scoring(world: World, policy: Indices, seed: int, mode: Mode, episodes: int 
     """An estimate is from so many episodes; by default, the world's usual number."""
     if world.exact:
         return Score(
-            (yield from expected_return(world.prospects, world.max_steps, policy, mode)), True
+            (yield from expected_return(world.planning_model, world.max_steps, policy, mode)), True
         )
     earned = yield from rolling_out(world, policy, episodes or world.score_episodes, seed, mode)
     margin = _student(len(earned) - 1) * float(earned.std(ddof=1)) / math.sqrt(len(earned))
@@ -51,7 +51,9 @@ def near_best(best: float) -> float:
 def finding_best(world: World, mode: Mode) -> Job[float | None]:
     """The most that any policy can expect, if that can be known."""
     if world.exact and world not in _best_of:
-        _best_of[world] = yield from expected_return(world.prospects, world.max_steps, None, mode)
+        _best_of[world] = yield from expected_return(
+            world.planning_model, world.max_steps, None, mode
+        )
     return _best_of.get(world)
 
 

@@ -1,1 +1,1 @@
-"""The dashboard. `draw` turns numbers into coloured cells, and needs no Textual."""
+"""The dashboard's screens and widgets."""

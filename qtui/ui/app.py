@@ -10,13 +10,13 @@ from textual.message import Message
 from textual.screen import Screen
 
 from qtui.errors import QtuiError
-from qtui.lab.camera import take_snapshot
+from qtui.lab.scene import Snapshot
 from qtui.lab.session import Session
-from qtui.lab.snapshot import Snapshot
+from qtui.lab.snapshot import take_snapshot
 from qtui.lab.worker import Worker
+from qtui.render.palette import palette_for
 from qtui.ui import keys
 from qtui.ui.dashboard import Dashboard
-from qtui.ui.draw.palette import palette_for
 from qtui.ui.help import Help, command_palette
 from qtui.ui.panels.editor import LakeEditor
 from qtui.ui.panels.form import Form

@@ -8,14 +8,14 @@ from textual.binding import BindingType
 from textual.geometry import Region
 from textual.screen import Screen
 
-from qtui.lab import changing
+from qtui.config.settings import Settings
+from qtui.lab import commands
 from qtui.lab.learning import Order
+from qtui.lab.scene import Snapshot
 from qtui.lab.session import Session
-from qtui.lab.snapshot import Snapshot
 from qtui.lab.worker import Worker
-from qtui.training.resolve import Settings
+from qtui.render.layers import LAYERS, VALUE, layers_of
 from qtui.ui import file_dialogs, keys
-from qtui.ui.draw.layers import LAYERS, VALUE, layers_of
 from qtui.ui.drawn import Drawn
 from qtui.ui.layout import SMALLEST, arrange
 from qtui.ui.panels.bars import Diagnosis, Keys, Notes, Status, TooSmall
@@ -102,7 +102,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
             body, places[self.notes] = body.split_horizontal(-note_lines)
             if view.snapshot.finding:
                 body, places[self.diagnosis] = body.split_horizontal(-1)
-            world = view.snapshot.sketch.knowledge.world if view.snapshot.sketch else view.world
+            world = view.snapshot.preview.table.world if view.snapshot.preview else view.world
             panels = zip(self.panels, arrange(body, size, world), strict=True)
             places |= {self._zoomed: body} if self._zoomed else dict(panels)
             if self.editor.is_open:
@@ -139,14 +139,14 @@ class Dashboard(Screen[None], inherit_bindings=False):
         self._drive(Session.take_back)
 
     def action_restart(self) -> None:
-        self._drive(changing.restart)
+        self._drive(commands.restart)
 
     def action_plan(self) -> None:
         self.view.steering, self.view.layer_name = False, VALUE
         self._drive(Session.next_planner)
 
     def action_remedy(self) -> None:
-        self._drive(changing.apply_remedy)
+        self._drive(commands.apply_remedy)
 
     def action_steer(self) -> None:
         self.action_focus_panel(1)
@@ -216,7 +216,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
 
     def _adopt(self, settings: Settings | None) -> None:
         if settings:
-            self._drive(changing.begin, settings)
+            self._drive(commands.begin, settings)
 
     @property
     def _active(self) -> Panel:

@@ -30,7 +30,7 @@ class Overlay(ModalScreen[T]):
         return super().dismiss(result) if self.is_active else AwaitComplete()
 
 
-class Line(Input):
+class AnswerInput(Input):
     """Takes a paste of several lines, of which Textual's would keep only the first."""
 
     check: Callable[[str], Any] | None = None
@@ -75,24 +75,24 @@ class Ask(Overlay[None]):
         self._options, self._current, self._pasted = dict(options or {}), current, pasted
         self._shown = list(self._options)
         prompt = "type, or choose below" if check else "type to narrow the list"
-        self._line = Line(text, prompt if options else "", select_on_focus=False)
-        self._line.check, self._line.cursor_blink = check, False
+        self._input = AnswerInput(text, prompt if options else "", select_on_focus=False)
+        self._input.check, self._input.cursor_blink = check, False
         self._list = OptionList()
         self._list.can_focus = False
         self._note = Static(hint, id="hint", markup=False)
 
     def compose(self) -> ComposeResult:
-        box = Vertical(self._line, self._list, self._note)
+        box = Vertical(self._input, self._list, self._note)
         box.border_title = Content(self._heading)
         box.border_subtitle = "enter accepts · esc cancels"
         yield box
 
     def on_mount(self) -> None:
-        self.set_focus(self._line)
-        self._line.cursor_position = len(self._line.value)
+        self.set_focus(self._input)
+        self._input.cursor_position = len(self._input.value)
         if self._pasted:
-            self._line.take(self._pasted)
-        self._narrow(self._line.value)
+            self._input.take(self._pasted)
+        self._narrow(self._input.value)
 
     def on_input_changed(self, event: Input.Changed) -> None:
         self._narrow(event.value)
@@ -105,7 +105,7 @@ class Ask(Overlay[None]):
     async def on_input_submitted(self) -> None:
         at = self._list.highlighted
         if at is not None or self._check:
-            await self._answer(self._line.value if at is None else self._shown[at])
+            await self._answer(self._input.value if at is None else self._shown[at])
 
     async def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         await self._answer(str(event.option.id))  # the list may have narrowed since the click

@@ -7,8 +7,8 @@ from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
-from qtui.ui.draw.canvas import Canvas, shorten
-from qtui.ui.draw.palette import Palette
+from qtui.render.canvas import Canvas, shorten
+from qtui.render.palette import Palette
 
 
 class _HasPalette(Protocol):

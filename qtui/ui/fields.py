@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from qtui.lab.snapshot import Snapshot
-from qtui.presets import read_presets
+from qtui.config.presets import read_presets
+from qtui.config.registry import GROUPS
+from qtui.config.settings import Settings
+from qtui.lab.scene import Snapshot
 from qtui.settings import Setting, shared
-from qtui.training.catalogue import GROUPS
-from qtui.training.resolve import Settings
 from qtui.worlds import installed_id
 
 PRESET = Setting("preset", "", "Replace all the settings with a ready-made set.")

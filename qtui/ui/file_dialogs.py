@@ -31,9 +31,9 @@ def write_run(view: View, worker: Worker) -> Ask:
     }
 
     async def write(path: Path) -> None:
-        from qtui.lab import filing
+        from qtui.lab import file_commands
 
-        await worker.ask(filing.write, path)
+        await worker.ask(file_commands.write, path)
 
     return ask_for_output("Write", offered, write, SUFFIX)
 
@@ -83,10 +83,10 @@ def open_file(worker: Worker) -> Ask:
     }
 
     async def submit(text: str) -> None:
-        from qtui.lab import filing
+        from qtui.lab import file_commands
 
         path = autosave_folder() / (text + SUFFIX) if text in saved else _path(text)
-        await worker.ask(filing.open_file, path)
+        await worker.ask(file_commands.open_file, path)
 
     def check(text: str) -> None:
         with about_file(path := _path(text)):

@@ -8,8 +8,8 @@ from textual.binding import Binding, BindingType
 from textual.geometry import Region
 from textual.screen import Screen
 
+from qtui.render.canvas import Canvas
 from qtui.ui.dialogs import Ask, Overlay
-from qtui.ui.draw.canvas import Canvas
 from qtui.ui.drawn import Drawn, draw_frame, draw_tag
 
 _COLUMN = 38
@@ -63,25 +63,25 @@ class Help(Overlay[None]):
         listed = {
             title: [entry[:2] for entry in described(keys)] for title, keys in sections.items()
         }
-        self._sheet = Sheet({**listed, "What the marks mean": list(_LEGEND)})
+        self._page = HelpPage({**listed, "What the marks mean": list(_LEGEND)})
 
     def compose(self) -> ComposeResult:
-        yield self._sheet
+        yield self._page
 
     def on_resize(self) -> None:
         width, height = map(min, self.size, _LARGEST)
         x, y = (self.size.width - width) // 2, (self.size.height - height) // 2
-        self._sheet.place(Region(x, y, width, height))
+        self._page.place(Region(x, y, width, height))
 
     def action_turn(self, direction: int) -> None:
-        self._sheet.page += direction
-        self._sheet.redraw()
+        self._page.page += direction
+        self._page.redraw()
 
     def on_click(self) -> None:
         self.dismiss()
 
 
-class Sheet(Drawn):
+class HelpPage(Drawn):
     def __init__(self, sections: Mapping[str, list[tuple[str, str]]]) -> None:
         super().__init__()
         self._sections = sections

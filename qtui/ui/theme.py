@@ -3,7 +3,7 @@
 from rich.color import ANSI_COLOR_NAMES, Color
 from textual.theme import BUILTIN_THEMES, Theme
 
-from qtui.ui.draw.palette import Palette, rgb
+from qtui.render.palette import Palette, rgb
 
 _ANSI_NAMES = {number: name for name, number in ANSI_COLOR_NAMES.items() if number < 16}
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from qtui.analysis.plane import first_state, usual_axes
-from qtui.lab.snapshot import Notice, Snapshot
-from qtui.ui.draw.layers import Layer, layers_of, make_layer
+from qtui.lab.scene import Notice, Snapshot
+from qtui.render.layers import Layer, layers_of, make_layer
 from qtui.worlds import World
 
 
@@ -27,15 +27,15 @@ class View:
 
     @property
     def world(self) -> World:
-        return self.snapshot.scene.knowledge.world
+        return self.snapshot.scene.table.world
 
     def layer(self, name: str | None = None) -> Layer:
-        return self._make_layer(self.snapshot.scene.knowledge, name or self.layer_name)
+        return self._make_layer(self.snapshot.scene.table, name or self.layer_name)
 
     @property
     def anchor(self) -> int:
         """The state that the board keeps in sight."""
-        walking = self.snapshot.scene.walker.state
+        walking = self.snapshot.scene.agent_path.state
         if self.follows and self.snapshot.is_watchable and walking is not None:
             return walking if self.world.playable[walking] else self.cursor
         return self.cursor
@@ -45,7 +45,7 @@ class View:
         if _layout(self.world) != _layout(old_world):
             self._look_afresh()
         self.notices = snapshot.notices or self.notices
-        last_cell = snapshot.scene.walker.last_cell
+        last_cell = snapshot.scene.agent_path.last_cell
         if self.follows and snapshot.is_watchable and last_cell:
             self.cursor = last_cell[0]
 

@@ -24,7 +24,7 @@ _Callback = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 
 
 @compiled
-class Remote(NamedTuple):
+class GymDynamics(NamedTuple):
     """Dynamics that call back into Python, so that the agent stays compiled."""
 
     call_reset: Any
@@ -54,7 +54,7 @@ class Adapter:
         self._first_seed = int(np.random.SeedSequence(seed).generate_state(1)[0])
         self._first_action = int(getattr(env.action_space, "start", 0))
         self._failure: BaseException | None = None
-        self.dynamics = Remote(_Callback(self._reset), _Callback(self._step), np.zeros(3))
+        self.dynamics = GymDynamics(_Callback(self._reset), _Callback(self._step), np.zeros(3))
 
     def in_use(self) -> AbstractContextManager[None]:
         """Step the environment only inside this."""

@@ -14,7 +14,7 @@ from qtui.errors import QtuiError
 from qtui.settings import Values
 from qtui.settings.shared import ENGINE, ENV, ENV_ARG, MAX_STEPS, Group
 from qtui.worlds.adapter import Adapter, make_env
-from qtui.worlds.model import Model, Prospects, prospects_of
+from qtui.worlds.model import Model, PlanningModel, planning_model_of
 from qtui.worlds.registration import class_of, find_spec, is_built_in
 from qtui.worlds.spaces import Axis, Encoder, whole_number_encoder
 
@@ -141,8 +141,8 @@ class World:
         )
 
     @cached_property
-    def prospects(self) -> Prospects:
-        return prospects_of(self.model, self.model.reward)
+    def planning_model(self) -> PlanningModel:
+        return planning_model_of(self.model, self.model.reward)
 
     @property
     def encoder(self) -> Encoder:
@@ -160,7 +160,7 @@ class World:
         is_tidy = class_of(self.spec).startswith("gymnasium.envs.")  # it draws from np_random alone
         return Adapter(self.make_env(), self.encoder, seed, seeds_globals=not is_tidy)
 
-    def twin(self) -> Dynamics:
+    def dynamics(self) -> Dynamics:
         """Fresh compiled dynamics, for a world that is not stepped through Gymnasium."""
         return self.model
 

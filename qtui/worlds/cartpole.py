@@ -28,7 +28,7 @@ _PAYS_FOR_FALLING = "sutton_barto_reward"
 
 
 @compiled
-class CartPoleTwin(NamedTuple):
+class CartPoleDynamics(NamedTuple):
     """Rounds as Gymnasium does at every operation, so that the two agree to the last bit."""
 
     body: NDArray[np.float64]
@@ -95,5 +95,5 @@ class CartPole(ControlWorld):
             "episodes": 3000,
         }
 
-    def twin(self) -> CartPoleTwin:
-        return CartPoleTwin(np.zeros(4), self.buckets)
+    def dynamics(self) -> CartPoleDynamics:
+        return CartPoleDynamics(np.zeros(4), self.buckets)

@@ -33,10 +33,10 @@ class Model(NamedTuple):
     ) -> tuple[int, float, bool, bool]:
         outcome = 0
         if len(self.chances) > 1:
-            luck, threshold = rng.random(), 0.0
+            draw, threshold = rng.random(), 0.0
             for k in range(len(self.chances) - 1):
                 threshold += self.chances[k]
-                outcome += luck >= threshold
+                outcome += draw >= threshold
         at = state, action, outcome
         return int(np.int64(self.next_state[at])), self.reward[at], self.ended[at], False
 
@@ -58,7 +58,7 @@ def read_model(env: Any) -> Model:
     )
 
 
-class Prospects(NamedTuple):
+class PlanningModel(NamedTuple):
     """A model cut down to what planning reads, since planning reads it thousands of times."""
 
     chances: tuple[float, ...]
@@ -68,10 +68,10 @@ class Prospects(NamedTuple):
     starts: NDArray[np.uint32]
 
 
-def prospects_of(model: Model, reward: NDArray[Any]) -> Prospects:
+def planning_model_of(model: Model, reward: NDArray[Any]) -> PlanningModel:
     """`reward` is by outcome: the model's own, or another to plan for."""
     onward = np.where(model.ended, len(model.ended), model.next_state).astype(np.uint32)
-    return Prospects(model.chances, onward, (reward * model.chances).sum(axis=2), model.starts)
+    return PlanningModel(model.chances, onward, (reward * model.chances).sum(axis=2), model.starts)
 
 
 class Outcome(NamedTuple):

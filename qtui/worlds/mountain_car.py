@@ -20,7 +20,7 @@ GRAVITY = 0.0025
 
 
 @compiled
-class MountainCarTwin(NamedTuple):
+class MountainCarDynamics(NamedTuple):
     body: NDArray[np.float64]
     buckets: Buckets
 
@@ -63,5 +63,5 @@ class MountainCar(ControlWorld):
             "episodes": 20_000,
         }
 
-    def twin(self) -> MountainCarTwin:
-        return MountainCarTwin(np.zeros(2), self.buckets)
+    def dynamics(self) -> MountainCarDynamics:
+        return MountainCarDynamics(np.zeros(2), self.buckets)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from qtui import Run, Settings
 from qtui.jit import Mode
-from qtui.lab.camera import take_snapshot
+from qtui.lab.snapshot import take_snapshot
 from tests.benchmarks.measure import SEED, best_of, milliseconds, rate_of, report, times
 from tests.terminal import QTUI, Terminal
 

@@ -20,10 +20,10 @@ def jax_rate(steps=2_000_000):
     arrays = (model.next_state.astype(np.int32), model.reward, model.ended)
     next_states, rewards, endings = map(jnp.asarray, arrays)
 
-    def step(carry, luck):
+    def step(carry, draw):
         q, state, time = carry
-        action = jnp.where(luck[0] < 0.1, (luck[1] * 4).astype(int), jnp.argmax(q[state]))
-        at = state, action, (luck[2] * 3).astype(int)
+        action = jnp.where(draw[0] < 0.1, (draw[1] * 4).astype(int), jnp.argmax(q[state]))
+        at = state, action, (draw[2] * 3).astype(int)
         next_state, ended = next_states[at], endings[at]
         target = rewards[at] + 0.99 * jnp.where(ended, 0.0, q[next_state].max())
         q = q.at[state, action].add(0.1 * (target - q[state, action]))

@@ -4,9 +4,9 @@ import re
 import shlex
 from typing import NamedTuple
 
-from qtui.analysis.variants import DEFAULT_SEEDS, Plan, plan_comparison
-from qtui.presets import preset_names, read_presets
-from qtui.training.resolve import Settings
+from qtui.config.presets import preset_names, read_presets
+from qtui.config.settings import Settings
+from qtui.experiments.variants import DEFAULT_SEEDS, Experiment, make_experiment
 
 _SUGGESTED = (
     ("alpha=0.02,0.1,0.5", "the learning rate"),
@@ -21,7 +21,7 @@ _SUGGESTED = (
 
 class Request(NamedTuple):
     text: str
-    plan: Plan
+    experiment: Experiment
     command: str
 
 
@@ -35,14 +35,16 @@ def suggestions(settings: Settings) -> dict[str, str]:
 def read_request(text: str, settings: Settings) -> Request:
     text = text.strip()
     if text in preset_names():
-        return Request(text, plan_comparison({"preset": text}), f"qtui compare --preset {text}")
+        return Request(text, make_experiment({"preset": text}), f"qtui compare --preset {text}")
     terms = re.split(r"\s+(?=[\w-]+=)", text)
     seeds = next((term[6:] for term in terms if term.startswith("seeds=")), str(DEFAULT_SEEDS))
     vary = [re.sub(r",\s+", ",", term) for term in terms if not term.startswith("seeds=")]
     # Every variant gets the episodes that the form shows, whatever its agent's default.
     settings = settings.replace(episodes=settings.episodes)
-    plan = plan_comparison(settings.chosen, vary, seeds)
-    flags = settings.flags(without=tuple(varied.name for varied in plan.varied))
+    experiment = make_experiment(settings.chosen, vary, seeds)
+    flags = settings.flags(without=tuple(varied.name for varied in experiment.varied))
     words = [word for term in vary for word in ("--vary", term)]
-    words += ["--seeds", str(plan.seeds)] * (plan.seeds != DEFAULT_SEEDS)
-    return Request(text, plan, " ".join(filter(None, ("qtui compare", flags, shlex.join(words)))))
+    words += ["--seeds", str(experiment.seeds)] * (experiment.seeds != DEFAULT_SEEDS)
+    return Request(
+        text, experiment, " ".join(filter(None, ("qtui compare", flags, shlex.join(words))))
+    )

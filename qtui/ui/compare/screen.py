@@ -7,15 +7,15 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from qtui.analysis.compare import Comparison
-from qtui.analysis.pools import in_background
+from qtui.config.settings import Settings
 from qtui.errors import QtuiError
+from qtui.experiments.compare import Comparison
+from qtui.experiments.pools import in_background
 from qtui.files.export import export_comparison
 from qtui.text import brief
-from qtui.training.resolve import Settings
 from qtui.ui import keys
 from qtui.ui.compare.request import read_request, suggestions
-from qtui.ui.compare.sheet import Results
+from qtui.ui.compare.results import Results
 from qtui.ui.dialogs import Ask, Overlay
 from qtui.ui.file_dialogs import ask_for_output
 from qtui.ui.panels.bars import Keys
@@ -68,7 +68,9 @@ class Comparing(Overlay[Settings], inherit_bindings=False):
 
     async def _start(self, text: str) -> None:
         request = read_request(text, self._settings)
-        comparison = await asyncio.wrap_future(in_background(lambda: Comparison(request.plan)))
+        comparison = await asyncio.wrap_future(
+            in_background(lambda: Comparison(request.experiment))
+        )
         self.action_cancel()
         self._comparison, self._asked = comparison, request.text
         self.results.command, self.results.chosen = f"$ {request.command}", 0
@@ -94,7 +96,7 @@ class Comparing(Overlay[Settings], inherit_bindings=False):
 
     def action_move(self, rows: int) -> None:
         if summary := self.results.summary:
-            self.results.chosen = (self.results.chosen + rows) % len(summary.standings)
+            self.results.chosen = (self.results.chosen + rows) % len(summary.variants)
             self.results.redraw()
 
     def action_turn(self, direction: int) -> None:
@@ -103,11 +105,11 @@ class Comparing(Overlay[Settings], inherit_bindings=False):
 
     def action_take(self) -> None:
         if summary := self.results.summary:
-            standing = summary.standings[self.results.chosen]
-            if standing.error:
-                self._say(standing.error, is_error=True)
+            result = summary.variants[self.results.chosen]
+            if result.error:
+                self._say(result.error, is_error=True)
             else:
-                self.dismiss(standing.settings)
+                self.dismiss(result.settings)
 
     def action_write(self) -> None:
         async def write(path: Path) -> None:

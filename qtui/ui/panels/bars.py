@@ -8,9 +8,9 @@ from textual.binding import Binding
 from textual.widgets import Input
 
 from qtui.analysis.explain import explain_state
-from qtui.lab.snapshot import Notice
-from qtui.ui.draw.canvas import Canvas, shorten
-from qtui.ui.draw.words import score_in_words
+from qtui.lab.scene import Notice
+from qtui.render.canvas import Canvas, shorten
+from qtui.render.words import score_in_words
 from qtui.ui.drawn import Drawn
 from qtui.ui.layout import SMALLEST
 from qtui.ui.panels.base import Part
@@ -79,12 +79,12 @@ class Notes(Part):
                 "You steer, with the arrows or by number, and it learns. Esc ends this.",
                 steering_help(view.world),
             )
-        if view.follows and not has_step and not scene.knowledge.known.any():
+        if view.follows and not has_step and not scene.table.known.any():
             return (
                 "Nothing is learned yet. A state gets its arrow once the agent has been there.",
                 "Press s for one step, e for an episode, or space to watch the policy form.",
             )
-        return explain_state(scene.knowledge, view.cursor)
+        return explain_state(scene.table, view.cursor)
 
 
 def _wrapped(

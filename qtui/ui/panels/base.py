@@ -1,7 +1,7 @@
 """What the four panels have in common."""
 
 from qtui.lab.worker import Worker
-from qtui.ui.draw.canvas import Canvas
+from qtui.render.canvas import Canvas
 from qtui.ui.drawn import Drawn, draw_frame
 from qtui.ui.view import View
 

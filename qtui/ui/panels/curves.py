@@ -6,12 +6,10 @@ import numpy as np
 from textual import events
 from textual.binding import Binding, BindingType
 
-from qtui.lab.snapshot import Curve, Snapshot
-from qtui.text import abbreviate, brief
-from qtui.training.catalogue import SETTINGS
-from qtui.training.history import smoothed
-from qtui.ui.draw.canvas import Canvas
-from qtui.ui.draw.chart import (
+from qtui.config.registry import SETTINGS
+from qtui.lab.scene import Curve, Snapshot
+from qtui.render.canvas import Canvas
+from qtui.render.chart import (
     DASHES,
     Limits,
     Line,
@@ -21,7 +19,9 @@ from qtui.ui.draw.chart import (
     limits_from_zero,
     round_span,
 )
-from qtui.ui.draw.words import score_in_words
+from qtui.render.words import score_in_words
+from qtui.text import abbreviate, brief
+from qtui.training.history import smoothed
 from qtui.ui.drawn import draw_tag
 from qtui.ui.panels.base import Panel
 

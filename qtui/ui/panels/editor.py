@@ -10,14 +10,14 @@ from textual.message import Message
 
 from qtui.analysis.plane import plane_through
 from qtui.errors import QtuiError
-from qtui.lab import changing, lake_edits
-from qtui.lab.snapshot import Notice
+from qtui.lab import commands, lake_edits
+from qtui.lab.scene import Notice
+from qtui.render.board import Board, Placing, draw_ramp
+from qtui.render.canvas import Canvas
+from qtui.render.layers import OPTIMAL, make_layer
 from qtui.text import brief
 from qtui.ui import file_dialogs
 from qtui.ui.dialogs import Ask
-from qtui.ui.draw.board import Board, Placing, draw_ramp
-from qtui.ui.draw.canvas import Canvas
-from qtui.ui.draw.layers import OPTIMAL, make_layer
 from qtui.ui.drawn import draw_tag
 from qtui.ui.panels.base import Panel
 from qtui.ui.panels.world import MOVES
@@ -71,26 +71,26 @@ class LakeEditor(Panel):
     def open(self, rows: Rows, cursor: int) -> None:
         self.is_open, self._drafts = True, [rows]
         self._tile = divmod(cursor, len(rows[0]))
-        self.worker.send(changing.sketch, rows)
+        self.worker.send(commands.preview, rows)
 
     @property
     def rows(self) -> Rows:
         return self._drafts[-1]
 
     def notes(self) -> tuple[Notice, ...]:
-        sketch = self.view.snapshot.sketch
-        best = brief(sketch.best, 6) if sketch and sketch.best is not None else "…"
-        title = sketch.knowledge.world.title if sketch else "the lake"
+        preview = self.view.snapshot.preview
+        best = brief(preview.best, 6) if preview and preview.best is not None else "…"
+        title = preview.table.world.title if preview else "the lake"
         return (
             Notice(f"Editing {title}. The best possible score is {best}."),
             Notice("The arrows are its optimal policy. You can also click, or paste a map."),
         )
 
     def draw(self, canvas: Canvas) -> None:
-        inside, sketch = self.frame(canvas, "Edit"), self.view.snapshot.sketch
-        if not sketch:
+        inside, preview = self.frame(canvas, "Edit"), self.view.snapshot.preview
+        if not preview:
             return
-        world, layer = sketch.knowledge.world, make_layer(sketch.knowledge, OPTIMAL)
+        world, layer = preview.table.world, make_layer(preview.table, OPTIMAL)
         cursor = min(self._tile[0] * world.shape[1] + self._tile[1], world.table_shape[0] - 1)
         origin = self._placing.origin if self._placing else (0, 0)
         plane = plane_through(world, 0, (0, 1))
@@ -101,7 +101,7 @@ class LakeEditor(Panel):
         draw_tag(
             canvas,
             0,
-            f"best {'…' if sketch.best is None else brief(sketch.best)}",
+            f"best {'…' if preview.best is None else brief(preview.best)}",
             canvas.palette.good,
         )
 
@@ -170,12 +170,12 @@ class LakeEditor(Panel):
 
     async def _settle(self, choice: str) -> None:
         if choice != DISCARD:
-            await self.worker.ask(changing.move_to_lake, self.rows, choice == KEEP)
+            await self.worker.ask(commands.move_to_lake, self.rows, choice == KEEP)
         self._close()
 
     def _close(self) -> None:
         self.is_open = False
-        self.worker.send(changing.sketch, None)
+        self.worker.send(commands.preview, None)
         self.post_message(self.Closed())
 
     def _edit(self, edit: Callable[..., Rows], *arguments: Any) -> None:
@@ -187,5 +187,5 @@ class LakeEditor(Panel):
             self._show()
 
     def _show(self) -> None:
-        self.worker.send(changing.sketch, self.rows)
+        self.worker.send(commands.preview, self.rows)
         self.action_move(0, 0)

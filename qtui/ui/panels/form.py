@@ -9,11 +9,11 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
 from qtui.errors import QtuiError
-from qtui.lab import changing
-from qtui.lab.snapshot import Notice
+from qtui.lab import commands
+from qtui.lab.scene import Notice
+from qtui.render.canvas import Canvas, shorten
 from qtui.settings import Setting
 from qtui.ui.dialogs import Ask
-from qtui.ui.draw.canvas import Canvas, shorten
 from qtui.ui.drawn import draw_tag
 from qtui.ui.fields import (
     PRESET,
@@ -205,9 +205,9 @@ class Form(Panel):
 
     async def _send(self, field: Setting[Any], value: Any) -> None:
         if field is PRESET:
-            await self.worker.ask(changing.load_preset, value)
+            await self.worker.ask(commands.load_preset, value)
         else:
-            await self.worker.ask(changing.change, {field.name: value})
+            await self.worker.ask(commands.change, {field.name: value})
 
     def _ask(self, field: Setting[Any], typed: str = "", pasted: str = "") -> None:
         settings = self.view.snapshot.settings

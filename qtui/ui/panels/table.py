@@ -6,9 +6,9 @@ import numpy as np
 from textual import events
 from textual.binding import Binding, BindingType
 
-from qtui.ui.draw.canvas import Canvas, shorten
-from qtui.ui.draw.layers import VALUE
-from qtui.ui.draw.table import QTable, listed_states, outcome_lines
+from qtui.render.canvas import Canvas, shorten
+from qtui.render.layers import VALUE
+from qtui.render.table import QTable, listed_states, outcome_lines
 from qtui.ui.drawn import draw_tag
 from qtui.ui.panels.base import Panel
 
@@ -28,9 +28,7 @@ class TablePanel(Panel):
 
     def draw(self, canvas: Canvas) -> None:
         view, scene = self.view, self.view.snapshot.scene
-        inside = self.frame(
-            canvas, "Q-table" if scene.knowledge.holds == "values" else "Probabilities"
-        )
+        inside = self.frame(canvas, "Q-table" if scene.table.holds == "values" else "Probabilities")
         states = listed_states(view.world)
         heading, outcomes = self._outcomes(inside.width)
         needed = len(outcomes) + 1 if outcomes else 0
@@ -52,7 +50,7 @@ class TablePanel(Panel):
         learned = None
         if model:
             learned = model[1] if model[0] == view.cursor else [{} for _ in model[1]]
-        lines = outcome_lines(view.snapshot.scene.knowledge, view.cursor, learned, width - 1)
+        lines = outcome_lines(view.snapshot.scene.table, view.cursor, learned, width - 1)
         if not view.world.exact:
             return f"State {view.cursor} has led to" if learned else f"State {view.cursor}", lines
         return f"State {view.cursor} leads to", lines

@@ -9,9 +9,9 @@ from textual.binding import Binding, BindingType
 
 from qtui.analysis.plane import Plane, has_choice_of_axes, held_axes, next_plane, plane_through
 from qtui.lab.session import Session
-from qtui.ui.draw.board import DESTINATION, PASSENGER, Board, Placing, draw_ramp
-from qtui.ui.draw.bodies import draw_body
-from qtui.ui.draw.canvas import Canvas, shorten
+from qtui.render.board import DESTINATION, PASSENGER, Board, Placing, draw_ramp
+from qtui.render.bodies import draw_body
+from qtui.render.canvas import Canvas, shorten
 from qtui.ui.drawn import draw_tag
 from qtui.ui.panels.base import Panel
 from qtui.worlds import World
@@ -58,14 +58,14 @@ class WorldPanel(Panel):
             )
             area = area.part(0, 0, height=area.height - 1)
         origin = self._placing.origin if self._placing else (0, 0)
-        board = Board(layer, self.plane, scene.walker, view.cursor, view.anchor, origin)
+        board = Board(layer, self.plane, scene.agent_path, view.cursor, view.anchor, origin)
         self._placing, self._corner = board.draw(area), (x + 1, y + 1)
         draw_ramp(canvas, 1, canvas.height - 1, layer, canvas.width - 2)
         draw_tag(canvas, 0, self._tag(self._placing, board.plane, canvas.width))
 
     def _draw_stage(self, inside: Canvas) -> tuple[int, int]:
         """The moving body, beside the map or above it. Returns where the map is to start."""
-        body = self.view.snapshot.scene.walker.body
+        body = self.view.snapshot.scene.agent_path.body
         if inside.width > max(3 * inside.height, 60):
             x = inside.width * 2 // 5
             height = min(inside.height, x // 3)
@@ -85,10 +85,10 @@ class WorldPanel(Panel):
         (top, left), (rows, columns) = placing.origin, placing.states.shape
         hidden = left, len(plane.states) - top - rows, top, plane.states.shape[1] - left - columns
         more = "".join(arrow for arrow, count in zip("←↓↑→", hidden, strict=True) if count)
-        knowledge = self.view.snapshot.scene.knowledge
-        if not any(axis.edges for axis in knowledge.world.axes):
+        table = self.view.snapshot.scene.table
+        if not any(axis.edges for axis in table.world.axes):
             return f"more {more}" if more else ""
-        share = f"{knowledge.share_visited:.0%}"
+        share = f"{table.share_visited:.0%}"
         if width >= 50:
             return f"{share} of buckets visited" + (f" · more {more}" if more else "")
         return f"{share} {more or 'seen'}"

@@ -12,8 +12,8 @@ from rich.color import ColorSystem
 from rich.segment import Segment
 from rich.style import Style
 
-from qtui.ui.draw.ascii import to_ascii
-from qtui.ui.draw.canvas import cells_of
+from qtui.render.ascii import to_ascii
+from qtui.render.canvas import cells_of
 
 PROBE = "\x1b[6n"
 FIRST_PATIENCE = 1.0

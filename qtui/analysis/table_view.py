@@ -1,0 +1,83 @@
+"""A table at one instant, and what can be read from it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from qtui.arrays import Indices, Mask, Table
+from qtui.planning.planner import Planner
+from qtui.training.run import Run
+from qtui.worlds import World
+
+# Planning leaves this much between actions that are equally good.
+_PLANNED_TIE = 1e-7
+
+
+@dataclass(frozen=True, eq=False)
+class TableView:
+    world: World
+    q: Table
+    visits: Indices
+    known: Mask
+    """The states that something has been learned about. Only these have arrows."""
+    policy: Indices
+    optimal: Table | None = None
+    holds: str = "values"
+    tie: float = 0.0
+
+    @classmethod
+    def of_run(cls, run: Run, optimal: Table | None = None) -> "TableView":
+        # A table that has overflowed is still to be drawn.
+        q, visits = np.nan_to_num(run.q, posinf=1e99, neginf=-1e99), run.visits.copy()
+        known = (row_sums(visits) > 0) | run.inherited
+        return cls(run.world, q, visits, known, run.policy, optimal, run.settings.method.holds)
+
+    @classmethod
+    def of_planner(
+        cls, world: World, planner: Planner, optimal: Table | None = None
+    ) -> "TableView":
+        q, visits = planner.q.copy(), np.zeros(world.table_shape, np.int64)
+        known = world.playable & q.any(axis=1)
+        return cls(world, q, visits, known, planner.policy.copy(), optimal, tie=_PLANNED_TIE)
+
+    @cached_property
+    def values(self) -> Table:
+        return row_maxima(self.q)
+
+    @cached_property
+    def share_visited(self) -> float:
+        return float(self.known[self.world.playable].mean())
+
+    def greedy(self, states: Indices | int) -> Mask:
+        """For each action in these states, whether it is the best or ties with it."""
+        return _ties(self.q[states], self.tie)
+
+    def optimal_actions(self, states: Indices | int) -> Mask:
+        assert self.optimal is not None
+        return _ties(self.optimal[states], _PLANNED_TIE)
+
+    def costly(self, states: Indices) -> Mask:
+        """Where the arrow gives value away. One that ties with the best does not."""
+        if self.optimal is None:
+            return np.zeros(states.shape, np.bool_)
+        is_right = (self.optimal_actions(states) & self.greedy(states)).any(axis=-1)
+        costly: Mask = self.known[states] & ~is_right
+        return costly
+
+
+def row_maxima(table: Table) -> Table:
+    # NumPy is slow along a short last axis, and quick down a few long columns.
+    maxima: Table = np.maximum.reduce(np.ascontiguousarray(table.T))
+    return maxima
+
+
+def row_sums(counts: Indices) -> Indices:
+    sums: Indices = np.einsum("sa->s", counts)
+    return sums
+
+
+def _ties(rows: Table, tolerance: float) -> Mask:
+    best = rows.max(axis=-1, keepdims=True)
+    ties: Mask = rows >= best - tolerance * np.abs(best)
+    return ties

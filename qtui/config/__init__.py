@@ -1,0 +1,1 @@
+"""`Settings`, the presets, and the registry of agents, worlds and their settings."""

@@ -1,0 +1,1 @@
+"""Many runs at once: trials, where they run, comparisons and their statistics."""

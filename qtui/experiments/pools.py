@@ -1,0 +1,93 @@
+"""Places to run trials on this machine. Leaving one stops its trials, without waiting."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager, redirect_stderr
+from multiprocessing.connection import Connection, wait
+from typing import Any, NamedTuple, TypeVar
+
+from qtui.experiments.trial import Trial, run_trial
+
+T = TypeVar("T")
+
+THREAD_NAME = "qtui"
+"""Marks the threads that the program does not wait for when it ends."""
+
+
+class Pool(NamedTuple):
+    start: Callable[[Mapping[str, Any], int], Future[Trial | None]]
+    check: Callable[[], None] = lambda: None
+    """Raises `QtuiError` if the trials that were started will never finish."""
+
+
+def in_background(work: Callable[[], T]) -> Future[T]:
+    """For work that may be stuck in the compiler or in an environment when it is given up."""
+    pool = ThreadPoolExecutor(1, THREAD_NAME)
+    future = pool.submit(work)
+    pool.shutdown(wait=False)
+    return future
+
+
+@contextmanager
+def threads(jobs: int) -> Iterator[Pool]:
+    """For compiled worlds, which run without Python's lock."""
+    pool, stop = ThreadPoolExecutor(jobs, THREAD_NAME), threading.Event()
+    try:
+        yield Pool(lambda choices, seed: pool.submit(run_trial, choices, seed, stop))
+    finally:
+        stop.set()
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+@contextmanager
+def processes(jobs: int) -> Iterator[Pool]:
+    """For worlds that are stepped through Gymnasium."""
+    context = multiprocessing.get_context("spawn")
+    tether, held = context.Pipe(duplex=False)
+    # multiprocessing hands stderr on by its number, and the dashboard's stand-in has none.
+    with redirect_stderr(sys.__stderr__):
+        pool = ProcessPoolExecutor(jobs, context, _become_a_helper, (tether,))
+
+    def start(choices: Mapping[str, Any], seed: int) -> Future[Trial | None]:
+        with _deaf_to_ctrl_c():
+            return pool.submit(run_trial, choices, seed)
+
+    try:
+        yield Pool(start)
+    finally:
+        held.close()
+        for process in list(pool._processes.values()):  # one that is starting has no tether yet
+            process.kill()
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """A process started here inherits this, and so prints no traceback while it imports."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _become_a_helper(tether: Connection) -> None:
+    """Stay off the terminal, and end the moment the parent lets go or dies."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    for stream in (1, 2):
+        os.dup2(nowhere, stream)
+
+    def end_with_the_parent() -> None:
+        wait([tether])
+        os._exit(0)
+
+    threading.Thread(target=end_with_the_parent, daemon=True).start()

@@ -1,0 +1,232 @@
+"""A comparison's results so far."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from qtui.arrays import Indices, Table
+from qtui.config.registry import OF_EVERY_WORLD
+from qtui.config.settings import Settings
+from qtui.experiments.statistics import TIE, Verdict, apart, judge, mean_and_margin, show_score
+from qtui.experiments.trial import Trial, late_episodes
+from qtui.experiments.variants import Experiment
+from qtui.settings import shared
+from qtui.text import abbreviate, brief
+from qtui.training.scoring import near_best
+from qtui.worlds.buckets import BUCKETING
+
+CURVES = {"score": "Score", "reward": "Reward in training", "steps": "Steps in an episode"}
+_FIRST_TO_GO = ("time", "95%")
+
+
+class Band(NamedTuple):
+    episodes: Indices
+    mean: Table
+    low: Table
+    high: Table
+
+
+@dataclass(frozen=True)
+class VariantResult:
+    """One variant."""
+
+    label: str
+    settings: Settings | None
+    trials: tuple[Trial, ...]
+    best: float | None
+    error: str | None
+
+    @cached_property
+    def mean(self) -> float:
+        return float(np.mean([trial.score for trial in self.trials])) if self.trials else math.nan
+
+    @property
+    def worst(self) -> float | None:
+        return min((trial.score for trial in self.trials), default=None)
+
+    @cached_property
+    def interval(self) -> tuple[float, float] | None:
+        """None if the seeds all agree, which says nothing of how far another might fall."""
+        if not self.trials:
+            return None
+        band = self.band("score")
+        low, high = float(band.low[-1]), float(band.high[-1])
+        return (low, high) if high - low > TIE else None
+
+    @property
+    def share_of_best(self) -> float | None:
+        """Where scores are costs, the best one's share of this one."""
+        if not self.best or not self.trials:
+            return None
+        return max(self.mean / self.best, 0) if self.best > 0 else self.best / self.mean
+
+    @property
+    def mark(self) -> float:
+        """The user's, or else within a tenth of the best."""
+        assert self.settings
+        if self.best is None or "mark" in self.settings.chosen:
+            return self.settings[shared.TARGET_SCORE]
+        return near_best(self.best)
+
+    @property
+    def episodes_to_mark(self) -> float | None:
+        """The median seed's, or None if that never gets there."""
+        needed = sorted(trial.episodes_to(self.mark) for trial in self.trials)
+        return needed[len(needed) // 2] if needed and needed[len(needed) // 2] < math.inf else None
+
+    @property
+    def late_reward(self) -> float:
+        return float(np.mean([trial.late_reward for trial in self.trials]))
+
+    @property
+    def seconds(self) -> float:
+        return sum(trial.seconds for trial in self.trials)
+
+    def band(self, name: str) -> Band:
+        """Cut to what is known to be possible: what some seed reached, and the best score."""
+        values = np.array([trial.curves[name][1] for trial in self.trials])
+        mean, margin = mean_and_margin(values)
+        margin = np.nan_to_num(margin)
+        most = (
+            self.best if name == "score" and self.best is not None else values.max(initial=-np.inf)
+        )
+        lines = np.clip([mean, mean - margin, mean + margin], values.min(initial=np.inf), most)
+        return Band(self.trials[0].curves[name][0], *lines)
+
+    def cells(self) -> list[str]:
+        """Its row under `Summary.headings`, less the label."""
+        if self.worst is None:
+            return []
+        share, episodes = self.share_of_best, self.episodes_to_mark
+        return [
+            show_score(self.mean),
+            " to ".join(apart(*self.interval)) if self.interval else "–",
+            show_score(self.worst),
+            "–" if share is None else f"{share:.1%}",
+            "never" if episodes is None else abbreviate(episodes),
+            brief(self.late_reward),
+            f"{self.seconds:.2f}s",
+        ]
+
+    def as_dict(self) -> dict[str, Any]:
+        done = bool(self.trials)
+        bands = {name: self.band(name)._asdict() for name in CURVES if done}
+        return {
+            "label": self.label,
+            "settings": self.settings.as_dict() if self.settings else None,
+            "seeds": [trial.seed for trial in self.trials],
+            "scores": [trial.score for trial in self.trials],
+            "mean": self.mean if done else None,
+            "interval": self.interval,
+            "worst": self.worst,
+            "exact": self.settings.world.exact if self.settings else None,
+            "best": self.best,
+            "share_of_best": self.share_of_best,
+            "mark": self.mark if done else None,
+            "episodes_to_mark": self.episodes_to_mark,
+            "late_reward": self.late_reward if done else None,
+            "seconds": self.seconds,
+            "error": self.error,
+            "curves": {n: {k: v.tolist() for k, v in band.items()} for n, band in bands.items()},
+        }
+
+
+@dataclass(frozen=True)
+class Summary:
+    experiment: Experiment
+    variants: tuple[VariantResult, ...]
+    seconds: float
+
+    @property
+    def trials(self) -> int:
+        return sum(len(result.trials) for result in self.variants)
+
+    @property
+    def steps(self) -> int:
+        return sum(trial.steps for result in self.variants for trial in result.trials)
+
+    @property
+    def title(self) -> str:
+        settings = [result.settings for result in self.variants if result.settings]
+        worlds = {each.world.title for each in settings}
+        episodes = {each[shared.EPISODES] for each in settings}
+        parts = [worlds.pop()] if len(worlds) == 1 else []
+        span = " to ".join(f"{count:,}" for count in sorted({min(episodes), max(episodes)}))
+        return " · ".join([*parts, f"{self.experiment.seeds} seeds", f"{span} episodes"])
+
+    @property
+    def best(self) -> float | None:
+        """If all the variants have the same."""
+        bests = {result.best for result in self.variants if result.settings}
+        return bests.pop() if len(bests) == 1 else None
+
+    @property
+    def headings(self) -> list[str]:
+        started = [result for result in self.variants if result.settings]
+        marks = {brief(result.mark) for result in started}
+        lates = {late_episodes(s.settings[shared.EPISODES]) for s in started if s.settings}
+        reward = f"last {abbreviate(lates.pop())}" if len(lates) == 1 else "late"
+        return [
+            "score",
+            "95%",
+            "worst",
+            "of best",
+            f"to {marks.pop() if len(marks) == 1 else 'mark'}",
+            reward,
+            "time",
+        ]
+
+    def columns(self, width: float, gap: int) -> dict[int, int]:
+        """The width of each column that there is room for. The labels matter more than some."""
+        headings = self.headings
+        rows = [headings, *filter(None, (result.cells() for result in self.variants))]
+        widths = {c: gap + max(len(row[c]) for row in rows) for c in range(len(headings))}
+        label = max(len(result.label) for result in self.variants)
+        for heading in _FIRST_TO_GO:
+            if label + sum(widths.values()) > width:
+                del widths[headings.index(heading)]
+        return widths
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        entered = [s.settings for s in self.variants if s.settings and s.trials and not s.error]
+        if keys := _problem_differences(entered):
+            return Verdict(
+                None,
+                f"No verdict: {keys[0]} differs, so the variants solve different problems.",
+            )
+        every = [result.settings for result in self.variants]
+        scores = [{t.seed: t.score for t in s.trials if not s.error} for s in self.variants]
+        # Variants that differ only in what their agent ignores are one, and must not tie.
+        if any(settings != entered[0] for settings in entered):
+            scores = [{} if every.index(s) < i else scores[i] for i, s in enumerate(every)]
+        labels = [f"({s.label})" if "," in s.label else s.label for s in self.variants]
+        return judge(labels, scores)
+
+    def heat(self) -> Table:
+        """Mean scores: the first varied number down, and the second across."""
+        means = np.array([result.mean for result in self.variants])
+        return means.reshape([len(varied.values) for varied in self.experiment.varied])
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "steps": self.steps,
+            "seconds": self.seconds,
+            "complete": self.trials == self.experiment.seeds * len(self.variants),
+            "verdict": self.verdict.text,
+            "winner": self.verdict.winner,
+            "variants": [result.as_dict() for result in self.variants],
+        }
+
+
+def _problem_differences(every: list[Settings]) -> list[str]:
+    """The settings that differ and change what a score means, not how the world is seen or run."""
+    return [
+        setting.key
+        for settings in every
+        for setting in (shared.ENV, *settings.world.settings, *OF_EVERY_WORLD)
+        if setting not in (*BUCKETING, shared.ENGINE) and settings[setting] != every[0][setting]
+    ]

@@ -1,0 +1,100 @@
+"""One variant on one seed: the job that threads, processes and clusters are all given."""
+
+from collections.abc import Mapping
+from time import perf_counter
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from qtui.arrays import Indices, Table
+from qtui.config.settings import Settings
+from qtui.settings import shared
+from qtui.slices import Job
+from qtui.training import history
+from qtui.training.run import Run
+
+_POINTS = 50
+_MOST_POINTS = 400
+
+
+class Signal(Protocol):
+    def is_set(self) -> bool: ...
+
+
+class Trial(NamedTuple):
+    """Its size does not depend on the number of episodes."""
+
+    seed: int
+    steps: int
+    seconds: float
+    late_reward: float
+    curves: dict[str, tuple[Indices, Table]]
+
+    @property
+    def score(self) -> float:
+        return float(self.curves["score"][1][-1])
+
+    def episodes_to(self, mark: float) -> float:
+        """The first scored episode at the mark that is no fluke: on average it stays there."""
+        episodes, scores = self.curves["score"]
+        from_then_on = np.cumsum(scores[::-1])[::-1] / np.arange(len(scores), 0, -1)
+        holds = (scores >= mark) & (from_then_on >= mark - 1e-9)
+        return float(episodes[holds].astype(float).min(initial=np.inf))
+
+
+def late_episodes(episodes: int) -> int:
+    """The last tenth of a run, but from 100 to 1,000 episodes."""
+    return min(max(episodes // 10, 100), 1000, episodes)
+
+
+def run_trial(choices: Mapping[str, Any], seed: int, stop: Signal | None = None) -> Trial | None:
+    """None if it was stopped."""
+    job = _trial(choices, seed)
+    try:
+        while not (stop and stop.is_set()):
+            next(job)
+    except StopIteration as end:
+        trial: Trial = end.value
+        return trial
+    return None
+
+
+def _trial(choices: Mapping[str, Any], seed: int) -> Job[Trial]:
+    run = Run(Settings(**{**choices, "seed": seed}))
+    run.prepare()
+    started, episodes = perf_counter(), run.settings[shared.EPISODES]
+    checkpoints, scores = _checkpoints(run), []
+    for checkpoint in checkpoints.tolist():
+        while run.episodes < checkpoint:
+            yield
+            run.play(until_episode=checkpoint)
+        scores.append((yield from run.curve.scoring(run.policy)).value)
+    late = run.recent(late_episodes(episodes))[:, history.REWARD]
+    curves = {"score": (checkpoints, np.array(scores)), **_training_curves(run)}
+    return Trial(
+        seed, run.steps, perf_counter() - started, float(late.sum()) / max(len(late), 1), curves
+    )
+
+
+def _checkpoints(run: Run) -> Indices:
+    """Evenly spaced; and where scoring is cheap, closer at first, when quick learners learn."""
+    episodes = run.settings[shared.EPISODES]
+    points = np.linspace(0, episodes, 21 if run.curve.is_cheap else 6)
+    if run.curve.is_cheap and episodes > 50:
+        early = np.geomspace(10, episodes / 5, 12)
+        points = np.append(points, [float(f"{point:.2g}") for point in early])
+    return np.unique(points.round().astype(np.int64))
+
+
+def _training_curves(run: Run) -> dict[str, tuple[Indices, Table]]:
+    every = run.settings[shared.REPORT_EVERY]
+    if not every or run.episodes > every * _MOST_POINTS:
+        every = max(-(-run.episodes // _POINTS), 1)
+    edges = np.append(np.arange(0, run.episodes, every), run.episodes)
+    ends, means = run.binned()
+    totals = np.cumsum(means * np.diff(ends, prepend=0)[:, None], axis=0)
+    curves = {}
+    for name, column in (("reward", history.REWARD), ("steps", history.STEPS)):
+        so_far = np.interp(edges, np.append(0, ends), np.append(0, totals[:, column]))
+        curves[name] = edges[1:], np.diff(so_far) / np.diff(edges)
+    return curves

@@ -1,0 +1,120 @@
+"""What a comparison is to train: every combination of what is varied."""
+
+import math
+from collections.abc import Mapping, Sequence
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from qtui.config.presets import Recipe, preset_path, read_recipe
+from qtui.config.registry import SETTINGS, parse_all, setting_called
+from qtui.errors import QtuiError, about_file
+from qtui.settings import Setting, shared
+
+DEFAULT_SEEDS = 32
+MAX_VARIANTS = 400
+MAX_TRIALS = 50_000
+SEEDS = Setting("seeds", DEFAULT_SEEDS, "Seeds for each variant.", low=1, high=5000)
+
+
+class Variant(NamedTuple):
+    label: str
+    choices: Mapping[str, Any]
+
+
+class Varied(NamedTuple):
+    name: str
+    values: tuple[Any, ...]
+
+    def show(self, value: Any) -> str:
+        return str(value) if self.name == "preset" else SETTINGS[self.name].show(value)
+
+    @property
+    def key(self) -> str:
+        return self.name.replace("_", "-")
+
+
+class Experiment(NamedTuple):
+    variants: tuple[Variant, ...]
+    seeds: int
+    varied: tuple[Varied, ...]
+
+    @property
+    def is_a_grid(self) -> bool:
+        """Whether two numbers, and nothing else, tell the variants apart."""
+        numbers = [v for v in self.varied if all(type(x) in (int, float) for x in v.values)]
+        size = math.prod(len(varied.values) for varied in numbers)
+        return len(numbers) == len(self.varied) == 2 and size == len(self.variants)
+
+
+def read_varied(text: str) -> Varied:
+    """NAME=A,B; or NAME=A;B where the values hold commas themselves."""
+    key, equals, listed = text.partition("=")
+    words = [word.strip() for word in listed.split(";" if ";" in listed else ",") if word.strip()]
+    if not (equals and words):
+        raise QtuiError(f"Write what to vary as NAME=A,B, such as alpha=0.1,0.5; not {text!r}.")
+    if key.strip() == "preset":
+        return Varied("preset", tuple(preset_path(word).stem for word in words))
+    setting = setting_called(key)
+    if setting is shared.SEED:
+        raise QtuiError("Every variant is trained on many seeds already. Set how many with seeds.")
+    return Varied(setting.name, tuple(map(setting.parse, words)))
+
+
+def make_experiment(
+    choices: Mapping[str, Any], vary: Sequence[str] = (), seeds: int | str | None = None
+) -> Experiment:
+    """`choices` may name a `preset` and a `config`, and either may list variants of its own."""
+    typed = dict(choices)
+    paths = [preset_path(typed.pop("preset"))] if "preset" in typed else []
+    paths += [Path(typed.pop("config"))] if "config" in typed else []
+    listed, recipe_seeds = [Variant("", {})], DEFAULT_SEEDS
+    for path in paths:
+        recipe = read_recipe(path)
+        with about_file(path):
+            listed = _with_recipe(listed, recipe)
+        recipe_seeds = recipe.seeds or recipe_seeds
+    varied = tuple(map(read_varied, vary))
+    if len({each.name for each in varied}) < len(varied):
+        raise QtuiError("A setting is varied twice. List all its values once, as NAME=A,B,C.")
+    count = SEEDS.parse(recipe_seeds if seeds is None else seeds)
+    _check_size(len(listed) * math.prod(len(each.values) for each in varied), count)
+    flags, variants = parse_all(typed), []
+    for base, *values in product(listed, *(each.values for each in varied)):
+        changes = {each.name: value for each, value in zip(varied, values, strict=True)}
+        preset = parse_all({"preset": changes["preset"]}) if "preset" in changes else {}
+        label = ", ".join(filter(None, (base.label, _label(changes)))) or "as set"
+        changes.pop("preset", None)
+        variants.append(Variant(label, {**base.choices, **preset, **flags, **changes}))
+    return Experiment(tuple(variants), count, varied)
+
+
+def _with_recipe(listed: list[Variant], recipe: Recipe) -> list[Variant]:
+    shared_choices = parse_all(recipe.settings)
+    variants = [Variant(label, {**choices, **shared_choices}) for label, choices in listed]
+    if not recipe.variants:
+        return variants
+    combined = []
+    for base, own in product(variants, recipe.variants):
+        changes = parse_all({key: value for key, value in own.items() if key != "label"})
+        label = str(own.get("label") or own.get("preset") or _label(changes))
+        combined.append(Variant(f"{base.label} {label}".strip(), {**base.choices, **changes}))
+    return combined
+
+
+def _label(changes: Mapping[str, Any]) -> str:
+    """Names such as sarsa speak for themselves, and numbers do not."""
+    return ", ".join(
+        str(value)
+        if name in ("agent", "env", "preset")
+        else f"{SETTINGS[name].key} {SETTINGS[name].show(value)}"
+        for name, value in changes.items()
+    )
+
+
+def _check_size(variants: int, seeds: int) -> None:
+    if variants > MAX_VARIANTS or variants * seeds > MAX_TRIALS:
+        raise QtuiError(
+            f"That is {variants:,} variants on {seeds:,} seeds. The limits are {MAX_VARIANTS} "
+            f"variants and {MAX_TRIALS:,} runs in all."
+        )

@@ -1,0 +1,86 @@
+"""The session's commands that change the settings, and with them perhaps the run."""
+
+from typing import Any
+
+from qtui.config.presets import preset_names
+from qtui.config.registry import WORLD_SETTINGS
+from qtui.config.settings import Settings
+from qtui.errors import QtuiError
+from qtui.lab.lake_edits import carry_over
+from qtui.lab.map_preview import MapPreview
+from qtui.lab.session import Session
+from qtui.planning.planner import PROBLEM
+from qtui.settings import shared
+from qtui.training.run import Run
+from qtui.worlds.lake_map import Rows, spell
+
+_BELONG_TO_A_WORLD = (*WORLD_SETTINGS, shared.EPISODES.name, shared.TARGET_SCORE.name)
+
+
+def change(session: Session, changes: dict[str, Any]) -> None:
+    """Apply rates to the live run, or start a new run for anything else."""
+    session.catch_up()
+    old = session.run.settings
+    if changes.get("env", old.env) != old.env:
+        changes = dict.fromkeys(_BELONG_TO_A_WORLD) | changes
+    new, planner = old.replace(**changes), session.planner
+    if old.fixed_differences(new):
+        begin(session, new)
+    else:
+        session.learning.retune(new, again=changes)
+        if any(setting in PROBLEM for setting in old.differences(new)):
+            session.evaluator.replan()
+    if planner and new.world.exact and new.method is old.method:
+        session.plan(planner)
+    for notice in new.notices:
+        session.tell(notice)
+
+
+def begin(session: Session, settings: Settings) -> None:
+    session.take_over(Run(settings, mode=session.run.mode))
+
+
+def restart(session: Session) -> None:
+    if session.planner:
+        session.plan(session.planner)
+    else:
+        begin(session, session.run.settings)
+
+
+def load_preset(session: Session, name: str) -> None:
+    """Or, for a name that is no preset, the defaults of this world."""
+    is_preset = name in preset_names()
+    begin(session, Settings(preset=name) if is_preset else Settings(env=session.run.settings.env))
+
+
+def apply_remedy(session: Session) -> None:
+    finding = session.evaluator.finding
+    if not finding:
+        raise QtuiError("There is no diagnosis, so there is no remedy to apply.")
+    if not finding.changes:
+        raise QtuiError(f"No setting cures this by itself: {finding.remedy}.")
+    change(session, dict(finding.changes))
+    session.evaluator.finding = None
+    session.notices.clear()
+    session.tell(f"Applied: {finding.remedy}.{'' if session.running else ' Press space to run.'}")
+
+
+def preview(session: Session, rows: Rows | None) -> None:
+    """Show how good a lake could be, without touching the run."""
+    session.pause()
+    session.map_preview = None
+    if rows:
+        session.map_preview = MapPreview(
+            session.run.settings.replace(map=spell(rows)), session.run.mode
+        )
+        session.map_preview.work()
+
+
+def move_to_lake(session: Session, rows: Rows, keep_table: bool) -> None:
+    old, planner = session.run, session.planner
+    run = Run(old.settings.replace(map=spell(rows)), mode=old.mode)
+    if keep_table:
+        carry_over(old, run)
+    session.take_over(run)
+    session.learning.autosave.keep_from_the_start()
+    session.plan(planner)

@@ -1,0 +1,101 @@
+"""What the worker hands to the screen. Nothing in it changes afterwards."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from qtui.analysis.diagnose import Finding
+from qtui.analysis.table_view import TableView
+from qtui.arrays import Indices, Mask, Table
+from qtui.config.settings import Settings
+from qtui.training.player import Player
+from qtui.training.run import Change
+from qtui.training.scoring import Score
+from qtui.worlds import World
+
+_LONGEST_PATH_SHOWN = 400
+
+
+class Notice(NamedTuple):
+    text: str
+    is_error: bool = False
+
+
+class Curve(NamedTuple):
+    xs: Indices | Table
+    ys: Table
+    latest: float | None = None
+
+
+class Ghost(NamedTuple):
+    """The curves of a run that is gone."""
+
+    label: str
+    family: str
+    curves: dict[str, Curve]
+
+
+class Preview(NamedTuple):
+    """A lake that is being edited."""
+
+    table: TableView
+    best: float | None = None
+
+
+class AgentPath(NamedTuple):
+    """Where the agent is, and how it came there."""
+
+    state: int | None = None
+    path: tuple[int, ...] = ()
+    body: tuple[float, ...] = ()
+    last_cell: tuple[int, int] | None = None
+
+    @classmethod
+    def of(cls, player: Player, world: World) -> "AgentPath":
+        step = player.last_step.step
+        if step.time < 0:
+            starts = world.model.starts.tolist() if world.exact else []
+            return cls(starts[0] if len(starts) == 1 else None)
+        path = player.record.trail.states[: step.time + 1][-_LONGEST_PATH_SHOWN:].tolist()
+        return cls(
+            step.next_state, (*path, step.next_state), player.body, (step.state, step.action)
+        )
+
+
+@dataclass(frozen=True)
+class Scene:
+    """The part of a snapshot that depends on what is being watched."""
+
+    title: str
+    progress: str
+    table: TableView
+    curves: dict[str, Curve]
+    explanation: tuple[str, str]
+    unit: str = "episode"
+    agent_path: AgentPath = field(default_factory=AgentPath)
+    changed: Mask = field(default_factory=lambda: np.zeros((0, 0), np.bool_))
+    changes: tuple[Change, ...] = ()
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    settings: Settings
+    scene: Scene
+    episodes: int
+    running: bool
+    speed: str
+    is_watchable: bool
+    """Whether steps come slowly enough to follow one by one."""
+    is_compiling: bool
+    is_planning: bool
+    score: Score | None
+    score_is_stale: bool
+    best: float | None
+    finding: Finding | None
+    ghosts: tuple[Ghost, ...]
+    epsilon: str
+    learned_model: tuple[int, list[dict[int, float]]] | None
+    """A state, and the chances that the agent has counted for each action there."""
+    preview: Preview | None
+    notices: tuple[Notice, ...]

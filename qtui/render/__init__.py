@@ -1,0 +1,1 @@
+"""Terminal cells and matplotlib figures, both drawn from the same plain data."""

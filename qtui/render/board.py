@@ -1,0 +1,239 @@
+"""A plane of states as coloured tiles, with arrows, the agent and the cursor."""
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from qtui.analysis.plane import GAP, Plane
+from qtui.arrays import Indices
+from qtui.lab.scene import AgentPath
+from qtui.render.canvas import Canvas
+from qtui.render.layers import POLICY, Layer, action_shares
+from qtui.render.palette import Palette
+from qtui.render.tiles import UNVISITED, Tile, draw_tile, shows_every_action
+from qtui.text import abbreviate
+from qtui.worlds import World, cliff, taxi
+from qtui.worlds.lake import Lake
+from qtui.worlds.tabular import GridWorld
+
+PASSENGER, DESTINATION = "◆", "⚑"
+_TALLEST_TILE = 9
+
+
+class Placing(NamedTuple):
+    """Where the tiles went, so that a click can be traced back to a state."""
+
+    left: int
+    top: int
+    width: int
+    height: int
+    states: Indices
+    origin: tuple[int, int]
+
+    def state_at(self, x: int, y: int) -> int | None:
+        row, column = (y - self.top) // self.height, (x - self.left) // self.width
+        inside = 0 <= row < len(self.states) and 0 <= column < self.states.shape[1]
+        return int(self.states[row, column]) if inside and self.states[row, column] != GAP else None
+
+
+@dataclass(frozen=True)
+class Board:
+    layer: Layer
+    plane: Plane
+    agent_path: AgentPath = field(default_factory=AgentPath)
+    cursor: int | None = None
+    keep_in_view: int | None = None
+    origin: tuple[int, int] = (0, 0)
+    """The first row and column that were in view last time."""
+
+    @property
+    def world(self) -> World:
+        return self.layer.table.world
+
+    def draw(self, canvas: Canvas) -> Placing:
+        placing = self._place(canvas)
+        width, height = placing.width, placing.height
+        is_taxi = isinstance(self.world, taxi.Taxi)
+        gap_y = int(height >= 4 or (height == 3 and not shows_every_action(width, height)))
+        gap_x = 1 if gap_y or (is_taxi and width > 1) else 0
+        size = width - gap_x, height - gap_y
+        for (row, column), tile in self._tiles(placing.states, canvas.palette, size, gap_y):
+            x, y = placing.left + column * width, placing.top + row * height
+            draw_tile(canvas, x, y, *size, tile, has_gap=bool(gap_x))
+            if gap_x and not gap_y:  # only a wall is to look like one
+                canvas.part(x + size[0], y, 1, height).fill(tile.paper)
+            if gap_y and tile.paper:
+                canvas.put(x, y + size[1], "▀" * size[0], tile.paper)
+        if is_taxi and gap_x:
+            _draw_walls(canvas, placing)
+        if gap_y and isinstance(self.world, GridWorld):
+            self._draw_path(canvas, placing)
+        self._draw_labels(canvas, placing)
+        return placing
+
+    def _place(self, canvas: Canvas) -> Placing:
+        plane, (rows, columns) = self.plane, self.plane.states.shape
+        margin = max(map(len, plane.row_labels), default=-1) + 1
+        if columns + margin > canvas.width and margin > 3:
+            margin = 0  # the tiles need the room more than their labels do
+        heading = int(bool(plane.column_labels))
+        room_x, room_y = max(canvas.width - margin, 1), max(canvas.height - heading, 1)
+        width, height = _tile_size(room_x // columns, room_y // rows, bool(heading))
+        if (longest := max(len(action.glyph) for action in self.world.actions)) > 1:
+            width = max(width, min(longest + 2, room_x))
+        shown = min(rows, room_y // height), min(columns, room_x // width)
+        focus = plane.find(self.keep_in_view) or self.origin
+        top, left = map(_scrolled, self.origin, focus, shown, (rows, columns))
+        return Placing(
+            left=margin + (room_x - shown[1] * width + (height >= 3)) // 2,
+            top=heading + (room_y - shown[0] * height) // 2,
+            width=width,
+            height=height,
+            states=plane.states[top : top + shown[0], left : left + shown[1]],
+            origin=(top, left),
+        )
+
+    def _tiles(
+        self, states: Indices, palette: Palette, size: tuple[int, int], has_gaps: int
+    ) -> list[tuple[tuple[int, int], Tile]]:
+        layer, world, agent_path = self.layer, self.world, self.agent_path
+        places = np.argwhere(states != GAP)
+        states = states[states != GAP]
+        glyphs = [action.glyph for action in world.actions]
+        has_sides = shows_every_action(*size) and isinstance(world, GridWorld)
+        path = set(agent_path.path) if isinstance(world, GridWorld) else ()
+        badges = _badges(world, states)
+        # Tiles that are all alike would run together without gaps, so chequer them.
+        chequer = palette.unvisited if has_gaps else palette.tint(palette.unvisited, 0.72)
+        rows = zip(
+            places.tolist(),
+            states.tolist(),
+            layer.known[states].tolist(),
+            layer.arrows(states).tolist(),
+            layer.by_state[states].tolist(),
+            layer.costly(states).tolist(),
+            palette.shades(layer.shares(states)),
+            strict=True,
+        )
+        tiles = []
+        for (row, column), state, known, greedy, number, costly, shade in rows:
+            around: tuple[tuple[str, float], ...] = ()
+            if state in world.inert:
+                paper, ink, arrows = _inert_look(world.inert[state], palette)
+                number = None
+            elif known:
+                paper, ink, arrows = (
+                    shade,
+                    palette.ink_on(shade),
+                    world.spell(greedy),
+                )
+            else:
+                paper = chequer if chequer and (row + column) % 2 else palette.unvisited
+                ink, arrows = palette.muted, UNVISITED
+            if has_sides and number is not None:
+                around = tuple(zip(glyphs, layer.by_action[state].tolist(), strict=True))
+            marks = costly, state == self.cursor, state == agent_path.state, state in path
+            tile = Tile(state, paper, ink, arrows, number, around, badges.get(state, ""), *marks)
+            tiles.append(((row, column), tile))
+        return tiles
+
+    def _draw_path(self, canvas: Canvas, placing: Placing) -> None:
+        """Bridge the gaps that the agent crossed."""
+        world, width, height = self.world, placing.width, placing.height
+        assert isinstance(world, GridWorld)
+        for move in set(pairwise(self.agent_path.path)):
+            first, second = sorted(map(world.tile, move))
+            row, column = first[0] - placing.origin[0], first[1] - placing.origin[1]
+            x, y = placing.left + column * width, placing.top + row * height
+            if second == (first[0], first[1] + 1):
+                canvas.put(x + width - 1, y + (height - 2) // 2, "█", canvas.palette.accent)
+            elif second == (first[0] + 1, first[1]):
+                canvas.put(x + (width - 2) // 2, y + height - 1, "█", canvas.palette.accent)
+
+    def _draw_labels(self, canvas: Canvas, placing: Placing) -> None:
+        (top, left), (rows, columns) = placing.origin, placing.states.shape
+        ink = canvas.palette.muted
+        for row, label in enumerate(self.plane.row_labels[top : top + rows]):
+            y = placing.top + row * placing.height + max(placing.height - 2, 0) // 2
+            if placing.left > max(map(len, self.plane.row_labels)):
+                canvas.put(placing.left - len(label) - 1, y, label, ink)
+        labels = self.plane.column_labels[left : left + columns]
+        line = canvas.part(placing.left, placing.top - 1, columns * placing.width, 1)
+        longest = max(map(len, labels), default=0)
+        if longest > 1 and longest >= placing.width:
+            line.put(0, 0, labels[0], ink)
+            line.align("right", 0, labels[-1], ink)
+            return
+        for column, label in enumerate(labels):
+            line.put(column * placing.width + (placing.width - len(label)) // 2, 0, label, ink)
+
+
+def draw_ramp(canvas: Canvas, x: int, y: int, layer: Layer, width: int) -> int:
+    """The legend of a layer: its name, and its colours between their two ends."""
+    palette = canvas.palette
+    low, high = map(abbreviate, layer.limits)
+    if not palette.has_colour:
+        return canvas.put(x, y, f" {layer.name} ", palette.muted)
+    if layer.name == POLICY:
+        shades = palette.shades(action_shares(layer.table))
+        for action, shade in zip(layer.table.world.actions[: width // 8], shades, strict=False):
+            x = canvas.put(canvas.put(x, y, " ■", shade), y, f" {action.name} ", palette.muted)
+        return x
+    width = max(3, min(16, width - len(layer.name + low + high) - 5))
+    x = canvas.put(x, y, f" {layer.name} {low} ", palette.muted)
+    for shade in palette.shades((np.arange(width) + 0.5) / width):
+        x = canvas.put(x, y, "■", shade)
+    return canvas.put(x, y, f" {high} ", palette.muted)
+
+
+def _tile_size(width: int, height: int, is_a_chart: bool) -> tuple[int, int]:
+    """The largest that fits and is not far from square: a cell is twice as tall as it is wide."""
+    height = max(min(height, (width + 2) // 2, _TALLEST_TILE), 1)
+    widest = 4 * height if height > 2 else 3 * height + (3 if is_a_chart else 1)
+    width = max(min(width, widest), 1)
+    # An even width leaves, less the gap, a middle column for the arrow.
+    return width - width % 2 if width > 6 else width, height
+
+
+def _scrolled(first: int, focus: int, shown: int, total: int) -> int:
+    """Stay put while the focus is in view, and else centre on it."""
+    if not first <= focus < first + shown:
+        first = focus - shown // 2
+    return max(0, min(first, total - shown))
+
+
+def _inert_look(word: str, palette: Palette) -> tuple[str, str, str]:
+    if word in ("goal", "delivered"):
+        return palette.ramp[-1], palette.ink_on(palette.ramp[-1]), "GOAL"
+    return palette.hole, palette.hole_ink, word
+
+
+def _badges(world: World, states: Indices) -> dict[int, str]:
+    """Landmarks among the states in view."""
+    if isinstance(world, Lake):
+        return {state: "S" for state in states.tolist() if world.tiles[state] == "S"}
+    if isinstance(world, cliff.Cliff):
+        return {cliff.START: "S"}
+    if not isinstance(world, taxi.Taxi) or not len(states):
+        return {}
+    _, _, passenger, destination = np.unravel_index(states[0], world.shape)
+    return {
+        int(np.ravel_multi_index((*tile, passenger, destination), world.shape)): letter
+        + PASSENGER * bool(stand == passenger)
+        + DESTINATION * bool(stand == destination)
+        for stand, (letter, tile) in enumerate(taxi.STANDS.items())
+    }
+
+
+def _draw_walls(canvas: Canvas, placing: Placing) -> None:
+    for row, column in taxi.WALLS_EAST_OF:
+        x = placing.left + (column - placing.origin[1] + 1) * placing.width - 1
+        for line in range(placing.height):
+            canvas.put(
+                x,
+                placing.top + (row - placing.origin[0]) * placing.height + line,
+                "┃",
+                attrs="bold",
+            )

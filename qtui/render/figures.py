@@ -1,0 +1,244 @@
+"""Figures for a report. Importing this needs matplotlib."""
+
+import io
+import textwrap
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from qtui.analysis.plane import GAP, Plane, telling_plane
+from qtui.analysis.table_view import TableView
+from qtui.config.settings import Settings
+from qtui.experiments.summary import CURVES, Summary
+from qtui.jit import default_mode
+from qtui.planning.planner import Planner
+from qtui.slices import finish
+from qtui.text import brief
+from qtui.training import history
+from qtui.training.run import Run
+from qtui.training.scoring import scoring
+from qtui.worlds import World, taxi
+
+# Okabe and Ito's colours, which stay apart with any kind of colour blindness.
+_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000", "#999999")
+_STYLE: dict[Any, Any] = {
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 11,
+    "font.size": 9.5,
+    "legend.frameon": False,
+    "svg.fonttype": "none",
+    "text.parse_math": False,  # users' labels stay text
+}
+_MOST_TILES_LABELLED = 1100
+
+
+def run_figure(run: Run, suffix: str) -> bytes:
+    """A table that was planned or imported has no curves to go with it."""
+    with matplotlib.rc_context(_STYLE):
+        figure = Figure((11 if run.episodes else 6, 5), layout="constrained")
+        layout: Any = [["map", "score"], ["map", "reward"]] if run.episodes else [["map"]]
+        axes = figure.subplot_mosaic(layout)
+        _draw_policy(figure, axes["map"], TableView.of_run(run), run.settings.method.holds)
+        score = run.score()
+        kind = "exact" if score.exact else f"estimated, ± {brief(score.margin, 2)}"
+        result = f"{brief(score.value, 4)} ({kind})"
+        about = f"score {result}"
+        if run.episodes:
+            about = f"{run.settings.method.name} · {run.episodes:,} episodes"
+            _draw_scores(axes["score"], run, f"Score of the greedy policy: {result}")
+            _draw_rewards(axes["reward"], run)
+        figure.suptitle(f"{run.world.title} · {about}", weight="bold")
+        return _rendered(figure, suffix)
+
+
+def plan_figure(settings: Settings, planner: Planner, suffix: str) -> bytes:
+    world, mode, changes, values = settings.world, default_mode(), [], []
+    again = Planner(world, settings, planner.method, mode)
+    while again.sweeps < planner.sweeps:
+        again.sweep()
+        changes.append(again.change or np.nan)
+        values.append(again.start_value)
+    score = finish(scoring(world, planner.policy, 0, mode)).value
+    with matplotlib.rc_context(_STYLE):
+        figure = Figure((11, 5), layout="constrained")
+        axes = figure.subplot_mosaic([["map", "value"], ["map", "change"]])
+        about = f"gamma {settings.gamma:g} · {planner.sweeps:,} sweeps · score {brief(score, 4)}"
+        figure.suptitle(f"{world.title} · {planner.method} · {about}", weight="bold")
+        _draw_policy(figure, axes["map"], TableView.of_planner(world, planner), "values")
+        sweeps = np.arange(1, len(values) + 1)
+        axes["value"].plot(sweeps, values, color=_COLOURS[0])
+        axes["change"].plot(sweeps, changes, color=_COLOURS[1])
+        axes["change"].set_yscale("log" if np.isfinite(changes).any() else "linear")
+        axes["change"].yaxis.set_major_formatter("{x:g}")
+        axes["change"].minorticks_off()
+        for name, title in (("value", "Value of the start"), ("change", "Largest change")):
+            _finish_curve(axes[name], title, None)
+            axes[name].set_xlabel("sweep")
+        return _rendered(figure, suffix)
+
+
+def _draw_scores(axes: Axes, run: Run, title: str) -> None:
+    axes.plot(*run.scores(), ".", color=_COLOURS[0], markersize=4, clip_on=False)
+    _finish_curve(axes, title, run.best())
+    if run.world.exact:
+        axes.legend(loc="best")
+    for change in run.changes:
+        axes.axvline(change.episode, color="grey", linestyle=":", linewidth=1)
+
+
+def _draw_rewards(axes: Axes, run: Run) -> None:
+    ends, means = run.binned()
+    rewards = means[:, history.REWARD]
+    axes.plot(ends, rewards, color=_COLOURS[1], alpha=0.25, linewidth=0.8)
+    axes.plot(ends, history.smoothed(rewards), color=_COLOURS[1])
+    _finish_curve(axes, CURVES["reward"], None)
+
+
+def comparison_figure(summary: Summary, suffix: str) -> bytes:
+    with matplotlib.rc_context(_STYLE):
+        panels = 2 + summary.experiment.is_a_grid
+        shown = [result for result in summary.variants if result.trials][:40]
+        columns = min(
+            max(len(shown), 1), 130 // (8 + max((len(s.label) for s in shown), default=0)) or 1
+        )
+        figure = Figure(
+            (4.2 * panels + 2, 4.4 + 0.22 * (len(shown) // columns)), layout="constrained"
+        )
+        axes = figure.subplots(1, panels)
+        verdict = textwrap.fill(summary.verdict.text, 120)
+        figure.suptitle(f"{summary.title}\n{verdict}", fontsize=11)
+        for plot, name in zip(axes, ("score", "reward"), strict=False):
+            for index, result in enumerate(shown):
+                band, colour = result.band(name), _COLOURS[index % len(_COLOURS)]
+                dashes = ("-", "--", ":", "-.")[index // len(_COLOURS) % 4]
+                plot.plot(band.episodes, band.mean, dashes, color=colour, label=result.label)
+                if name == "score" and result.worst is not None:
+                    plot.plot(band.episodes[-1], result.worst, "x", color=colour, clip_on=False)
+                plot.fill_between(
+                    band.episodes,
+                    band.low,
+                    band.high,
+                    color=colour,
+                    alpha=0.18 if len(shown) < 6 else 0.07,
+                    linewidth=0,
+                )
+            _finish_curve(plot, f"{CURVES[name]}: mean and 95% band", summary.best)
+        axes[0].plot([], [], "x", color="grey", label="worst seed")
+        figure.legend(
+            *axes[0].get_legend_handles_labels(),
+            loc="outside lower center",
+            ncols=columns + 2 * (columns == len(shown)),
+        )
+        if summary.experiment.is_a_grid:
+            _draw_heat(figure, axes[2], summary)
+        return _rendered(figure, suffix)
+
+
+def _finish_curve(axes: Axes, title: str, best: float | None) -> None:
+    if best is not None:
+        axes.axhline(
+            best,
+            color="grey",
+            linestyle="--",
+            linewidth=1,
+            label=f"best possible, {brief(best, 4)}",
+        )
+    axes.set(title=title, xlabel="episode")
+    axes.margins(x=0)
+    axes.grid(alpha=0.25)
+
+
+def _draw_policy(figure: Figure, axes: Axes, table: TableView, holds: str) -> None:
+    world = table.world
+    plane, heading = telling_plane(table)
+    states = plane.states
+    hidden = (states == GAP) | ~table.known[states] | ~world.playable[states]
+    colours = matplotlib.colormaps["viridis"].with_extremes(bad="#e8e8e8")
+    image = axes.imshow(np.ma.array(table.values[states], mask=hidden), cmap=colours)
+    figure.colorbar(image, label="value" if holds == "values" else "probability", shrink=0.8)
+    _draw_landmarks(axes, world, plane)
+    axes.set_title(heading, fontsize=10, wrap=True)
+    for set_ticks, labels in (
+        (axes.set_xticks, plane.column_labels),
+        (axes.set_yticks, plane.row_labels),
+    ):
+        every = 1 + sum(map(len, labels)) // 45
+        set_ticks(range(0, len(labels), every), labels[::every])
+    size = min(16, 200 / max(states.shape))
+    for (row, column), state in np.ndenumerate(
+        states if states.size <= _MOST_TILES_LABELLED else []
+    ):
+        ink, text = "black", world.inert.get(int(state), "") if state != GAP else ""
+        if not hidden[row, column]:
+            greedy = table.greedy(int(state))
+            text = world.spell(greedy) if greedy.sum() <= 1 + (max(states.shape) <= 8) else "+"
+            text += f"\n{brief(table.values[state])}" if max(states.shape) <= 8 else ""
+            ink = _ink_on(image, table.values[state])
+        elif max(states.shape) > 8:
+            text = text[:1].upper()
+        axes.text(
+            column,
+            row,
+            text,
+            ha="center",
+            va="center",
+            color=ink,
+            size=size * 0.6 if "\n" in text or len(text) > 2 else size,
+        )
+
+
+def _draw_landmarks(axes: Axes, world: World, plane: Plane) -> None:
+    corner: dict[str, Any] = {
+        "va": "top",
+        "size": 8,
+        "weight": "bold",
+        "bbox": {"fc": "white", "lw": 0, "pad": 1},
+    }
+    if isinstance(world, taxi.Taxi):
+        for letter, (row, column) in taxi.STANDS.items():
+            axes.text(column - 0.44, row - 0.44, letter, **corner)
+        for row, column in taxi.WALLS_EAST_OF:
+            axes.vlines(column + 0.5, row - 0.5, row + 0.5, color="black", linewidth=4)
+    elif world.exact:
+        for row, column in np.argwhere(np.isin(plane.states, world.model.starts))[:50]:
+            outline = Rectangle(
+                (column - 0.5, row - 0.5),
+                1,
+                1,
+                fill=False,
+                color="#d55e00",
+                linewidth=2,
+                clip_on=False,
+            )
+            axes.add_patch(outline)
+            if max(plane.states.shape) <= 12:
+                axes.text(column - 0.42, row - 0.42, "S", **corner)
+
+
+def _draw_heat(figure: Figure, axes: Axes, summary: Summary) -> None:
+    heat, (down, across) = summary.heat(), summary.experiment.varied
+    image = axes.imshow(heat, cmap="viridis", aspect="auto")
+    figure.colorbar(image)
+    axes.set(title="Mean final score", xlabel=across.key, ylabel=down.key)
+    axes.set_xticks(range(len(across.values)), list(map(across.show, across.values)))
+    axes.set_yticks(range(len(down.values)), list(map(down.show, down.values)))
+    for (row, column), mean in np.ndenumerate(heat):
+        if np.isfinite(mean) and len(across.values) <= 8:
+            axes.text(
+                column, row, brief(mean), ha="center", va="center", color=_ink_on(image, mean)
+            )
+
+
+def _ink_on(image: Any, value: float) -> str:
+    return "white" if image.norm(value) < 0.55 else "black"
+
+
+def _rendered(figure: Figure, suffix: str) -> bytes:
+    figure.savefig(buffer := io.BytesIO(), format=suffix[1:], dpi=170)
+    return buffer.getvalue()

@@ -1,0 +1,90 @@
+"""What the tiles can be coloured by."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from qtui.analysis.table_view import TableView, row_maxima, row_sums
+from qtui.arrays import Indices, Mask, Table
+from qtui.render.chart import Limits, round_limits
+from qtui.worlds import World
+from qtui.worlds.blackjack import Blackjack
+
+LAYERS = {
+    "value": "Value: what the table says each state is worth.",
+    "policy": "Policy: a colour for each action, where it is the greedy one.",
+    "visits": "Visits: how often the agent has acted in each state.",
+    "error": "Error: how far each value is from the optimal table's. ! marks an arrow that costs.",
+    "optimal": "Optimal: the policy and values that planning finds, with this gamma.",
+}
+VALUE, POLICY, VISITS, ERROR, OPTIMAL = LAYERS
+
+
+@dataclass(frozen=True)
+class Layer:
+    name: str
+    table: TableView
+    by_state: Table | Indices
+    by_action: Table | Indices
+    known: Mask
+    limits: Limits
+
+    def shares(self, states: Indices) -> Table:
+        """How far up the ramp each state is. Visits span orders of magnitude."""
+        low, high = self.limits
+        if self.name == POLICY:
+            return action_shares(self.table)[self.table.policy[states]]
+        if self.name == VISITS:
+            return np.log1p(self.by_state[states]) / math.log1p(high)
+        return (self.by_state[states] - low) / (high - low)
+
+    def arrows(self, states: Indices) -> Mask:
+        table = self.table
+        return table.optimal_actions(states) if self.name == OPTIMAL else table.greedy(states)
+
+    def costly(self, states: Indices) -> Mask:
+        return self.table.costly(states) & (self.name != OPTIMAL)
+
+
+def layers_of(world: World) -> tuple[str, ...]:
+    """In the order in which they are cycled."""
+    if world.exact:
+        return VALUE, VISITS, ERROR, OPTIMAL
+    return (POLICY, VALUE, VISITS) if isinstance(world, Blackjack) else (VALUE, VISITS, POLICY)
+
+
+def action_shares(table: TableView) -> Table:
+    """Where on the ramp each action's colour is."""
+    return np.linspace(0.15, 0.8, len(table.world.actions))
+
+
+def make_layer(table: TableView, name: str = VALUE) -> Layer:
+    """The value layer, if the one asked for needs an optimal table that is not there yet."""
+    known, optimal = table.known, table.optimal
+    if name == VISITS:
+        visits = row_sums(table.visits)
+        most = 10.0 ** len(str(max(int(visits.max()) - 1, 0)))
+        return Layer(name, table, visits, table.visits, known, (0.0, most))
+    if name == ERROR and optimal is not None:
+        errors = np.abs(table.values - row_maxima(optimal))
+        limits = round_limits([0, errors.max(initial=0, where=known)])
+        return Layer(name, table, errors, np.abs(table.q - optimal), known, limits)
+    if name == OPTIMAL and optimal is not None:
+        values, playable = row_maxima(optimal), table.world.playable
+        return Layer(name, table, values, optimal, playable, _limits(optimal, values, playable))
+    if name != POLICY:
+        name = "probability" if table.holds == "probabilities" else VALUE
+    limits = _limits(table.q, table.values, known)
+    return Layer(name, table, table.values, table.q, known, limits)
+
+
+def _limits(q: Table, values: Table, known: Mask) -> Limits:
+    if not known.any():
+        return 0.0, 1.0
+    low, high = float(values[known].min()), float(values[known].max())
+    if low < 0 or not 0.2 < high <= 1:
+        return round_limits([low, high], ticks=4)
+    # Chances of winning: the scale ends at 1, and begins at a fifth below the poorest action.
+    lowest = float(-row_maxima(-q)[known].max())
+    return min(max(math.floor(5 * lowest), 0), 4) / 5, 1.0

@@ -1,0 +1,132 @@
+"""One tile of a board, at whatever size there is room for."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from qtui.render.canvas import Canvas
+from qtui.text import fit
+
+AGENT, FOOTPRINT, UNVISITED, COSTLY = "●", "•", "·", "!"
+_SIGNS = {"hole": "H", "GOAL": "G", "cliff": "×"}
+_TIES = {frozenset("←→"): "↔", frozenset("↑↓"): "↕"}
+
+
+class Tile(NamedTuple):
+    state: int
+    paper: str
+    ink: str
+    arrows: str
+    """Or the word for a tile that has none, such as a hole."""
+    number: float | None
+    around: tuple[tuple[str, float], ...]
+    """Each action's glyph and number, if there is room to show them all."""
+    badge: str
+    costly: bool
+    selected: bool
+    has_agent: bool
+    on_path: bool
+
+
+@lru_cache(maxsize=1024)
+def squeeze(arrows: str, room: int) -> str:
+    """Ties are shown as ties, however little room there is."""
+    if len(arrows) <= room:
+        return arrows
+    if arrows.lstrip("-").isdecimal():  # one action, with a long number
+        return "#"
+    return _SIGNS.get(arrows) or _TIES.get(frozenset(arrows), "+")
+
+
+def shows_every_action(width: int, height: int) -> bool:
+    return width >= 11 and height >= 3
+
+
+def draw_tile(
+    canvas: Canvas, x: int, y: int, width: int, height: int, tile: Tile, has_gap: bool
+) -> None:
+    """Without a gap beside it, it keeps a column free so that numbers do not run together."""
+    if height == 1:
+        _draw_flat(canvas, x, y, width, tile)
+        return
+    area = canvas.part(x, y, width, height)
+    area.fill(tile.paper)
+    middle, is_large = (height - 1) // 2, shows_every_action(width, height)
+    # A badge or the agent sits beside the arrow if it can, and else takes the number's place.
+    beside = (width - 3) // 2 if middle == 0 else width
+    badge_row = 0 if len(tile.badge) <= beside else height - 1
+    agent_row = 0 if beside > 0 and (tile.number is not None or middle) else height - 1
+    if tile.around:
+        _draw_sides(area, tile, has_gap)
+    elif (
+        tile.number is not None
+        and width >= 4 - has_gap
+        and not (badge_row or (agent_row and tile.has_agent))
+    ):
+        area.align("centre", middle + 1, _number(tile.number, min(max(width - 1, 3), 4)), tile.ink)
+    _draw_middle(area, middle, tile, room=3 if tile.around and width < 19 else width)
+    if is_large and height > 3:
+        area.put(1, height - 1, str(tile.state), tile.ink, attrs="dim")
+    area.put(int(is_large), badge_row, tile.badge, tile.ink, attrs="bold")
+    if tile.has_agent:
+        chip = f" {AGENT} " if is_large else AGENT
+        area.put(width - len(chip), agent_row, chip, *_agent_look(area))
+    elif tile.on_path and (agent_row == 0 or width < 3):
+        area.put(width - 1 - is_large, agent_row, FOOTPRINT, tile.ink)
+
+
+def _number(number: float, width: int) -> str:
+    return fit(number, width, whole=isinstance(number, int))
+
+
+def _draw_middle(area: Canvas, y: int, tile: Tile, room: int) -> None:
+    is_one = tile.arrows in _SIGNS or tile.arrows.lstrip("-").isdecimal()
+    text = squeeze(tile.arrows, room if is_one else max(1, room - 2))
+    x = area.align("centre", y, text, tile.ink, attrs="" if text.islower() else "bold")
+    end = x + len(text)
+    if tile.costly:
+        end = area.put(end, y, COSTLY, tile.ink, attrs="bold")
+    if tile.selected and x > 0 and end < area.width:
+        area.put(x - 1, y, "[", tile.ink, attrs="bold")
+        area.put(end, y, "]", tile.ink, attrs="bold")
+    elif tile.selected:
+        area.put(x, y, text, tile.ink, attrs="bold reverse")
+
+
+def _draw_sides(area: Canvas, tile: Tile, has_gap: bool) -> None:
+    digits = 4 if area.width >= 15 else 3
+    middle, inset = (area.height - 1) // 2, max(area.width - 15, 0) // 4 + (area.width == 17)
+    inset = inset or int(not has_gap)
+    reach = 1 + (area.height >= 7)
+    for glyph, number in tile.around:
+        text, attrs = _number(number, digits), "bold" if glyph in tile.arrows else ""
+        if glyph in "↑↓":
+            y = middle + (reach if glyph == "↓" else -reach)
+            area.align("centre", y, text, tile.ink, attrs=attrs)
+        elif glyph in "←→":
+            x = inset if glyph == "←" else area.width - inset - len(text)
+            area.put(x, middle, text, tile.ink, attrs=attrs)
+
+
+def _draw_flat(canvas: Canvas, x: int, y: int, width: int, tile: Tile) -> None:
+    """A single line. There may be thousands of these, so it is one write."""
+    ink, paper, attrs = tile.ink, tile.paper, "bold" if tile.number is not None else ""
+    glyph = squeeze(tile.arrows, max(width - 2, 1) if tile.arrows[-1].isdecimal() else 1)
+    if len(tile.badge) > 1 or (tile.badge and width < 3 and glyph == UNVISITED):
+        glyph = tile.badge[-1]
+    if tile.has_agent:
+        (ink, paper, attrs), glyph = _agent_look(canvas), AGENT
+    after = COSTLY if tile.costly else " "
+    if width >= 3:
+        before = tile.badge[:1] or (FOOTPRINT if tile.on_path else " ")
+        text = (f"[{glyph}]" if tile.selected else before + glyph + after).center(width)
+    else:
+        text = (glyph + after)[:width]
+        attrs = "" if tile.costly and width == 1 else attrs
+        attrs += " underline" * tile.on_path + " reverse" * tile.selected
+    canvas.put(x, y, text, ink, paper, attrs)
+
+
+def _agent_look(canvas: Canvas) -> tuple[str, str, str]:
+    palette = canvas.palette
+    attrs = "bold" if palette.has_colour else "reverse"
+    return palette.ink_on(palette.accent), palette.accent, attrs

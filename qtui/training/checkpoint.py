@@ -1,0 +1,64 @@
+"""All that changes as a run trains, taken out and put back. Saving and rewinding both use it."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qtui.training.loop import Position, StepRecord
+from qtui.training.run import Change, Run
+
+Arrays = Mapping[str, NDArray[Any]]
+
+
+class Checkpoint(NamedTuple):
+    at: Position
+    last_step: StepRecord
+    generator: Mapping[str, Any]
+    changes: tuple[Change, ...]
+    arrays: Arrays
+
+
+def checkpoint_of(run: Run) -> Checkpoint:
+    """Its arrays are the live ones: copy them to keep them."""
+    player = run.player
+    arrays = {name: part for name, part in parts_of(run) if isinstance(part, np.ndarray)}
+    return Checkpoint(
+        player.at, player.last_step, player.rng.bit_generator.state, (*run.changes,), arrays
+    )
+
+
+def restore(run: Run, state: Checkpoint) -> None:
+    """The run takes the arrays over."""
+    player, arrays = run.player, state.arrays
+    player.at, player.last_step, player.needs_replay = state.at, state.last_step, True
+    player.rng.bit_generator.state = state.generator
+    player.agent = _refilled("agent", player.agent, arrays)
+    player.record = _refilled("record", player.record, arrays)
+    if hasattr(player.dynamics, "body"):
+        player.dynamics.body[:] = arrays["body"]
+    run.inherited, run.changes = arrays["inherited"], list(state.changes)
+    run.apply(run.settings)
+
+
+def parts_of(run: Run) -> Iterator[tuple[str, Any]]:
+    """Every tuple and array that the run learns into, by a dotted name."""
+    yield from _walk("agent", run.player.agent)
+    yield from _walk("record", run.player.record)
+    yield "inherited", run.inherited
+    if hasattr(run.player.dynamics, "body"):
+        yield "body", run.player.dynamics.body
+
+
+def _walk(name: str, part: Any) -> Iterator[tuple[str, Any]]:
+    yield name, part
+    for field in getattr(part, "_fields", ()):
+        yield from _walk(f"{name}.{field}", getattr(part, field))
+
+
+def _refilled(name: str, part: Any, arrays: Arrays) -> Any:
+    if hasattr(part, "_fields"):
+        fields = part._asdict().items()
+        return part._make(_refilled(f"{name}.{field}", value, arrays) for field, value in fields)
+    return arrays.get(name, part)

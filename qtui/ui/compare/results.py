@@ -1,0 +1,111 @@
+"""The comparison as it is drawn: curves above, a row for each variant below."""
+
+import textwrap
+
+from textual import events
+
+from qtui.experiments.summary import CURVES, Summary
+from qtui.render.canvas import Canvas, shorten
+from qtui.render.comparison import draw_bands, draw_heat, tag_of
+from qtui.ui.drawn import Drawn, draw_frame, draw_tag
+from qtui.ui.panels.bars import draw_logo
+
+HEAT = "heat map"
+_ROOM_FOR_BOTH = 130
+
+
+class Results(Drawn):
+    summary: Summary | None = None
+    status = command = message = ""
+    is_error = False
+    chosen = shown = 0
+    _first = _table_top = 0
+
+    @property
+    def pictures(self) -> list[str]:
+        return [*CURVES, *[HEAT] * bool(self.summary and self.summary.experiment.is_a_grid)]
+
+    def draw(self, canvas: Canvas) -> None:
+        palette, summary = canvas.palette, self.summary
+        canvas.part(0, 0, height=1).fill(palette.raised)
+        start = draw_logo(canvas) + 1
+        end = canvas.align("right", 0, f"{self.status} ", palette.accent, attrs="bold")
+        canvas.put(start, 0, shorten(summary.title if summary else "Compare", end - start - 1))
+        if not summary:
+            return
+        ink = palette.bad if self.is_error else None
+        notes = [
+            (line, ink, "bold")
+            for line in textwrap.wrap(self.message, canvas.width - 2)[:3] or [""]
+        ]
+        notes += [
+            (line, palette.muted, "")
+            for line in textwrap.wrap(self.command, canvas.width - 2, break_on_hyphens=False)[:3]
+        ]
+        body = canvas.height - 1 - len(notes)
+        for y, (line, ink, attrs) in enumerate(notes, 1 + body):
+            canvas.put(1, y, line, ink, attrs=attrs)
+        table = min(len(summary.variants) + 3, max(body * 2 // 5, 5))
+        self._table_top = 1 + body - table
+        self._draw_pictures(canvas.part(0, 1, height=body - table), summary)
+        self._draw_table(canvas.part(0, self._table_top, height=table), summary)
+
+    def _draw_pictures(self, canvas: Canvas, summary: Summary) -> None:
+        name = self.pictures[self.shown % len(self.pictures)]
+        if summary.experiment.is_a_grid and name != HEAT and canvas.width >= _ROOM_FOR_BOTH:
+            split = canvas.width * 2 // 3
+            draw_heat(draw_frame(canvas.part(split, 0), "Mean final score"), summary, self.chosen)
+            canvas = canvas.part(0, 0, split)
+        if name == HEAT:
+            draw_heat(draw_frame(canvas, "Mean final score"), summary, self.chosen)
+        else:
+            inside = draw_frame(canvas, f"{CURVES[name]}, with 95% bands")
+            draw_bands(inside.part(0, 0, inside.width - 1), summary, name, self.chosen)
+            draw_tag(canvas, canvas.height - 1, "episodes")
+        draw_tag(
+            canvas, 0, " ".join(f"[{each}]" if each == name else each for each in self.pictures)
+        )
+
+    def _draw_table(self, canvas: Canvas, summary: Summary) -> None:
+        palette, inside = canvas.palette, draw_frame(canvas, "Variants", focused=True)
+        rows = inside.height - 1
+        self._first = max(min(self._first, self.chosen), self.chosen - rows + 1, 0)
+        variants = summary.variants[self._first :][:rows]
+        cells = [result.cells() for result in variants]
+        gap = 2 if inside.width < 100 else 5
+        columns = summary.columns(inside.width - 4, gap)
+        widths = list(columns.values())
+        room = min(inside.width - sum(widths) - 4, max(len(s.label) for s in summary.variants) + 8)
+
+        def put_cells(y: int, row: list[str], ink: str | None, attrs: str = "") -> None:
+            text = "".join(row[c].rjust(width) for c, width in columns.items() if row)
+            inside.put(3 + room, y, text, ink, attrs=attrs)
+
+        put_cells(0, summary.headings, palette.muted)
+        for y, (result, row) in enumerate(zip(variants, cells, strict=True), 1):
+            index = self._first + y - 1
+            attrs = "bold" * (index == self.chosen)
+            if attrs:
+                inside.part(0, y, height=1).fill(palette.raised)
+                inside.put(0, y, ">", palette.accent, attrs=attrs)
+            inside.put(1, y, tag_of(index), palette.of_series(index), attrs="bold")
+            inside.put(3, y, shorten(result.label, room), attrs=attrs)
+            if result.error:
+                inside.put(
+                    3 + room + gap,
+                    y,
+                    shorten(f"failed: {result.error}", sum(widths) - gap),
+                    palette.bad,
+                )
+            else:
+                put_cells(y, row, None, attrs)
+        if len(summary.variants) > rows:
+            draw_tag(canvas, canvas.height - 1, f"{self.chosen + 1} of {len(summary.variants)}")
+
+    def on_click(self, event: events.Click) -> None:
+        row = event.y - self._table_top - 2
+        if row < -2:
+            self.shown += 1
+        elif self.summary and 0 <= row < len(self.summary.variants) - self._first:
+            self.chosen = self._first + row
+        self.redraw()

@@ -1,1 +1,0 @@
-"""Pictures made of terminal cells, for the dashboard and the commands alike."""

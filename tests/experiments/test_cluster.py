@@ -1,0 +1,144 @@
+"""Comparisons on a real Dask cluster, on this machine."""
+
+import os
+import signal
+import sys
+import threading
+import time
+
+import dask
+import gymnasium
+import pytest
+from distributed import Client, LocalCluster
+
+from qtui import QtuiError
+from qtui.experiments import cluster, user_code
+from qtui.experiments.compare import Comparison
+from qtui.experiments.variants import make_experiment
+
+LOCAL = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 2}
+FILES = {
+    "shop/__init__.py": "import gymnasium\n"
+    "if 'Shop-v0' not in gymnasium.registry:\n"
+    "    gymnasium.register('Shop-v0', 'shop.till:Till', max_episode_steps=PAYMENTS)\n",
+    "shop/till.py": "import gymnasium\n"
+    "class Till(gymnasium.Env):\n"
+    "    observation_space = action_space = gymnasium.spaces.Discrete(2)\n"
+    "    def reset(self, *, seed=None, options=None):\n"
+    "        return 0, {}\n"
+    "    def step(self, action):\n"
+    "        from .stock import prices\n"
+    "        return 0, prices.PAY, False, False, {}\n",
+    "shop/stock/prices.py": "from shop_rates import PAY\n",
+    "shop_rates.py": "PAY = AMOUNT\n",
+    "shop/unused.py": "",
+}
+
+
+@pytest.fixture(scope="module")
+def client():
+    with LocalCluster(n_workers=2, **LOCAL) as local, Client(local, set_as_default=False) as client:
+        yield client
+
+
+@pytest.fixture
+def write_shop(tmp_path, monkeypatch):
+    """Writes the user's package, which this process then meets as a new one would."""
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+
+    def forget():
+        gymnasium.registry.pop("Shop-v0", None)
+        for name in [name for name in sys.modules if name.startswith("shop")]:
+            del sys.modules[name]
+
+    def write(amount, payments):
+        forget()
+        for name, text in FILES.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            text = text.replace("AMOUNT", str(amount)).replace("PAYMENTS", str(payments))
+            (tmp_path / name).write_text(text)
+
+    yield write
+    forget()
+
+
+def scores(comparison):
+    return [variant["scores"] for variant in comparison.summary().as_dict()["variants"]]
+
+
+def test_only_the_users_own_modules_are_packed(write_shop):
+    write_shop(1, 1)
+    packed = user_code.pack(["shop", "qtui.jit", "numpy", "json", "sys"]).sources
+    assert set(packed) == {"shop", "shop.till", "shop.stock", "shop.stock.prices", "shop_rates"}
+
+
+def test_workers_need_no_copy_and_follow_an_edit(qtui, client, write_shop):
+    line = f"compare --env shop:Shop-v0 --episodes 5 --seeds 8 --cluster {client.scheduler.address}"
+    for amount, payments in ((1, 2), (5, 2), (5, 3)):
+        write_shop(amount, payments)
+        assert qtui(line, "--json").json["variants"][0]["scores"] == [amount * payments] * 8
+
+
+def test_other_code_waits_for_the_jobs_that_are_running(monkeypatch):
+    monkeypatch.setattr(sys, "meta_path", list(sys.meta_path))
+    using, seen = user_code._Host().using, []
+
+    def job(number):
+        source = user_code.Source("versioned.py", f"NUMBER = {number % 3}".encode())
+        with using(user_code.UserCode({"versioned": source})):
+            time.sleep(0.002)
+            seen.append(number % 3 == __import__("versioned").NUMBER)
+
+    threads = [threading.Thread(target=job, args=(number,)) for number in range(30)]
+    for action in (threading.Thread.start, threading.Thread.join):
+        list(map(action, threads))
+    assert seen == [True] * 30
+
+
+def test_cancelling_stops_the_workers(client):
+    def running():
+        return sum(client.run(lambda dask_worker: len(dask_worker.active_keys)).values())
+
+    comparison = Comparison(make_experiment({"episodes": 10**11}))
+    thread = threading.Thread(target=comparison.run, args=(None, client.scheduler.address))
+    thread.start()
+    while running() < 4:
+        time.sleep(0.02)
+    comparison.cancel()
+    thread.join()
+    while running():
+        time.sleep(0.02)
+    assert scores(comparison) == [[]]
+
+
+def test_the_results_are_the_same_though_a_worker_is_lost(client):
+    experiment = make_experiment({"episodes": 30_000}, ["alpha=0.1,0.5"], 20)
+    here, there = Comparison(experiment), Comparison(experiment)
+    here.run()
+    victims = [min(client.run(os.getpid).values())]
+
+    def lose_a_worker(finished):
+        if finished == 3:
+            os.kill(victims.pop(), signal.SIGKILL)
+
+    there.run(address=client.scheduler.address, on_progress=lose_a_worker)
+    assert not victims and scores(here) == scores(there) and len(scores(there)[1]) == 20
+
+
+@pytest.mark.parametrize(("lost", "message"), [("workers", "no workers"), ("all", "no longer")])
+def test_a_lost_cluster_gives_a_message_and_keeps_what_finished(monkeypatch, lost, message):
+    monkeypatch.setattr(cluster, "PATIENCE", 1.5)
+    comparison = Comparison(make_experiment({"episodes": 20_000}, seeds=300))
+    with (
+        dask.config.set({"distributed.comm.timeouts.connect": "1s"}),
+        LocalCluster(n_workers=1, processes=False, protocol="tcp", **LOCAL) as local,
+    ):
+
+        def lose(finished):
+            if finished == 1:
+                local.scale(0) if lost == "workers" else local.sync(local.scheduler.close)
+
+        with pytest.raises(QtuiError, match=message):
+            comparison.run(address=local.scheduler_address, on_progress=lose)
+    assert comparison.finished and not comparison.summary().variants[0].error
