@@ -11,6 +11,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from enum import Enum
+from functools import cache
 from pathlib import Path
 from types import FunctionType
 from typing import Any, Generic, ParamSpec, TypeVar
@@ -25,8 +26,7 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 _INLINED = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
 
 _unregistered: list[Any] = []
-_classes: set[type] = set()
-_method_names: set[str] = set()
+_methods: dict[tuple[type, str], FunctionType] = {}
 _sources = {__file__}
 _compiling = threading.Lock()
 
@@ -118,23 +118,21 @@ def _register(code: Any) -> None:
         _sources.add(inspect.getfile(code))
         register_jitable(**_INLINED)(code)
         return
-    _classes.add(code)
     for name, method in vars(code).items():
         if isinstance(method, FunctionType) and not name.startswith("_"):
             _sources.add(inspect.getfile(method))
-            if name not in _method_names:
-                _method_names.add(name)
-                _register_method(name, inspect.signature(method))
+            register_jitable(**_INLINED)(method)
+            _methods[code, name] = method
+            _register_name(name)
 
 
-def _register_method(name: str, signature: inspect.Signature) -> None:
-    """One overload serves every class, so methods that share a name must share their arguments."""
+@cache
+def _register_name(name: str) -> None:
+    """numba knows a method by its name alone. This passes each call on to its own class's."""
     from numba import types
     from numba.extending import overload_method
 
-    def implementation(self: Any, *_: Any) -> Any:
-        owner = self.instance_class
-        return getattr(owner, name, None) if owner in _classes else None
-
-    vars(implementation)["__signature__"] = signature
-    overload_method(types.BaseNamedTuple, name, jit_options=_INLINED, strict=False)(implementation)
+    @overload_method(types.BaseNamedTuple, name, jit_options=_INLINED)
+    def dispatch(self, *arguments):  # type: ignore[no-untyped-def]  # numba compares signatures
+        method = _methods.get((self.instance_class, name))
+        return method and (lambda self, *arguments: method(self, *arguments))

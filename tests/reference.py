@@ -25,7 +25,9 @@ def used_by(setting):
         others = [name for name in METHODS if name not in agents]
         return f" Not for {', '.join(others)}." if others else ""
     worlds = [
-        kind.family.replace("Gymnasium", "your own") for kind in KINDS if setting in kind.settings
+        kind.family.replace("Gymnasium", "your own")
+        for kind in KINDS.values()
+        if setting in kind.settings
     ]
     return f" For {', '.join(agents + worlds)}." if agents + worlds else ""
 

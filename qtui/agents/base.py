@@ -2,15 +2,23 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
+from enum import StrEnum
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.random import Generator
 
-from qtui.arrays import Table
+from qtui.arrays import Mask, Table
 from qtui.jit import compiled
 from qtui.settings import Values
 from qtui.settings.shared import INITIAL_Q, INITIAL_SPREAD, TEMPORAL_DIFFERENCE, Group
+
+
+class Holds(StrEnum):
+    """What the cells of a table are."""
+
+    VALUES = "values"
+    PROBABILITIES = "probabilities"
 
 
 class Step(NamedTuple):
@@ -41,6 +49,8 @@ class Rates(NamedTuple):
     random_ties: bool
     actions: tuple[int, ...]
     """A tuple's length is known when compiling, so loops over the actions are unrolled."""
+    allowed: Mask | None
+    """Which actions each state allows. The functions in `choice` heed it."""
 
 
 class Update(NamedTuple):
@@ -49,8 +59,9 @@ class Update(NamedTuple):
     made: bool
     old: float
     alpha: float
+    """The weight that the news got."""
     future: float
-    """What the new value rests on: the next state's worth, unless `Method.explains` says else."""
+    """The next state's worth, as the update took it; 0 if it took none."""
     new: float
 
 
@@ -110,12 +121,12 @@ class Method:
     fixed: Group = ()
     """Settings that are live for other agents, but that this one has built into what it knows."""
     explains: str = TD_SUM
-    """The sum behind an update, with a slot for each of its numbers."""
+    """The sum behind an update, with slots for its numbers: see `explain_update`."""
     explains_time_out: str = ""
     """Where that sum is another after a time-out."""
     waits: str = "The last step of an episode is not learned from."
     """What to say after a step that brought no update."""
-    holds: str = "values"
+    holds: Holds = Holds.VALUES
     adopt: Callable[[Any, Table], None] | None = _copy_table
     """Carries on from a table that came from elsewhere."""
     warm_up: Callable[[Any, Values], tuple[Any, int]] | None = None
@@ -129,16 +140,3 @@ def move_towards(q: Table, step: Step, future: float, rates: Rates) -> Update:
     new = old + rates.alpha * (step.reward + rates.gamma * future - old)
     q[step.state, step.action] = new
     return Update(True, old, rates.alpha, future, new)
-
-
-@compiled
-def normalize_row(q: Table, state: int) -> bool:
-    """Scale a row to sum to 1, and say whether that could be done without turning it over."""
-    total = 0.0
-    for action in range(q.shape[1]):
-        total += q[state, action]
-    if total <= 1e-100:
-        return False
-    for action in range(q.shape[1]):
-        q[state, action] /= total
-    return True

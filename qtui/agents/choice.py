@@ -1,21 +1,33 @@
-"""How an action is chosen from a row of the table."""
+"""How an action is chosen from a row of the table. One that is not allowed never counts."""
 
 import math
 
 from numpy.random import Generator
 
 from qtui.agents.base import Rates
-from qtui.arrays import Table
+from qtui.arrays import Mask, Table
 from qtui.jit import compiled
 
 GREEDY, TIED, EXPLORED, DRAWN, STEERED = range(5)
 
 
 @compiled
+def allows(allowed: Mask | None, state: int, action: int) -> bool:
+    if allowed is None:  # which is known when compiling, so a world without a mask pays nothing
+        return True
+    return bool(allowed[state, action])
+
+
+@compiled
+def value_of(q: Table, state: int, action: int, rates: Rates) -> float:
+    return q[state, action] if allows(rates.allowed, state, action) else -math.inf
+
+
+@compiled
 def best_value(q: Table, state: int, rates: Rates) -> float:
-    best: float = q[state, 0]
+    best = value_of(q, state, 0, rates)
     for action in range(1, len(rates.actions)):
-        best = max(best, q[state, action])
+        best = max(best, value_of(q, state, action, rates))
     return best
 
 
@@ -26,7 +38,7 @@ def choose(q: Table, state: int, rates: Rates, rng: Generator) -> tuple[int, int
     if rates.temperature > 0:
         return _softmax_choice(q, state, rates, draw), DRAWN
     if draw < rates.epsilon:
-        return any_action(rates, rng), EXPLORED
+        return any_action(state, rates, rng), EXPLORED
     return greedy_action(q, state, rates, rng)
 
 
@@ -34,22 +46,28 @@ def choose(q: Table, state: int, rates: Rates, rng: Generator) -> tuple[int, int
 def greedy_action(q: Table, state: int, rates: Rates, rng: Generator) -> tuple[int, int]:
     best, greedy, ties = best_value(q, state, rates), 0, 0
     for action in range(len(rates.actions) - 1, -1, -1):
-        is_best = q[state, action] == best
+        is_best = value_of(q, state, action, rates) == best
         greedy = action if is_best else greedy
         ties += is_best
     if ties < 2 or not rates.random_ties:
         return greedy, GREEDY
     skip = int(rng.random() * ties)
     for action in range(len(rates.actions)):
-        if q[state, action] == best:
+        if value_of(q, state, action, rates) == best:
             greedy = action if skip == 0 else greedy
             skip -= 1
     return greedy, TIED
 
 
 @compiled
-def any_action(rates: Rates, rng: Generator) -> int:
-    return int(rng.random() * len(rates.actions))
+def any_action(state: int, rates: Rates, rng: Generator) -> int:
+    count = 0
+    for action in range(len(rates.actions)):
+        count += allows(rates.allowed, state, action)
+    chosen = int(rng.random() * count)
+    for action in range(len(rates.actions)):
+        chosen += action <= chosen and not allows(rates.allowed, state, action)
+    return chosen
 
 
 @compiled
@@ -58,21 +76,35 @@ def expected_value(q: Table, state: int, rates: Rates) -> float:
     best, total, weights = best_value(q, state, rates), 0.0, 0.0
     softmax = rates.temperature > 0
     for action in range(len(rates.actions)):
-        weight = math.exp((q[state, action] - best) / rates.temperature) if softmax else 1.0
-        total += weight * q[state, action]
-        weights += weight
+        if allows(rates.allowed, state, action):
+            weight = math.exp((q[state, action] - best) / rates.temperature) if softmax else 1.0
+            total += weight * q[state, action]
+            weights += weight
     mean = total / weights
     return mean if softmax else rates.epsilon * mean + (1 - rates.epsilon) * best
 
 
 @compiled
+def normalize_row(q: Table, state: int, allowed: Mask | None) -> bool:
+    """Scale a row to sum to 1, and say whether that could be done without turning it over."""
+    total = 0.0
+    for action in range(q.shape[1]):
+        total += q[state, action] if allows(allowed, state, action) else 0.0
+    if total <= 1e-100:
+        return False
+    for action in range(q.shape[1]):
+        q[state, action] = q[state, action] / total if allows(allowed, state, action) else 0.0
+    return True
+
+
+@compiled
 def _softmax_choice(q: Table, state: int, rates: Rates, draw: float) -> int:
-    best, total = best_value(q, state, rates), 0.0
+    best, total, chosen = best_value(q, state, rates), 0.0, 0
     for action in range(len(rates.actions)):
-        total += math.exp((q[state, action] - best) / rates.temperature)
+        total += math.exp((value_of(q, state, action, rates) - best) / rates.temperature)
     left = draw * total
-    for action in range(len(rates.actions) - 1):
-        left -= math.exp((q[state, action] - best) / rates.temperature)
-        if left < 0:
-            return action
-    return len(rates.actions) - 1
+    for action in range(len(rates.actions)):
+        if left >= 0 and allows(rates.allowed, state, action):
+            left -= math.exp((q[state, action] - best) / rates.temperature)
+            chosen = action
+    return chosen

@@ -50,7 +50,7 @@ class MonteCarlo(NamedTuple):
             return update
         for time in range(step.time, -1, -1):
             self.first_taken[trail.states[time], trail.actions[time]] = time
-        gained = 0.0 if step.ended else best_value(self.q, step.next_state, rates)
+        gained = future = 0.0 if step.ended else best_value(self.q, step.next_state, rates)
         for time in range(step.time, -1, -1):
             gained = trail.rewards[time] + rates.gamma * gained
             pair = trail.states[time], trail.actions[time]
@@ -59,7 +59,7 @@ class MonteCarlo(NamedTuple):
                 old, share = self.q[pair], max(1 / self.returns_seen[pair], self.alpha_min)
                 self.q[pair] = old + share * (gained - old)
                 if pair == (step.state, step.action):
-                    update = Update(True, old, share, gained, self.q[pair])
+                    update = Update(True, old, share, future, self.q[pair])
         return update
 
 
@@ -86,8 +86,8 @@ METHOD = Method(
         "CliffWalking": {"alpha_min": 0.01, "epsilon_decay": 0.002, "epsilon_min": 0.1},
         "Taxi": {"alpha_min": 0.03, "epsilon_decay": 0.0002, "episodes": 50_000},
     },
-    explains="{cell} = {old} + {alpha} × (return {future} − {old}) = {new}; {others}",
-    explains_time_out="{cell} {old} → {new}, to {future} with max Q for the rest; {others}",
+    explains="{cell} = {old} + {alpha} × (return {target} − {old}) = {new}; {others}",
+    explains_time_out="{cell} {old} → {new}, to {target} with max Q for the rest; {others}",
     adopt=_adopt,
     waits="Monte Carlo learns nothing until the episode is over.",
 )

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from qtui.agents.base import NO_UPDATE, Method, Rates, Start, Step, Update, normalize_row
-from qtui.agents.choice import DRAWN, EXPLORED, any_action
+from qtui.agents.base import NO_UPDATE, Holds, Method, Rates, Start, Step, Update
+from qtui.agents.choice import DRAWN, EXPLORED, allows, any_action, normalize_row
 from qtui.agents.trail import Trail, empty_trail
-from qtui.arrays import Table
+from qtui.arrays import Mask, Table
 from qtui.jit import compiled
 from qtui.settings import Setting
 from qtui.settings.shared import EPSILON_GREEDY, MAX_STEPS, SHAPING, STEP_SIZE
@@ -36,13 +36,16 @@ class Probabilistic(NamedTuple):
     """Zero, but during an update."""
 
     def act(self, state: int, rates: Rates, rng: Generator) -> tuple[int, int]:
+        if rates.allowed is not None:  # a row starts out even over all the actions
+            _make_distribution(self.q, state, rates.allowed)
         if rng.random() < rates.epsilon:
-            return any_action(rates, rng), EXPLORED
-        draw, action, threshold = rng.random(), 0, 0.0
-        for earlier in range(len(rates.actions) - 1):
-            threshold += self.q[state, earlier]
-            action += draw >= threshold
-        return action, DRAWN
+            return any_action(state, rates, rng), EXPLORED
+        draw, chosen, threshold = rng.random(), 0, 0.0
+        for action in range(len(rates.actions)):
+            if allows(rates.allowed, state, action):
+                chosen = action if draw >= threshold else chosen
+                threshold += self.q[state, action]
+        return chosen, DRAWN
 
     def learn(self, step: Step, rates: Rates, rng: Generator) -> Update:
         trail = self.trail
@@ -56,22 +59,23 @@ class Probabilistic(NamedTuple):
             all_weights += self.weights[pair]
             reward += trail.rewards[time]
         old = self.q[step.state, step.action]
-        share = reward * self.weights[step.state, step.action] / all_weights
+        share = rates.alpha * self.weights[step.state, step.action] / all_weights
         for time in range(step.time + 1):
             pair = trail.states[time], trail.actions[time]
             gain = rates.alpha * reward * self.weights[pair] / all_weights
             self.q[pair], self.weights[pair] = max(self.q[pair] + gain, 0.0), 0.0
         if reward != 0:
             for time in range(step.time + 1):
-                _make_distribution(self.q, trail.states[time])
-        return Update(True, old, rates.alpha, share, self.q[step.state, step.action])
+                _make_distribution(self.q, trail.states[time], rates.allowed)
+        return Update(True, old, share, 0.0, self.q[step.state, step.action])
 
 
 @compiled
-def _make_distribution(q: Table, state: int) -> None:
-    if not normalize_row(q, state):
+def _make_distribution(q: Table, state: int, allowed: Mask | None) -> None:
+    if not normalize_row(q, state, allowed):
         for action in range(q.shape[1]):
-            q[state, action] = 1 / q.shape[1]
+            q[state, action] = 1.0
+        normalize_row(q, state, allowed)
 
 
 def _create(start: Start) -> Probabilistic:
@@ -85,7 +89,7 @@ def _create(start: Start) -> Probabilistic:
 def _adopt(agent: Probabilistic, table: Table) -> None:
     agent.q[:] = table - np.minimum(table.min(axis=1, keepdims=True), 0)
     for state in range(len(table)):
-        _make_distribution(agent.q, state)
+        _make_distribution(agent.q, state, None)
 
 
 METHOD = Method(
@@ -94,8 +98,8 @@ METHOD = Method(
     _create,
     settings=(*STEP_SIZE, *EPSILON_GREEDY, *SHAPING, COOPERATION),
     defaults={"alpha": 0.8, "epsilon_decay": 0.0007, "epsilon_min": 0.001},
-    explains="{cell} = {old} + {alpha} × share {future}, rescaled = {new}; {others}",
+    explains="{cell} = {old} + {alpha} × all rewards, rescaled = {new}; {others}",
     waits="The probabilities change only when the episode is over.",
-    holds="probabilities",
+    holds=Holds.PROBABILITIES,
     adopt=_adopt,
 )

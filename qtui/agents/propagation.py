@@ -53,7 +53,7 @@ class Propagation(NamedTuple):
                 for place in range(holders):
                     self.amounts[1 - (level & 1), self.holders[1 - (level & 1), place]] = 0.0
                 break
-        return Update(True, old, rates.alpha, amount, self.q[step.state, step.action])
+        return Update(True, old, rates.alpha, 0.0, self.q[step.state, step.action])
 
     def hand_back(self, side: int, holders: int, gamma: float) -> tuple[int, float]:
         """Pass one level on. Returns how many states hold the next level, and its total."""
@@ -94,6 +94,6 @@ METHOD = Method(
     _create,
     settings=(*STEP_SIZE, GAMMA, *ACTING_ON_VALUES, LEARN_LAST_STEP, LEVELS),
     defaults={"alpha": 0.8, "gamma": 0.95, "initial_q": 0.0, "epsilon_decay": 0.0007},
-    explains="{alpha} × {reward} = {future} handed back: {cell} {old} → {new}, and {others}",
+    explains="{alpha} × {reward} = {weighted} handed back: {cell} {old} → {new}, and {others}",
     waits="No reward, so nothing to hand back. The step is only counted.",
 )

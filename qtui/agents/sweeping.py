@@ -134,8 +134,8 @@ class Sweeping(NamedTuple):
         self.counts.observe_step(step)
         self.plain.absorb(self.counts, step, self.backups, rates)
         self.optimistic.absorb(self.counts, step, self.backups, rates)
-        tries = float(self.counts.tries[step.state, step.action])
-        return Update(True, old, 1 / tries, tries, self.plain.q[step.state, step.action])
+        tries = self.counts.tries[step.state, step.action]
+        return Update(True, old, 1 / tries, 0.0, self.plain.q[step.state, step.action])
 
     def hope_after(self, step: Step, rates: Rates) -> float:
         """The best case: the largest reward once, or the largest that can recur on every step.
@@ -177,7 +177,7 @@ METHOD = Method(
         "Taxi": {"optimism": 0.3},  # Or it tries 3,000 cells many times over.
         "Blackjack": {"optimism": 10.0, "episodes": 50_000},  # One hand says very little.
     },
-    explains="{cell} {old} → {new}, from its {future} tries; sweeping moved {others}",
+    explains="{cell} {old} → {new}, from its {tries} tries; sweeping moved {others}",
     fixed=SHAPING,
     adopt=None,
 )

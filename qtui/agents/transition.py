@@ -8,17 +8,8 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
-from qtui.agents.base import (
-    NO_UPDATE,
-    Method,
-    Rates,
-    Start,
-    Step,
-    Update,
-    move_towards,
-    normalize_row,
-)
-from qtui.agents.choice import EXPLORED, any_action, best_value, choose
+from qtui.agents.base import NO_UPDATE, Method, Rates, Start, Step, Update, move_towards
+from qtui.agents.choice import EXPLORED, any_action, best_value, choose, normalize_row
 from qtui.agents.counts import NONE, Counts, no_counts
 from qtui.arrays import Table
 from qtui.jit import compiled
@@ -57,7 +48,7 @@ class Transition(NamedTuple):
         future = total / self.counts.tries[step.state, step.action]
         update = move_towards(self.q, step, future, rates)
         if self.normalize_rows:
-            normalize_row(self.q, step.state)
+            normalize_row(self.q, step.state, rates.allowed)
         return update
 
 
@@ -68,7 +59,7 @@ class RandomPlayer(NamedTuple):
     counts: Counts
 
     def act(self, state: int, rates: Rates, rng: Generator) -> tuple[int, int]:
-        return any_action(rates, rng), EXPLORED
+        return any_action(state, rates, rng), EXPLORED
 
     def learn(self, step: Step, rates: Rates, rng: Generator) -> Update:
         self.counts.observe_step(step)

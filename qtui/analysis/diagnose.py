@@ -18,7 +18,6 @@ from qtui.training.scoring import near_best
 from qtui.worlds.buckets import BUCKETS
 from qtui.worlds.gym_world import GymWorld
 from qtui.worlds.lake import ICE, Lake
-from qtui.worlds.model import planning_model_of
 
 _LEAST_EPISODES = 50
 _POOR_BEST = 0.1
@@ -72,8 +71,8 @@ def diagnosing(run: Run, score: float, best: float | None) -> Job[list[Finding]]
         return [flipping] if flipping else []
     finishes = 1.0
     if run.world.exact:
-        endings = planning_model_of(run.world.model, run.world.model.ended)
-        finishes = yield from expected_return(endings, run.world.max_steps, run.policy, run.mode)
+        model, limit = run.world.model, run.world.max_steps
+        finishes = yield from expected_return(model, limit, run.policy, run.mode, model.ended)
     return list(_findings(Case(run, usual, finishes)))
 
 
@@ -82,7 +81,9 @@ def diagnose_world(run: Run, best: float | None) -> Finding | None:
     if best is None or best >= _POOR_BEST or not _pays_for_the_goal_alone(run):
         return None
     cause, limit = f"No policy does well: the best scores {brief(best, 5)}", run.world.max_steps
-    if not run.world.model.reward[reachable(run.world.planning_model, None, run.mode)].any():
+    model = run.world.model
+    in_reach = np.isin(np.arange(len(model.rows)), reachable(model, None, run.mode))
+    if not model.reward[model.by_outcome(in_reach)].any():
         return Finding("No policy can win: holes cut the goal off", "edit the map")
     usual_limit = _usual(run.settings)[shared.MAX_STEPS]
     if limit >= usual_limit and run.settings[shared.SLIPPERY]:
@@ -154,7 +155,7 @@ def _goal_never_reached(case: Case) -> Finding:
     # It needs a few episodes for each state.
     changes |= {"agent": "sweeping", "episodes": int(round_step(max(4 * len(run.q), 1000)))}
     return Finding(
-        cause, "switch to sweeping", changes, detail * (run.world.has_holes and any(untried))
+        cause, "switch to sweeping", changes, detail * bool(run.world.shaping and untried)
     )
 
 
@@ -196,7 +197,7 @@ def _policy_flips(case: Case) -> Finding | None:
     run, scores = case.run, np.array(case.run.curve.values[-12:])
     if run.rates.alpha < 0.3 or run.rates.alpha <= case.usual[shared.ALPHA]:
         return None
-    is_random = not run.world.exact or len(run.world.model.chances) > 1
+    is_random = not run.world.exact or run.world.model.is_random
     if not is_random:
         return None
     if (np.diff(scores) < -0.1 * np.abs(scores).max(initial=1e-9)).sum() < 2:

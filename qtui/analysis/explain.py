@@ -1,12 +1,13 @@
 """Steps and states in words. The numbers come from the update itself, and are only worded here."""
 
+from qtui.agents.base import Holds
 from qtui.agents.choice import DRAWN, EXPLORED, GREEDY, STEERED, TIED
 from qtui.analysis.table_view import TableView
 from qtui.text import brief, counted
 from qtui.training.loop import StepRecord
 from qtui.training.run import Run
 from qtui.worlds import World
-from qtui.worlds.model import Outcome, outcomes
+from qtui.worlds.model import Outcome
 
 _LINE = 78
 _REASONS = {
@@ -45,7 +46,11 @@ def explain_update(run: Run, other_cells: int | None) -> str:
     if not update.made:
         return method.waits
     numbers = {**update._asdict(), "reward": step.reward, "gamma": gamma}
-    letter = "P" if method.holds == "probabilities" else "Q"
+    numbers["weighted"] = update.alpha * step.reward
+    if update.alpha:
+        numbers["tries"] = round(1 / update.alpha)
+        numbers["target"] = round(update.old + (update.new - update.old) / update.alpha, 9)
+    letter = "P" if method.holds is Holds.PROBABILITIES else "Q"
     form = (step.last and not step.ended and method.explains_time_out) or method.explains
     for digits in (4, 3):
         sentence = form.format(
@@ -81,7 +86,7 @@ def explain_state(table: TableView, state: int) -> tuple[str, str]:
             verdict += f"; {better} is {brief(row.max() - row[action], 2)} better"
     if not world.exact:
         return heading, f"{verdict}, at {brief(table.values[state])}."
-    results = outcomes(world.model, state, action)
+    results = world.model.outcomes(state, action)
     if len(results) == 1 and not world.mishap(results[0].reward):
         place = results[0].next_state
         return heading, f"{verdict}. It leads to {place}{_word_for(world, place)}."

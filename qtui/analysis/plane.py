@@ -56,7 +56,7 @@ def first_state(world: World) -> int:
     if isinstance(world, Blackjack):
         return int(np.ravel_multi_index((16, 10, 0), world.shape))
     if world.exact:
-        return int(world.model.starts[0])
+        return int(world.model.start_rows[0])
     if any(axis.edges for axis in world.axes):
         return int(np.ravel_multi_index([size // 2 for size in world.shape], world.shape))
     return int(world.playable.argmax())

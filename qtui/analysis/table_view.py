@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from qtui.agents.base import Holds
 from qtui.arrays import Indices, Mask, Table
 from qtui.planning.planner import Planner
 from qtui.training.run import Run
@@ -23,7 +24,7 @@ class TableView:
     """The states that something has been learned about. Only these have arrows."""
     policy: Indices
     optimal: Table | None = None
-    holds: str = "values"
+    holds: Holds = Holds.VALUES
     tie: float = 0.0
 
     @classmethod

@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
+from qtui.api.export import FIGURES, check_format, export_comparison
 from qtui.cli import options, output
 from qtui.cli.output import notice, say
 from qtui.errors import QtuiError
 from qtui.experiments.compare import Comparison
 from qtui.experiments.summary import CURVES, Summary
 from qtui.experiments.variants import DEFAULT_SEEDS, make_experiment
-from qtui.files.export import FIGURES, check_format, export_comparison
 from qtui.text import abbreviate, brief, counted
 
 

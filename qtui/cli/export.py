@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
+from qtui.api.export import export_run
 from qtui.cli import options, output
-from qtui.files.export import export_run
 from qtui.files.run_file import load_run
 
 

@@ -7,10 +7,10 @@ from typing import Any
 import click
 
 from qtui.analysis.table_view import TableView
+from qtui.api.export import RUN_FORMATS, check_format, export_plan
 from qtui.cli import options
 from qtui.cli.output import notice, print_json, say, working
 from qtui.config.registry import WORLD_SETTINGS
-from qtui.files.export import RUN_FORMATS, check_format, export_plan
 from qtui.jit import default_mode
 from qtui.planning.planner import (
     MOST_SWEEPS,
@@ -19,6 +19,7 @@ from qtui.planning.planner import (
     PROBLEM,
     TOLERANCE,
     Planner,
+    PlanningMethod,
 )
 from qtui.slices import finish
 from qtui.text import brief, counted
@@ -28,7 +29,12 @@ _USED = (*WORLD_SETTINGS, *(setting.name for setting in (*PROBLEM, TOLERANCE)))
 
 
 @click.command(cls=options.Command)
-@click.option("--method", type=click.Choice(PLANNERS), default=PLANNERS[0], help="How to plan.")
+@click.option(
+    "--method",
+    type=click.Choice([*map(str, PLANNERS)]),
+    default=str(PLANNERS[0]),
+    help="How to plan.",
+)
 @click.option(
     "--save", type=options.FILE, metavar="FILE", help="Write the table, as `export` would."
 )
@@ -44,7 +50,7 @@ def solve(method: str, save: Path | None, as_json: bool, **flags: Any) -> None:
     options.tell_unused(flags, _USED)
     world = settings.world
     with working("Solving"):
-        planner = Planner(world, settings, method, mode)
+        planner = Planner(world, settings, PlanningMethod(method), mode)
         best = finish(finding_best(world, mode))
         started = perf_counter()
         finish(planner.solving())

@@ -11,13 +11,13 @@ import click
 from qtui.analysis.diagnose import Finding, diagnose_world, diagnosing
 from qtui.analysis.report import Report
 from qtui.analysis.table_view import TableView
+from qtui.api.export import RUN_FORMATS, check_format, export_run
 from qtui.cli import options, output
 from qtui.cli.output import notice, say
 from qtui.errors import QtuiError
 from qtui.files import episode_log
 from qtui.files.atomic import replacing
 from qtui.files.autosave import Autosave
-from qtui.files.export import RUN_FORMATS, check_format, export_run
 from qtui.files.run_file import SUFFIX, load_run, save_run
 from qtui.settings import shared
 from qtui.slices import finish

@@ -1,4 +1,4 @@
-"""Every setting there is, gathered from the worlds and the agents."""
+"""The agents, the worlds, and every setting that they declare. More can be added at any time."""
 
 import shlex
 from collections.abc import Iterable, Mapping
@@ -6,19 +6,19 @@ from pathlib import Path
 from typing import Any
 
 from qtui.agents import METHODS
+from qtui.agents.base import Method
 from qtui.config.presets import preset_names, preset_path, read_recipe
 from qtui.errors import QtuiError, about_file, nearest
 from qtui.planning.planner import PLANNERS, TOLERANCE
 from qtui.settings import Setting, shared
 from qtui.settings.shared import Group
-from qtui.worlds import KINDS
+from qtui.worlds import KINDS, World
 
 AGENT = Setting(
     "agent",
     "q-learning",
     "The method that learns.",
-    choices=tuple(METHODS),
-    suggestions={name: method.summary for name, method in METHODS.items()},
+    choices=METHODS.keys(),
     elsewhere=dict.fromkeys(PLANNERS, " For planning, use `qtui solve`, or p in the dashboard."),
     metavar="NAME",
 )
@@ -29,14 +29,34 @@ def _merged(groups: Iterable[Group]) -> Group:
     return tuple(dict.fromkeys(setting for group in groups for setting in group))
 
 
-GROUPS: dict[str, Group] = {
-    "World": (shared.ENV, *_merged(kind.settings for kind in KINDS), *OF_EVERY_WORLD),
-    "Agent": (AGENT, *_merged(method.settings for method in METHODS.values())),
-    "Run": (*shared.RUN, *shared.REPORT, TOLERANCE),
-}
-SETTINGS: dict[str, Setting[Any]] = {setting.name: setting for setting in _merged(GROUPS.values())}
+GROUPS: dict[str, Group] = {}
+SETTINGS: dict[str, Setting[Any]] = {}
+WORLD_SETTINGS: list[str] = []
 
-WORLD_SETTINGS = tuple(setting.name for setting in GROUPS["World"])
+
+def register_agent(method: Method) -> None:
+    METHODS[method.name] = method
+    _gather()
+
+
+def register_world(kind: type[World]) -> None:
+    KINDS[kind.family] = kind
+    _gather()
+
+
+def _gather() -> None:
+    """In place, so that whoever has imported these sees what is added."""
+    of_worlds = _merged(kind.settings for kind in KINDS.values())
+    GROUPS["World"] = shared.ENV, *of_worlds, *OF_EVERY_WORLD
+    GROUPS["Agent"] = AGENT, *_merged(method.settings for method in METHODS.values())
+    GROUPS["Run"] = *shared.RUN, *shared.REPORT, TOLERANCE
+    SETTINGS.update((setting.name, setting) for setting in _merged(GROUPS.values()))
+    WORLD_SETTINGS[:] = (setting.name for setting in GROUPS["World"])
+    AGENT.suggestions.update((name, method.summary) for name, method in METHODS.items())
+    shared.ENV.suggestions.update(pair for kind in KINDS.values() for pair in kind.ids.items())
+
+
+_gather()
 
 _ALSO_KNOWN_AS = {
     "learning_rate": "alpha",

@@ -1,69 +1,79 @@
-"""From what the user chose to a value for every setting."""
+"""Everything that decides a run."""
 
-import math
 import shlex
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import Any
-from weakref import WeakValueDictionary
 
-from qtui.agents import METHODS
-from qtui.config.registry import (
-    AGENT,
-    GROUPS,
-    OF_EVERY_WORLD,
-    SETTINGS,
-    merge_choices,
-    parse_all,
-)
-from qtui.planning.planner import TOLERANCE
-from qtui.settings import Setting, Values, shared
-from qtui.worlds import World, installed_id, kind_of
-from qtui.worlds.gym_world import GymWorld
-from qtui.worlds.registration import find_spec, is_built_in
+from qtui.agents.base import Method
+from qtui.config.registry import GROUPS, SETTINGS, merge_choices
+from qtui.config.resolve import Resolved, names_code, resolve
+from qtui.settings import Setting, Values
+from qtui.settings.shared import Group
+from qtui.worlds import World
 
 
 class Settings(Values):
-    """Everything that decides a run. Immutable, and checked when made.
+    """Immutable choices. Bad input raises `QtuiError`.
 
-    Later sources override earlier ones: the defaults of the world and the agent, `preset`,
-    the TOML file `config`, and keywords. Bad input raises `QtuiError`.
+    Later sources override earlier ones: the defaults of the world and the agent, `preset`, the
+    TOML file `config`, and keywords. A file that is named is taken in once, as text; copies and
+    pickles hold that. Code that is named is not imported until the settings are used.
     """
 
     def __init__(
         self, *, preset: str | None = None, config: str | Path | None = None, **choices: Any
     ) -> None:
-        chosen = merge_choices(preset, config, **choices)
-        self.notices = list(getattr(chosen.get("map"), "notes", ()))
-        """What the user should know about how their choices were taken."""
+        self._choices = chosen = merge_choices(preset, config, **choices)
+        self._notes = [note for value in chosen.values() for note in getattr(value, "notes", ())]
+        # Without their notes, so that those are given once.
+        chosen |= {name: str(value) for name, value in chosen.items() if hasattr(value, "notes")}
+        if not names_code(chosen):
+            self.check()
 
-        if "map" in chosen:
-            chosen["map"] = str(chosen["map"])  # without its notes, so that they are given once
-        asked_for = chosen.get("env", shared.ENV.default)
-        env = installed_id(asked_for)
-        if env != asked_for:
-            chosen["env"] = env
-            self.notices.append(f"Running {env}, the installed version of {asked_for}.")
-        kind = kind_of(env)
-        translated = kind.translate(chosen)
-        self.chosen: Mapping[str, Any] = chosen if translated == chosen else parse_all(translated)
+    def check(self) -> None:
+        """Find the world and the agent now, and raise if that fails."""
+        _ = self._resolved
+
+    @cached_property
+    def _resolved(self) -> Resolved:
+        return resolve(self._choices)
+
+    @cached_property
+    def _by_name(self) -> Mapping[str, Any]:  # type: ignore[override]
+        return self._resolved.values
+
+    @property
+    def world(self) -> World:
+        return self._resolved.world
+
+    @property
+    def method(self) -> Method:
+        return self._resolved.method
+
+    @property
+    def chosen(self) -> Mapping[str, Any]:
         """What the user chose, as opposed to what follows from it."""
-        self.method = METHODS[self.chosen.get("agent", AGENT.default)]
+        return self._resolved.chosen
 
-        plain = {name: setting.default for name, setting in SETTINGS.items()}
-        wanted = {**plain, **self._defaults(kind), **self.chosen}
-        self.world = _world(kind, wanted)
-        self.in_effect = self._in_effect(wanted)
+    @property
+    def in_effect(self) -> Group:
         """The settings that matter to this world and this agent."""
-        super().__init__(plain | {setting.name: wanted[setting.name] for setting in self.in_effect})
-        self.ignored = [
-            SETTINGS[name] for name in self.chosen if SETTINGS[name] not in self.in_effect
-        ]
+        return self._resolved.in_effect
+
+    @property
+    def ignored(self) -> list[Setting[Any]]:
+        return [SETTINGS[name] for name in self.chosen if SETTINGS[name] not in self.in_effect]
+
+    @property
+    def notices(self) -> list[str]:
+        """What the user should know about how their choices were taken."""
+        return [*self._notes, *self._resolved.notices]
 
     def replace(self, **changes: Any) -> "Settings":
         """The same choices but for these. None goes back to the default."""
-        kept = {**self.chosen, **changes}
+        kept = {**self._known_choices, **changes}
         return Settings(**{name: value for name, value in kept.items() if value is not None})
 
     def as_dict(self) -> dict[str, Any]:
@@ -95,62 +105,19 @@ class Settings(Values):
         return f"{self.method.name if of_the_agent else self.world.title} ignores {setting.key}."
 
     def __repr__(self) -> str:
-        return f"Settings({', '.join(f'{name}={value!r}' for name, value in self.chosen.items())})"
+        choices = (f"{name}={value!r}" for name, value in self._known_choices.items())
+        return f"Settings({', '.join(choices)})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _rebuild, (dict(self.chosen),)
+        return _rebuild, (dict(self._known_choices),)
 
-    def _defaults(self, kind: type[World]) -> dict[str, Any]:
-        registered = parse_all(kind.registered(self.chosen.get("env", shared.ENV.default)))
-        if "map" in registered:
-            registered["map"] = str(registered["map"])
-        defaults = {
-            **kind.defaults(Values(registered | dict(self.chosen))),
-            **registered,
-            **self.method.defaults,
-            **self.method.defaults_by_world.get(kind.family, {}),
-        }
-        # Defaults are given for the exp schedule. Keep their pace under the other two.
-        rate = defaults.get("epsilon_decay", shared.EPSILON_DECAY.default)
-        paces = {"exp": rate, "multiply": round(math.exp(-rate), 8), "linear": rate / 2}
-        return defaults | {"epsilon_decay": paces[self.chosen.get("epsilon_schedule", "exp")]}
-
-    def _in_effect(self, wanted: Mapping[str, Any]) -> shared.Group:
-        known = [shared.ENV, *self.world.settings, *OF_EVERY_WORLD, AGENT, *self.method.settings]
-        known += [*shared.RUN, *shared.REPORT, *([TOLERANCE] if self.world.exact else [])]
-        if not self.world.has_holes:
-            known = [setting for setting in known if setting is not shared.HOLE_PENALTY]
-        values = Values({setting.name: wanted[setting.name] for setting in known})
-        return tuple(setting for setting in known if not setting.when or setting.when(values))
+    @property
+    def _known_choices(self) -> Mapping[str, Any]:
+        return self.chosen if "_resolved" in vars(self) else self._choices
 
 
 def _rebuild(chosen: dict[str, Any]) -> Settings:
     return Settings(**chosen)
-
-
-def _world(kind: type[World], wanted: Mapping[str, Any]) -> World:
-    """Runs share a world, so that its table is read and solved once."""
-    own = (shared.ENV, *kind.settings, *OF_EVERY_WORLD)
-    values = Values({setting.name: wanted[setting.name] for setting in own})
-    # A user's environment may have been edited and registered again.
-    is_fixed = kind is not GymWorld and is_built_in(find_spec(values[shared.ENV]))
-    return _shared_world(values) if is_fixed else _new_world(kind, values)
-
-
-def _new_world(kind: type[World], values: Values) -> World:
-    world = kind(values)
-    if values[shared.ENV_ARG]:
-        world.make_env().close()  # so that a wrong argument is refused now
-    return world
-
-
-_worlds_in_use: WeakValueDictionary[Values, World] = WeakValueDictionary()
-
-
-@lru_cache(maxsize=4)  # and the last few that were, for a process that is given one run at a time
-def _shared_world(values: Values) -> World:
-    world = _worlds_in_use.get(values) or _new_world(kind_of(values[shared.ENV]), values)
-    return _worlds_in_use.setdefault(values, world)
 
 
 def _flag(setting: Setting[Any], value: Any) -> list[str]:

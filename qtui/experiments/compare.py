@@ -9,8 +9,6 @@ from itertools import islice
 from queue import Empty, SimpleQueue
 from time import perf_counter
 
-import gymnasium
-
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
 from qtui.experiments import pools, user_code
@@ -23,6 +21,7 @@ from qtui.settings import shared
 from qtui.slices import finish
 from qtui.training.run import Run
 from qtui.training.scoring import finding_best
+from qtui.worlds.registered import RegisteredWorld
 
 _POLL_SECONDS = 0.05
 _MOST_PENDING = 2048
@@ -42,7 +41,8 @@ class Comparison:
         self._started = self._latest = 0.0
         for index, variant in enumerate(experiment.variants):
             try:
-                self.settings[index] = Settings(**variant.choices)
+                (settings := Settings(**variant.choices)).check()
+                self.settings[index] = settings
             except QtuiError as error:
                 self._errors[index] = str(error)
         if not self.settings:
@@ -115,8 +115,8 @@ class Comparison:
     def _modules(self) -> Iterator[str]:
         """Those that the trials will import by name."""
         for settings in self.settings.values():
-            module, _, name = settings[shared.ENV].rpartition(":")
-            yield from (module, user_code.home_of(gymnasium.spec(name)))
+            if isinstance(world := settings.world, RegisteredWorld):
+                yield from (world.env_id.rpartition(":")[0], user_code.home_of(world.spec))
 
     def _prepare(self) -> None:
         """Compile, and find the best scores, before the clock starts."""

@@ -15,6 +15,7 @@ from qtui.worlds import World
 from qtui.worlds.cliff import Cliff
 from qtui.worlds.lake import Lake
 from qtui.worlds.lake_map import NAMED_MAPS, rows_of, spell
+from qtui.worlds.registered import RegisteredWorld
 from qtui.worlds.registration import find_spec
 
 CUSTOM_LAKE_ID = "CustomFrozenLake-v1"
@@ -64,7 +65,7 @@ def course_notices(world: World) -> list[str]:
     env_id, args = _nearest_id(world)
     with world.make_env() as env:
         space = env.observation_space
-    limit = find_spec(env_id).max_episode_steps
+    limit = find_spec(env_id).max_episode_steps if isinstance(world, RegisteredWorld) else None
     lacks = [f"{key}={value!r}" for key, value in args.items()]
     if limit and limit < world.max_steps:
         lacks.append(f"max_episode_steps={world.max_steps}")
@@ -90,7 +91,7 @@ def course_notices(world: World) -> list[str]:
 def _nearest_id(world: World) -> tuple[str, dict[str, Any]]:
     """The id that says most about this world, and the arguments that it still needs."""
     if not isinstance(world, Lake | Cliff):
-        return world.env_id, dict(world.make_args)
+        return world.env_id, dict(world.env_args)
     # A user's own id may hold arguments, and means nothing where it is not registered.
     given = world.make_args
     args = {k: v for k, v in given.items() if k not in ("desc", "map_name", "is_slippery")}

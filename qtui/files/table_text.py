@@ -119,7 +119,7 @@ def _header(
     best, most = [""] * width, -1
     source = 0
     for number, cells, fits in choices:
-        # A short header leaves out the labels on the left; a long one may have a remark either side.
+        # A short header leaves out the labels on the left; a long one may have remarks around it.
         end = max(width, max(action_columns(cells, world).values(), default=len(cells)) + 1)
         names = ([""] * width + cells[:end])[-width:]
         count = len(action_columns(names, world))

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
+from qtui.analysis.agent_path import AgentPath
 from qtui.analysis.explain import explain_move
 from qtui.arrays import Indices
-from qtui.lab.scene import AgentPath, Scene
+from qtui.lab.scene import Scene
 from qtui.lab.speed import watching_speed
 from qtui.settings import shared
 from qtui.text import brief, counted

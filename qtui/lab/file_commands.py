@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from qtui.files.export import export_plan, export_run
+from qtui.api.export import export_plan, export_run
 from qtui.files.run_file import SUFFIX, is_run_file, load_run
 from qtui.files.tables import read_table
 from qtui.lab.session import Session

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qtui.analysis.agent_path import AgentPath
 from qtui.analysis.explain import explain_move, explain_update
 from qtui.analysis.table_view import TableView
 from qtui.arrays import Indices, Table
 from qtui.config.settings import Settings
 from qtui.files.autosave import Autosave
 from qtui.lab.rewind import Rewind
-from qtui.lab.scene import AgentPath, Curve, Ghost, Scene
+from qtui.lab.scene import Curve, Ghost, Scene
 from qtui.settings import shared
 from qtui.slices import Job
 from qtui.text import round_step

@@ -12,12 +12,12 @@ from qtui.jit import Mode
 from qtui.lab.learning import Order
 from qtui.lab.scene import Curve, Scene
 from qtui.lab.speed import watching_speed
-from qtui.planning.planner import POLICY_ITERATION, Planner
+from qtui.planning.planner import POLICY_ITERATION, Planner, PlanningMethod
 from qtui.text import brief, counted
 
 
 class Planning:
-    def __init__(self, settings: Settings, method: str, mode: Mode) -> None:
+    def __init__(self, settings: Settings, method: PlanningMethod, mode: Mode) -> None:
         self.orders: deque[Order] = deque()
         self.method, self._settings, self._mode = method, settings, mode
         self.planner = Planner(settings.world, settings, method, mode)

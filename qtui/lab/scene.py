@@ -5,16 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qtui.analysis.agent_path import AgentPath
 from qtui.analysis.diagnose import Finding
 from qtui.analysis.table_view import TableView
 from qtui.arrays import Indices, Mask, Table
 from qtui.config.settings import Settings
-from qtui.training.player import Player
 from qtui.training.run import Change
 from qtui.training.scoring import Score
-from qtui.worlds import World
-
-_LONGEST_PATH_SHOWN = 400
 
 
 class Notice(NamedTuple):
@@ -41,26 +38,6 @@ class Preview(NamedTuple):
 
     table: TableView
     best: float | None = None
-
-
-class AgentPath(NamedTuple):
-    """Where the agent is, and how it came there."""
-
-    state: int | None = None
-    path: tuple[int, ...] = ()
-    body: tuple[float, ...] = ()
-    last_cell: tuple[int, int] | None = None
-
-    @classmethod
-    def of(cls, player: Player, world: World) -> "AgentPath":
-        step = player.last_step.step
-        if step.time < 0:
-            starts = world.model.starts.tolist() if world.exact else []
-            return cls(starts[0] if len(starts) == 1 else None)
-        path = player.record.trail.states[: step.time + 1][-_LONGEST_PATH_SHOWN:].tolist()
-        return cls(
-            step.next_state, (*path, step.next_state), player.body, (step.state, step.action)
-        )
 
 
 @dataclass(frozen=True)

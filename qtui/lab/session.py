@@ -17,7 +17,7 @@ from qtui.lab.map_preview import MapPreview
 from qtui.lab.planning import Planning
 from qtui.lab.scene import Ghost, Notice
 from qtui.lab.speed import DEFAULT_SPEED, Throttle, next_speed
-from qtui.planning.planner import PLANNERS
+from qtui.planning.planner import PLANNERS, PlanningMethod
 from qtui.text import counted
 from qtui.training.run import Run
 
@@ -54,7 +54,7 @@ class Session:
         return (self.demo or self.subject).rate_at(self.speed)
 
     @property
-    def planner(self) -> str | None:
+    def planner(self) -> PlanningMethod | None:
         return self.planning.method if self.planning else None
 
     @property
@@ -115,7 +115,7 @@ class Session:
                 self.ghosts.append(future)
             self._rewound_to = self.run.steps
 
-    def plan(self, method: str | None) -> None:
+    def plan(self, method: PlanningMethod | None) -> None:
         """Watch a planner, or for None the learner again. The run waits as it is."""
         planning = Planning(self.run.settings, method, self.run.mode) if method else None
         self.pause()

@@ -1,20 +1,26 @@
 """Value iteration and policy iteration (Sutton and Barto, sections 4.3 and 4.4)."""
 
 import math
+from enum import StrEnum
 from typing import Self
 
 import numpy as np
 
 from qtui.arrays import Table
 from qtui.jit import Mode
-from qtui.planning.sweeps import SWEEP, blank_arrays
+from qtui.planning.sweeps import RowSweeper, Sweeper, Tolerance
 from qtui.settings import Setting, Values
 from qtui.settings.shared import GAMMA, HOLE_PENALTY, STEP_COST
 from qtui.slices import Job, Pace
 from qtui.worlds import World
-from qtui.worlds.model import planning_model_of
 
-VALUE_ITERATION, POLICY_ITERATION = PLANNERS = ("value-iteration", "policy-iteration")
+
+class PlanningMethod(StrEnum):
+    VALUE_ITERATION = "value-iteration"
+    POLICY_ITERATION = "policy-iteration"
+
+
+VALUE_ITERATION, POLICY_ITERATION = PLANNERS = tuple(PlanningMethod)
 TOLERANCE = Setting(
     "tolerance",
     1e-10,
@@ -32,18 +38,21 @@ _MOST_SWEEPS_A_ROUND = 1000
 class Planner:
     """Solves a world sweep by sweep, for the rewards that an agent would learn from."""
 
-    def __init__(self, world: World, values: Values, method: str, mode: Mode) -> None:
-        model = world.model
-        cost = values[STEP_COST] + values[HOLE_PENALTY] * world.holes[model.next_state]
-        self._model = planning_model_of(model, model.reward - cost * world.playable[:, None, None])
-        self._arrays = blank_arrays(self._model)
-        self._states = np.arange(len(self._arrays.q), dtype=np.uint32)
-        self._gamma, self._tolerance, self._mode = values[GAMMA], values[TOLERANCE], mode
+    def __init__(self, world: World, values: Values, method: PlanningMethod, mode: Mode) -> None:
+        model, reward = world.model, None
+        if values[STEP_COST] or values[HOLE_PENALTY]:
+            penalized = world.penalized[model.rows[model.next_state]]
+            cost = values[STEP_COST] + values[HOLE_PENALTY] * penalized
+            reward = model.reward - cost * model.by_outcome(world.playable[model.rows])
+        self._sweeper = (RowSweeper if model.has_inner_states else Sweeper)(model, mode, reward)
+        self._gamma = values[GAMMA]
+        self._tolerance = Tolerance(values[TOLERANCE], math.cbrt(values[TOLERANCE]))
         # On a large world, evaluating an early policy to the last digit is time thrown away.
-        self._round_length = min(max(500_000 // len(self._states), 20), _MOST_SWEEPS_A_ROUND)
+        self._round_length = min(max(500_000 // len(model.rows), 20), _MOST_SWEEPS_A_ROUND)
         self._evaluations, self._settled = 0, False
         self.method = method
-        self.q, self.policy = self._arrays.q, self._arrays.policy
+        self.q, self.policy = self._sweeper.q, self._sweeper.policy
+        """A forbidden action's Q is minus infinity."""
         self.sweeps = self.rounds = self.switched = 0
         self.change = math.inf
         self.improved = True
@@ -56,7 +65,7 @@ class Planner:
 
     @property
     def start_value(self) -> float:
-        return float(self._arrays.values[self._model.starts].mean())
+        return self._sweeper.start_value
 
     def table(self) -> Table:
         """A copy of `q` whose first greedy action is the policy's, since a tie may lead nowhere."""
@@ -68,17 +77,15 @@ class Planner:
     def sweep(self, most: int = 1) -> int:
         """Make up to `most` sweeps of one kind, and return how many."""
         was_settled = self._settled
-        if self.method == POLICY_ITERATION:
+        if self.method is POLICY_ITERATION:
             evaluated = was_settled or self._evaluations >= self._round_length
             self.improved = evaluated and not self.improved
             most = 1 if self.improved else min(most, self._round_length - self._evaluations)
         most = min(most, MOST_SWEEPS - self.sweeps)
-        problem = self._model, self._arrays, self._states, self._gamma
-        arguments = *problem, self.improved, most, self._tolerance, math.cbrt(self._tolerance)
-        sweep = SWEEP.choose(self._mode, *arguments)
-        sweeps, self.change, self.switched, self._settled = sweep(*arguments)
+        swept = self._sweeper.sweep(self._gamma, self.improved, most, self._tolerance)
+        sweeps, self.change, self.switched, self._settled = swept
         self.sweeps += sweeps
-        if self.method == POLICY_ITERATION:
+        if self.method is POLICY_ITERATION:
             self.rounds += self.improved
             self._evaluations = 0 if self.improved else self._evaluations + sweeps
             self.converged = self.improved and was_settled and not self.switched

@@ -1,65 +1,110 @@
 """The Bellman backup, over and over."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from qtui.arrays import Indices, Table
-from qtui.jit import Kernel, compiled
-from qtui.worlds.model import PlanningModel
-
-States = NDArray[np.uint32]
-"""Unsigned, so that compiled code need not allow for indices from the end."""
+from qtui.jit import Kernel, Mode
+from qtui.planning.backups import PlanningModel, planning_model_of
+from qtui.worlds.dynamics import Numbers
+from qtui.worlds.model import Model
 
 # Less than this share of a value is rounding, and no reason to change an action.
 _CLEARLY_BETTER = 1e-12
 
 
-class SweepArrays(NamedTuple):
-    """What a sweep reads and writes."""
-
-    q: Table
-    values: Table
-    fresh_values: Table
-    policy: Indices
+class Tolerance(NamedTuple):
+    change: float
+    growth: float = 1.0
+    """As a share of the value. Far from a reward, values are tiny and still decide the policy."""
 
 
-def blank_arrays(model: PlanningModel) -> SweepArrays:
-    states, actions, _ = model.onward.shape
-    policy = np.zeros(states, np.int64)
-    return SweepArrays(np.zeros((states, actions)), np.zeros(states + 1), np.zeros(states), policy)
+class Swept(NamedTuple):
+    sweeps: int
+    change: float
+    """The largest in the last sweep."""
+    switched: int
+    """Actions that the last sweep changed."""
+    settled: bool
 
 
-@compiled
-def _backup(model: PlanningModel, values: Table, state: int, action: int, gamma: float) -> float:
-    """Σ p × (r + gamma × V(s'))"""
-    future = 0.0
-    for k in range(len(model.chances)):
-        future += model.chances[k] * values[model.onward[state, action, k]]
-    return float(model.mean_reward[state, action] + gamma * future)
+class Sweeper:
+    """Values for the inner states of a model, and a policy that can tell them all apart."""
+
+    def __init__(self, model: Model, mode: Mode, reward: NDArray[Any] | None = None) -> None:
+        self._model, self._mode = model, mode
+        self._backups = planning_model_of(model, reward)
+        states = len(model.rows)
+        self.states = np.arange(states, dtype=np.uint32)
+        self.q, self.values = np.zeros((states, model.shape[1])), np.zeros(states + 1)
+        self.policy = np.zeros(states, np.int64)
+        if model.allowed is not None:
+            self.q[~model.allowed[model.rows]] = -np.inf
+            self.policy = self.q.argmax(axis=1)
+        self._fresh_values = np.zeros(states)
+
+    @property
+    def start_value(self) -> float:
+        return self._model.at_the_start(self.values)
+
+    def sweep(self, gamma: float, improve: bool, most: int, tolerance: Tolerance) -> Swept:
+        arrays = self.q, self.values, self._fresh_values, self.policy, self.states
+        arguments = self._backups, *arrays, gamma, improve, most, *tolerance
+        return Swept(*SWEEP.choose(self._mode, *arguments)(*arguments))
+
+
+class RowSweeper:
+    """For a policy that sees only rows. A row's Q is the weighted mean of its inner states'."""
+
+    def __init__(self, model: Model, mode: Mode, reward: NDArray[Any] | None = None) -> None:
+        self._model, self._inner = model, Sweeper(model, mode, reward)
+        self.q = self._by_row()
+        self.policy: Indices = self.q.argmax(axis=1)
+
+    @property
+    def start_value(self) -> float:
+        return self._inner.start_value
+
+    def sweep(self, gamma: float, improve: bool, most: int, tolerance: Tolerance) -> Swept:
+        inner, values, switched = self._inner, self._inner.values[:-1], 0
+        before = values.copy()
+        inner.sweep(gamma, True, 1, tolerance)
+        self.q[:] = self._by_row()
+        if improve:
+            best, kept = self.q.max(axis=1), self.q[np.arange(len(self.q)), self.policy]
+            better = best - kept > _CLEARLY_BETTER * np.abs(best)
+            self.policy[better], switched = self.q[better].argmax(axis=1), int(better.sum())
+        values[:] = inner.q[inner.states, self.policy[self._model.rows]]
+        change = float(np.abs(values - before).max())
+        grows = (np.abs(values) * (1 - tolerance.growth) > np.abs(before)).any()
+        return Swept(1, change, switched, change <= tolerance.change and not grows)
+
+    def _by_row(self) -> Table:
+        model = self._model
+        columns = (self._inner.q * model.weights[:, None]).T
+        return np.column_stack([np.bincount(model.rows, each, model.shape[0]) for each in columns])
 
 
 def _sweep(
     model: PlanningModel,
-    arrays: SweepArrays,
-    states: States,
+    q: Table,
+    values: Table,
+    fresh_values: Table,
+    policy: Indices,
+    states: Numbers,
     gamma: float,
     improve: bool,
     most: int,
     tolerance: float,
     growth: float,
 ) -> tuple[int, float, int, bool]:
-    """Synchronous sweeps over `states`, until no value changes by more than `tolerance`.
-
-    Nor may one grow by more than the share `growth` of itself: far from a reward, values are
-    smaller than any tolerance, and still decide the policy.
+    """Synchronous sweeps over `states`, until their values have settled.
 
     Without `improve` they follow the policy. With it they take the best action, and the policy
     changes only for a better one: with gamma 1, an action that merely ties may lead nowhere.
-    Returns the sweeps made, the last one's largest change and changed actions, and if it settled.
     """
-    q, values, fresh_values, policy = arrays
     sweeps, change, switched, settled = 0, np.inf, 0, False
     while sweeps < most and not settled:
         sweeps, change, switched = sweeps + 1, 0.0, 0
@@ -67,13 +112,13 @@ def _sweep(
             kept, best = policy[state], -np.inf
             if improve:
                 for action in range(q.shape[1]):
-                    q[state, action] = value = _backup(model, values, state, action, gamma)
+                    q[state, action] = value = model.backup(values, state, action, gamma)
                     best = max(best, value)
                 if best - q[state, kept] > _CLEARLY_BETTER * abs(best):
                     policy[state] = np.argmax(q[state])
                     switched += 1
             else:
-                q[state, kept] = best = _backup(model, values, state, kept, gamma)
+                q[state, kept] = best = model.backup(values, state, kept, gamma)
             fresh_values[state] = best
             change = max(change, abs(best - values[state]))
         settled = change <= tolerance
@@ -84,24 +129,4 @@ def _sweep(
     return sweeps, change, switched, settled
 
 
-def _reach(
-    model: PlanningModel, policy: Indices, freely: bool, found: Indices, seen: NDArray[np.bool_]
-) -> int:
-    """List in `found` the states that an episode can act in, by the policy or by any actions."""
-    count = done = 0
-    for start in model.starts:
-        found[count], seen[start] = start, True
-        count += 1
-    while done < count:
-        state, done = found[done], done + 1
-        for action in range(model.onward.shape[1]):
-            for k in range(len(model.chances) if freely or action == policy[state] else 0):
-                next_state = model.onward[state, action, k]
-                if next_state < len(seen) and not seen[next_state]:
-                    found[count], seen[next_state] = next_state, True
-                    count += 1
-    return count
-
-
 SWEEP = Kernel(_sweep)
-REACH = Kernel(_reach)

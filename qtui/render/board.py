@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qtui.analysis.agent_path import AgentPath
 from qtui.analysis.plane import GAP, Plane
 from qtui.arrays import Indices
-from qtui.lab.scene import AgentPath
 from qtui.render.canvas import Canvas
 from qtui.render.layers import POLICY, Layer, action_shares
 from qtui.render.palette import Palette

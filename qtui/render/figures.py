@@ -8,20 +8,18 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
 
-from qtui.analysis.plane import GAP, Plane, telling_plane
 from qtui.analysis.table_view import TableView
 from qtui.config.settings import Settings
 from qtui.experiments.summary import CURVES, Summary
 from qtui.jit import default_mode
 from qtui.planning.planner import Planner
+from qtui.render.policy_figure import draw_policy, ink_on
 from qtui.slices import finish
 from qtui.text import brief
 from qtui.training import history
 from qtui.training.run import Run
 from qtui.training.scoring import scoring
-from qtui.worlds import World, taxi
 
 # Okabe and Ito's colours, which stay apart with any kind of colour blindness.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000", "#999999")
@@ -35,7 +33,6 @@ _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "text.parse_math": False,  # users' labels stay text
 }
-_MOST_TILES_LABELLED = 1100
 
 
 def run_figure(run: Run, suffix: str) -> bytes:
@@ -44,7 +41,7 @@ def run_figure(run: Run, suffix: str) -> bytes:
         figure = Figure((11 if run.episodes else 6, 5), layout="constrained")
         layout: Any = [["map", "score"], ["map", "reward"]] if run.episodes else [["map"]]
         axes = figure.subplot_mosaic(layout)
-        _draw_policy(figure, axes["map"], TableView.of_run(run), run.settings.method.holds)
+        draw_policy(figure, axes["map"], TableView.of_run(run))
         score = run.score()
         kind = "exact" if score.exact else f"estimated, ± {brief(score.margin, 2)}"
         result = f"{brief(score.value, 4)} ({kind})"
@@ -70,7 +67,7 @@ def plan_figure(settings: Settings, planner: Planner, suffix: str) -> bytes:
         axes = figure.subplot_mosaic([["map", "value"], ["map", "change"]])
         about = f"gamma {settings.gamma:g} · {planner.sweeps:,} sweeps · score {brief(score, 4)}"
         figure.suptitle(f"{world.title} · {planner.method} · {about}", weight="bold")
-        _draw_policy(figure, axes["map"], TableView.of_planner(world, planner), "values")
+        draw_policy(figure, axes["map"], TableView.of_planner(world, planner))
         sweeps = np.arange(1, len(values) + 1)
         axes["value"].plot(sweeps, values, color=_COLOURS[0])
         axes["change"].plot(sweeps, changes, color=_COLOURS[1])
@@ -154,73 +151,6 @@ def _finish_curve(axes: Axes, title: str, best: float | None) -> None:
     axes.grid(alpha=0.25)
 
 
-def _draw_policy(figure: Figure, axes: Axes, table: TableView, holds: str) -> None:
-    world = table.world
-    plane, heading = telling_plane(table)
-    states = plane.states
-    hidden = (states == GAP) | ~table.known[states] | ~world.playable[states]
-    colours = matplotlib.colormaps["viridis"].with_extremes(bad="#e8e8e8")
-    image = axes.imshow(np.ma.array(table.values[states], mask=hidden), cmap=colours)
-    figure.colorbar(image, label="value" if holds == "values" else "probability", shrink=0.8)
-    _draw_landmarks(axes, world, plane)
-    axes.set_title(heading, fontsize=10, wrap=True)
-    for set_ticks, labels in (
-        (axes.set_xticks, plane.column_labels),
-        (axes.set_yticks, plane.row_labels),
-    ):
-        every = 1 + sum(map(len, labels)) // 45
-        set_ticks(range(0, len(labels), every), labels[::every])
-    size = min(16, 200 / max(states.shape))
-    for (row, column), state in np.ndenumerate(
-        states if states.size <= _MOST_TILES_LABELLED else []
-    ):
-        ink, text = "black", world.inert.get(int(state), "") if state != GAP else ""
-        if not hidden[row, column]:
-            greedy = table.greedy(int(state))
-            text = world.spell(greedy) if greedy.sum() <= 1 + (max(states.shape) <= 8) else "+"
-            text += f"\n{brief(table.values[state])}" if max(states.shape) <= 8 else ""
-            ink = _ink_on(image, table.values[state])
-        elif max(states.shape) > 8:
-            text = text[:1].upper()
-        axes.text(
-            column,
-            row,
-            text,
-            ha="center",
-            va="center",
-            color=ink,
-            size=size * 0.6 if "\n" in text or len(text) > 2 else size,
-        )
-
-
-def _draw_landmarks(axes: Axes, world: World, plane: Plane) -> None:
-    corner: dict[str, Any] = {
-        "va": "top",
-        "size": 8,
-        "weight": "bold",
-        "bbox": {"fc": "white", "lw": 0, "pad": 1},
-    }
-    if isinstance(world, taxi.Taxi):
-        for letter, (row, column) in taxi.STANDS.items():
-            axes.text(column - 0.44, row - 0.44, letter, **corner)
-        for row, column in taxi.WALLS_EAST_OF:
-            axes.vlines(column + 0.5, row - 0.5, row + 0.5, color="black", linewidth=4)
-    elif world.exact:
-        for row, column in np.argwhere(np.isin(plane.states, world.model.starts))[:50]:
-            outline = Rectangle(
-                (column - 0.5, row - 0.5),
-                1,
-                1,
-                fill=False,
-                color="#d55e00",
-                linewidth=2,
-                clip_on=False,
-            )
-            axes.add_patch(outline)
-            if max(plane.states.shape) <= 12:
-                axes.text(column - 0.42, row - 0.42, "S", **corner)
-
-
 def _draw_heat(figure: Figure, axes: Axes, summary: Summary) -> None:
     heat, (down, across) = summary.heat(), summary.experiment.varied
     image = axes.imshow(heat, cmap="viridis", aspect="auto")
@@ -230,13 +160,7 @@ def _draw_heat(figure: Figure, axes: Axes, summary: Summary) -> None:
     axes.set_yticks(range(len(down.values)), list(map(down.show, down.values)))
     for (row, column), mean in np.ndenumerate(heat):
         if np.isfinite(mean) and len(across.values) <= 8:
-            axes.text(
-                column, row, brief(mean), ha="center", va="center", color=_ink_on(image, mean)
-            )
-
-
-def _ink_on(image: Any, value: float) -> str:
-    return "white" if image.norm(value) < 0.55 else "black"
+            axes.text(column, row, brief(mean), ha="center", va="center", color=ink_on(image, mean))
 
 
 def _rendered(figure: Figure, suffix: str) -> bytes:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from qtui.agents.base import Holds
 from qtui.analysis.table_view import TableView, row_maxima, row_sums
 from qtui.arrays import Indices, Mask, Table
 from qtui.render.chart import Limits, round_limits
@@ -74,7 +75,7 @@ def make_layer(table: TableView, name: str = VALUE) -> Layer:
         values, playable = row_maxima(optimal), table.world.playable
         return Layer(name, table, values, optimal, playable, _limits(optimal, values, playable))
     if name != POLICY:
-        name = "probability" if table.holds == "probabilities" else VALUE
+        name = "probability" if table.holds is Holds.PROBABILITIES else VALUE
     limits = _limits(table.q, table.values, known)
     return Layer(name, table, table.values, table.q, known, limits)
 

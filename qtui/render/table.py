@@ -6,14 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from qtui.analysis.table_view import TableView
-from qtui.arrays import Indices
-from qtui.lab.scene import Scene
+from qtui.arrays import Indices, Mask
 from qtui.render.canvas import Canvas
 from qtui.render.layers import Layer
 from qtui.render.tiles import squeeze
 from qtui.text import abbreviate, counted, fit
 from qtui.worlds import World
-from qtui.worlds.model import outcomes
 
 UPDATED, CHANGED = "▸", "·"
 _MOST_ACTIONS = 8
@@ -29,12 +27,13 @@ def listed_states(world: World) -> Indices:
 
 @dataclass(frozen=True)
 class QTable:
-    scene: Scene
     values: Layer
     cursor: int
+    updated: tuple[int, int] | None
+    changed: Mask
 
     def draw(self, canvas: Canvas, states: Indices) -> None:
-        table, palette = self.scene.table, canvas.palette
+        table, palette = self.values.table, canvas.palette
         actions = table.world.actions
         label = len(str(len(table.q) - 1)) + 1
         glyph = max(len(action.glyph) for action in actions)
@@ -72,14 +71,14 @@ class QTable:
             self._draw_row(canvas.part(left, y, height=1), state, shown, width)
 
     def _actions_in_view(self, fitting: int) -> slice:
-        table = self.scene.table
+        table = self.values.table
         fitting, count = max(fitting, 1), table.q.shape[1]
         first = max(0, min(int(table.policy[self.cursor]) - fitting // 2, count - fitting))
         return slice(first, min(first + fitting, count))
 
     def _draw_row(self, line: Canvas, state: int, shown: slice, width: int) -> None:
-        scene, palette = self.scene, line.palette
-        table, (low, high) = scene.table, self.values.limits
+        palette = line.palette
+        table, (low, high) = self.values.table, self.values.limits
         row, known = table.q[state, shown], table.known[state]
         shades, greedy = palette.shades((row - low) / (high - low)), table.greedy(state)[shown]
         greedy &= not greedy.all()  # when all tie, none stands out
@@ -97,11 +96,11 @@ class QTable:
             if known and greedy[column] and width > _NARROWEST:
                 line.put(start - 1, 0, "[", ink)
                 line.put(start + digits, 0, "]", ink)
-            if cell == scene.agent_path.last_cell:
+            if cell == self.updated:
                 line.put(
                     start - 1, 0, UPDATED, palette.ink_on(palette.accent), palette.accent, "bold"
                 )
-            elif scene.changed.size and scene.changed[cell]:
+            elif self.changed.size and self.changed[cell]:
                 line.put(start - 1, 0, CHANGED, ink, attrs="bold")
 
 
@@ -133,6 +132,6 @@ def outcome_lines(
 
 def _true_chances(world: World, state: int, action: int) -> dict[int, float]:
     chances: dict[int, float] = {}
-    for outcome in outcomes(world.model, state, action) if world.exact else ():
+    for outcome in world.model.outcomes(state, action) if world.exact else ():
         chances[outcome.next_state] = chances.get(outcome.next_state, 0) + outcome.chance
     return chances

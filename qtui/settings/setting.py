@@ -1,6 +1,6 @@
 """The declaration of one setting, and the checking of its values."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar
@@ -29,8 +29,8 @@ class Setting(Generic[T]):
     _: KW_ONLY
     low: float = -LARGEST
     high: float = LARGEST
-    choices: tuple[str, ...] = ()
-    suggestions: Mapping[str, str] = field(default_factory=dict)
+    choices: Collection[str] = ()
+    suggestions: dict[str, str] = field(default_factory=dict)
     """Values worth offering, each with a few words. Unlike `choices`, others are allowed."""
     elsewhere: Mapping[str, str] = field(default_factory=dict)
     """Words that are not among the choices, each with where to find it instead."""
@@ -60,7 +60,8 @@ class Setting(Generic[T]):
     def accepts(self) -> str:
         """The allowed values, in words."""
         if self.choices:
-            return f"{', '.join(self.choices[:-1])} or {self.choices[-1]}"
+            *others, last = self.choices
+            return f"{', '.join(others)} or {last}"
         if self.kind is bool:
             return "yes or no"
         if self.kind in (int, float):

@@ -64,14 +64,6 @@ ENV = Setting(
     "FrozenLake-v1",
     "The world: any Gymnasium id with discrete actions, or module:Id for your own.",
     read=_read_env,
-    suggestions={
-        "FrozenLake-v1": "cross the ice without falling in",
-        "CliffWalking-v1": "the short way runs along the edge",
-        "Taxi-v4": "fetch a passenger and drop them off",
-        "Blackjack-v1": "hit or stick",
-        "CartPole-v1": "balance a pole, seen through buckets",
-        "MountainCar-v0": "rock a weak car up a hill",
-    },
     label="world",
     metavar="ID",
 )
@@ -97,7 +89,7 @@ MAX_STEPS = Setting(
 ENGINE = Setting(
     "engine",
     "auto",
-    "auto uses qtui's compiled twin of a world if it has one; gymnasium steps the real one.",
+    "auto uses qtui's compiled copy of a world if it has one; gymnasium steps the real one.",
     choices=("auto", "gymnasium"),
     rare=True,
 )

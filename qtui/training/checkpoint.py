@@ -36,8 +36,8 @@ def restore(run: Run, state: Checkpoint) -> None:
     player.rng.bit_generator.state = state.generator
     player.agent = _refilled("agent", player.agent, arrays)
     player.record = _refilled("record", player.record, arrays)
-    if hasattr(player.dynamics, "body"):
-        player.dynamics.body[:] = arrays["body"]
+    for name, array in _of_the_world(run):
+        array[:] = arrays[name]
     run.inherited, run.changes = arrays["inherited"], list(state.changes)
     run.apply(run.settings)
 
@@ -47,8 +47,14 @@ def parts_of(run: Run) -> Iterator[tuple[str, Any]]:
     yield from _walk("agent", run.player.agent)
     yield from _walk("record", run.player.record)
     yield "inherited", run.inherited
-    if hasattr(run.player.dynamics, "body"):
-        yield "body", run.player.dynamics.body
+    yield from _of_the_world(run)
+
+
+def _of_the_world(run: Run) -> list[tuple[str, Any]]:
+    dynamics = run.player.dynamics
+    return [
+        (name, getattr(dynamics, name)) for name in ("body", "inner") if hasattr(dynamics, name)
+    ]
 
 
 def _walk(name: str, part: Any) -> Iterator[tuple[str, Any]]:

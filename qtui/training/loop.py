@@ -10,7 +10,7 @@ from qtui.agents.trail import Trail
 from qtui.arrays import Indices
 from qtui.training.history import History
 from qtui.training.schedule import Schedule
-from qtui.worlds.base import Dynamics
+from qtui.worlds.dynamics import Dynamics
 
 NEVER = 1 << 62
 UNSTEERED = -1
@@ -79,7 +79,7 @@ def play(
         last = ended or cut or time + 1 >= schedule.max_steps
         shaped = reward - schedule.step_cost
         if ended:
-            shaped -= schedule.hole_penalty * schedule.holes[next_state]
+            shaped -= schedule.penalties[next_state]
         step = Step(time, state, action, shaped, next_state, ended, last, reward)
         learns = not last or schedule.learn_last_step
         update = agent.learn(step, rates, rng) if learns else NO_UPDATE

@@ -9,6 +9,7 @@ from numpy.random import Generator
 from qtui.agents.base import Agent
 from qtui.agents.counts import counts_in, room, with_room
 from qtui.agents.trail import empty_trail
+from qtui.arrays import within
 from qtui.jit import Kernel, Mode
 from qtui.slices import Pace
 from qtui.training.history import RECENT, empty_history
@@ -16,6 +17,7 @@ from qtui.training.loop import NEVER, NO_STEP, UNSTEERED, Position, Record, play
 from qtui.training.schedule import Schedule
 from qtui.worlds import World
 from qtui.worlds.adapter import Adapter
+from qtui.worlds.dynamics import AnyChances
 
 PLAY = Kernel(play)
 SCORING, WARM_UP, DEMO = 1, 2, 3
@@ -97,16 +99,24 @@ class Player:
         self.agent, self.schedule, self._pace = agent, schedule, Pace(self._first_slice)
 
     def catch_up(self) -> None:
-        at, trail = self.at, self.record.trail
-        if self.adapter and self.needs_replay and at.time:
-            states = [*trail.states[: at.time].tolist(), at.state]
-            if not self.adapter.replay(at.episode, trail.actions[: at.time].tolist(), states):
-                self.at = at._replace(time=0, earned=0.0)
-                self.notices.append(
-                    f"Episode {at.episode + 1:,} starts again: replayed, the environment went "
-                    "another way. To be reproducible it must draw from self.np_random."
-                )
+        if self.needs_replay and self.at.time and not self._is_back_in_its_episode():
+            self.at = self.at._replace(time=0, earned=0.0)
+            self.notices.append(
+                f"Episode {self.at.episode + 1:,} starts again, as the environment does not repeat "
+                "it. It has changed, or it draws from a generator that qtui cannot seed."
+            )
         self.needs_replay = False
+
+    def _is_back_in_its_episode(self) -> bool:
+        at, trail, dynamics = self.at, self.record.trail, self.dynamics
+        if self.adapter:
+            states = [*trail.states[: at.time].tolist(), at.state]
+            return self.adapter.replay(at.episode, trail.actions[: at.time].tolist(), states)
+        if isinstance(dynamics, AnyChances):
+            return within(dynamics.inner, len(dynamics.rows)) and bool(
+                dynamics.rows[dynamics.inner[0]] == at.state
+            )
+        return True
 
     def _arguments(self) -> tuple[Any, Agent, Schedule, Record, Generator]:
         return self.dynamics, self.agent, self.schedule, self.record, self.rng

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from qtui.agents.base import Rates, Start
-from qtui.arrays import Indices, Table
+from qtui.agents.base import Holds, Rates, Start
+from qtui.arrays import Indices, Table, masked
 from qtui.config.registry import GROUPS
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
@@ -69,7 +69,7 @@ class Run:
     @property
     def policy(self) -> Indices:
         """The greedy action in each state; of equals, the first."""
-        policy: Indices = self.q.argmax(axis=1)
+        policy: Indices = masked(self.q, self.player.schedule.allowed).argmax(axis=1)
         return policy
 
     @property
@@ -217,7 +217,7 @@ class Run:
     @classmethod
     def from_table(cls, settings: Settings, table: Table, mode: Mode | None = None) -> Self:
         """A run that begins from a table of values; by Q-learning, if its agent cannot."""
-        if not settings.method.adopt or settings.method.holds != "values":
+        if not settings.method.adopt or settings.method.holds is not Holds.VALUES:
             settings = settings.replace(agent=None)
         run = cls(settings, mode=mode)
         run.adopt(table)

@@ -4,9 +4,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from qtui.agents.base import Rates
+from qtui.arrays import Mask, Table
 from qtui.jit import compiled
 from qtui.settings import Values, shared
 from qtui.text import brief
@@ -32,11 +32,12 @@ class Schedule(NamedTuple):
     temperature: float
     random_ties: bool
     step_cost: float
-    hole_penalty: float
-    holes: NDArray[np.bool_]
+    penalties: Table
+    """Taken off the reward for an ending, by the state that it is in."""
     learn_last_step: bool
     max_steps: int
     actions: tuple[int, ...]
+    allowed: Mask | None
 
     def epsilon_in(self, episode: int) -> float:
         n = max(episode - self.epsilon_from, 0)
@@ -53,14 +54,22 @@ class Schedule(NamedTuple):
         if self.alpha_decay > 0:
             alpha *= math.exp(-self.alpha_decay * (episode - self.alpha_from))
         epsilon = self.epsilon_in(epsilon_episode)
-        return Rates(alpha, self.gamma, epsilon, self.temperature, self.random_ties, self.actions)
+        return Rates(
+            alpha,
+            self.gamma,
+            epsilon,
+            self.temperature,
+            self.random_ties,
+            self.actions,
+            self.allowed,
+        )
 
 
 def make_schedule(values: Values, world: World) -> Schedule:
     softmax = values[shared.EXPLORATION] == "softmax"
     epsilon = 0.0 if softmax else values[shared.EPSILON]
     floor, decay = min(values[shared.EPSILON_MIN], epsilon), values[shared.EPSILON_DECAY]
-    shape = shared.EPSILON_SCHEDULE.choices.index(values[shared.EPSILON_SCHEDULE])
+    shape = [*shared.EPSILON_SCHEDULE.choices].index(values[shared.EPSILON_SCHEDULE])
     return Schedule(
         alpha=values[shared.ALPHA],
         alpha_decay=values[shared.ALPHA_DECAY],
@@ -76,11 +85,11 @@ def make_schedule(values: Values, world: World) -> Schedule:
         temperature=values[shared.TEMPERATURE] if softmax else 0.0,
         random_ties=values[shared.TIES] == "random",
         step_cost=values[shared.STEP_COST],
-        hole_penalty=values[shared.HOLE_PENALTY],
-        holes=world.holes,
+        penalties=np.where(world.penalized, values[shared.HOLE_PENALTY], 0.0),
         learn_last_step=values[shared.LEARN_LAST_STEP],
         max_steps=world.max_steps,
         actions=tuple(range(len(world.actions))),
+        allowed=world.allowed,
     )
 
 

@@ -8,14 +8,14 @@ import numpy as np
 
 from qtui.arrays import Indices, Table
 from qtui.jit import Mode
-from qtui.planning.exact import expected_return
+from qtui.planning.exact import best_return, expected_return
 from qtui.slices import Job
 from qtui.training.fixed_policy import follow
 from qtui.training.history import REWARD, rows
 from qtui.training.player import SCORING
 from qtui.worlds import World
 
-_best_of: WeakKeyDictionary[World, float] = WeakKeyDictionary()
+_best_of: WeakKeyDictionary[World, float | None] = WeakKeyDictionary()
 
 
 class Score(NamedTuple):
@@ -30,9 +30,7 @@ class Score(NamedTuple):
 def scoring(world: World, policy: Indices, seed: int, mode: Mode, episodes: int = 0) -> Job[Score]:
     """An estimate is from so many episodes; by default, the world's usual number."""
     if world.exact:
-        return Score(
-            (yield from expected_return(world.planning_model, world.max_steps, policy, mode)), True
-        )
+        return Score((yield from expected_return(world.model, world.max_steps, policy, mode)), True)
     earned = yield from rolling_out(world, policy, episodes or world.score_episodes, seed, mode)
     margin = _student(len(earned) - 1) * float(earned.std(ddof=1)) / math.sqrt(len(earned))
     return Score(float(earned.mean()), False, margin)
@@ -51,9 +49,7 @@ def near_best(best: float) -> float:
 def finding_best(world: World, mode: Mode) -> Job[float | None]:
     """The most that any policy can expect, if that can be known."""
     if world.exact and world not in _best_of:
-        _best_of[world] = yield from expected_return(
-            world.planning_model, world.max_steps, None, mode
-        )
+        _best_of[world] = yield from best_return(world.model, world.max_steps, mode)
     return _best_of.get(world)
 
 

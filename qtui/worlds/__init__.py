@@ -1,23 +1,43 @@
-"""The worlds, and how an environment's id finds one."""
+"""The worlds, one file each. A new one is a file with a `WORLD`, and its name in this list."""
 
+from importlib import import_module
+
+from qtui.worlds import registration
 from qtui.worlds.base import World
-from qtui.worlds.blackjack import Blackjack
-from qtui.worlds.cartpole import CartPole
-from qtui.worlds.cliff import Cliff
-from qtui.worlds.gym_world import GymWorld
-from qtui.worlds.lake import Lake
-from qtui.worlds.mountain_car import MountainCar
-from qtui.worlds.registration import class_of, find_spec, installed_id
-from qtui.worlds.taxi import Taxi
+from qtui.worlds.registered import RegisteredWorld
 
 __all__ = ["KINDS", "World", "installed_id", "kind_of"]
 
-KINDS: tuple[type[World], ...] = (Lake, Cliff, Taxi, Blackjack, CartPole, MountainCar, GymWorld)
+_FILES = (
+    "lake",
+    "cliff",
+    "taxi",
+    "blackjack",
+    "cartpole",
+    "mountain_car",
+    "gym_world",
+)
+
+KINDS: dict[str, type[World]] = {
+    kind.family: kind for kind in (import_module(f"{__name__}.{file}").WORLD for file in _FILES)
+}
+
+
+def installed_id(env_id: str) -> str:
+    """The id that `env_id` means here: a version that is gone gives the newest."""
+    return env_id if _own_kind(env_id) else registration.installed_id(env_id)
 
 
 def kind_of(env_id: str) -> type[World]:
-    """By the class that it is registered on, whatever its name."""
-    module, _, name = class_of(find_spec(env_id)).partition(":")
-    known = {f"{kind.family}Env": kind for kind in KINDS}
-    is_gymnasiums = module.startswith(("gymnasium.envs.toy_text", "gymnasium.envs.classic_control"))
-    return known.get(name, GymWorld) if is_gymnasiums else GymWorld
+    """Gymnasium's go by the class that they are registered on, whatever their name."""
+    if kind := _own_kind(env_id):
+        return kind
+    module, _, name = registration.class_of(registration.find_spec(env_id)).partition(":")
+    is_known = module.startswith(("gymnasium.envs.toy_text", "gymnasium.envs.classic_control"))
+    return KINDS.get(name.removesuffix("Env") if is_known else "", KINDS["Gymnasium"])
+
+
+def _own_kind(env_id: str) -> type[World] | None:
+    """One that Gymnasium knows nothing of."""
+    own = (kind for kind in KINDS.values() if not issubclass(kind, RegisteredWorld))
+    return next((kind for kind in own if env_id in kind.ids), None)

@@ -2,17 +2,19 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from qtui.settings import Values
-from qtui.worlds.base import Action, World
+from qtui.worlds.base import Action
+from qtui.worlds.registered import RegisteredWorld
 from qtui.worlds.spaces import Axis, Encoder, whole_number_encoder
 
 
-class Blackjack(World):
+class Blackjack(RegisteredWorld):
     family = "Blackjack"
+    ids: ClassVar = {"Blackjack-v1": "hit or stick"}
     score_episodes = 5000  # One hand says very little.
     best_reward = 1.0
     actions = (Action("S", "stick"), Action("H", "hit"))
@@ -53,3 +55,6 @@ class Blackjack(World):
     @property
     def encoder(self) -> Encoder:
         return whole_number_encoder([0, 0, 0], self.shape)
+
+
+WORLD = Blackjack

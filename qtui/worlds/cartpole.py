@@ -63,6 +63,7 @@ class CartPoleDynamics(NamedTuple):
 
 class CartPole(ControlWorld):
     family = "CartPole"
+    ids: ClassVar = {"CartPole-v1": "balance a pole, seen through buckets"}
     best_reward = 1.0
     actions = (LEFT, RIGHT)
     bounds: ClassVar = {
@@ -97,3 +98,6 @@ class CartPole(ControlWorld):
 
     def dynamics(self) -> CartPoleDynamics:
         return CartPoleDynamics(np.zeros(4), self.buckets)
+
+
+WORLD = CartPole

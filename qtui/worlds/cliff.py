@@ -16,6 +16,7 @@ FALL = -100
 
 class Cliff(GridWorld):
     family = "CliffWalking"
+    ids: ClassVar = {"CliffWalking-v1": "the short way runs along the edge"}
     settings = (SLIPPERY,)
     arguments: ClassVar = {"is_slippery": "slippery"}
     best_reward = -1.0
@@ -49,3 +50,6 @@ class Cliff(GridWorld):
 
     def mishap(self, reward: float) -> str:
         return "fell off the cliff" if reward == FALL else ""
+
+
+WORLD = Cliff

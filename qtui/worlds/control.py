@@ -3,12 +3,12 @@
 from typing import ClassVar
 
 from qtui.settings import Values
-from qtui.worlds.base import World
 from qtui.worlds.buckets import BUCKETING, bucket_encoder, cut_into_buckets
+from qtui.worlds.registered import RegisteredWorld
 from qtui.worlds.spaces import Encoder
 
 
-class ControlWorld(World):
+class ControlWorld(RegisteredWorld):
     """Its twin keeps the true observation in an array called `body`."""
 
     settings = BUCKETING

@@ -9,8 +9,9 @@ from gymnasium import spaces
 from qtui.errors import QtuiError
 from qtui.settings import Values
 from qtui.settings.shared import ENV, MAX_STEPS
-from qtui.worlds.base import Action, World
+from qtui.worlds.base import Action
 from qtui.worlds.buckets import BUCKETING, bucket_encoder, cut_into_buckets
+from qtui.worlds.registered import RegisteredWorld
 from qtui.worlds.registration import find_spec
 from qtui.worlds.spaces import Axis, Encoder, whole_number_encoder
 
@@ -19,7 +20,7 @@ MAX_ACTIONS = 256
 MAX_BOX_VALUES = 100
 
 
-class GymWorld(World):
+class GymWorld(RegisteredWorld):
     family = "Gymnasium"
     settings = BUCKETING
 
@@ -94,3 +95,6 @@ class GymWorld(World):
         most = MAX_BOX_VALUES if isinstance(space, spaces.Box) else np.inf
         pairs = zip(low.ravel().tolist(), high.ravel().tolist(), strict=True)
         return [(low, high, counted and high - low < most) for low, high in pairs]
+
+
+WORLD = GymWorld

@@ -6,10 +6,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from qtui.arrays import Mask
 from qtui.errors import QtuiError
 from qtui.settings import Setting, Values
 from qtui.settings.setting import LARGEST
-from qtui.settings.shared import SLIPPERY
+from qtui.settings.shared import HOLE_PENALTY, SLIPPERY
 from qtui.worlds.base import DOWN, LEFT, RIGHT, UP
 from qtui.worlds.lake_map import read_map, rows_of
 from qtui.worlds.spaces import Axis
@@ -41,9 +42,10 @@ ICE = Setting(
 
 class Lake(GridWorld):
     family = "FrozenLake"
+    ids: ClassVar = {"FrozenLake-v1": "cross the ice without falling in"}
     settings = (MAP, ICE, SLIPPERY)
+    shaping: ClassVar = (HOLE_PENALTY,)
     arguments: ClassVar = {"is_slippery": "slippery", "map_name": "map", "desc": "map"}
-    has_holes = True
     actions = (LEFT, DOWN, RIGHT, UP)
 
     def __init__(self, values: Values) -> None:
@@ -87,8 +89,15 @@ class Lake(GridWorld):
         words = {"H": "hole", "G": "goal"}
         return {state: words[tile] for state, tile in enumerate(self.tiles) if tile in words}
 
+    @cached_property
+    def penalized(self) -> Mask:
+        return np.array([tile == "H" for tile in self.tiles])
+
     @property
     def make_args(self) -> dict[str, Any]:
         # Lists of letters, because Gymnasium misreads one column of strings.
         desc = [list(row) for row in self.rows]
         return {**self.env_args, "desc": desc, "is_slippery": self.slippery}
+
+
+WORLD = Lake

@@ -1,77 +1,18 @@
-"""A world's transition table, as arrays that can be stepped and planned over."""
+"""A world's transition table, as plain arrays."""
 
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from qtui.errors import QtuiError
-from qtui.jit import compiled
+from qtui.arrays import Indices, Mask, Table
 
-
-@compiled
-class Model(NamedTuple):
-    """Outcome k of action a in state s is at [s, a, k], and happens with `chances[k]`.
-
-    In Gymnasium's tables every uncertain move has the same chances. So the outcome can be drawn
-    before the action is known, which lets the processor work on both at once.
-    """
-
-    chances: tuple[float, ...]
-    next_state: NDArray[np.uint32]
-    reward: NDArray[np.float64]
-    ended: NDArray[np.bool_]
-    starts: NDArray[np.uint32]
-    """Equally likely first states."""
-
-    def reset(self, episode: int, rng: np.random.Generator) -> int:
-        count = len(self.starts)
-        return int(np.int64(self.starts[int(rng.random() * count) if count > 1 else 0]))
-
-    def step(
-        self, state: int, action: int, rng: np.random.Generator
-    ) -> tuple[int, float, bool, bool]:
-        outcome = 0
-        if len(self.chances) > 1:
-            draw, threshold = rng.random(), 0.0
-            for k in range(len(self.chances) - 1):
-                threshold += self.chances[k]
-                outcome += draw >= threshold
-        at = state, action, outcome
-        return int(np.int64(self.next_state[at])), self.reward[at], self.ended[at], False
-
-
-def read_model(env: Any) -> Model:
-    """The table `P` of one of Gymnasium's own environments."""
-    rows = [row for state in range(len(env.P)) for _, row in sorted(env.P[state].items())]
-    widest = max(rows, key=len)
-    chances = tuple(float(outcome[0]) for outcome in widest)
-    # A certain move becomes the same outcome several times over.
-    padded = (outcome for row in rows for outcome in (row * len(widest))[: len(widest)])
-    fields = [("chance", "f8"), ("next", "u4"), ("reward", "f8"), ("ended", "?")]
-    table = np.fromiter(padded, fields).reshape(len(env.P), -1, len(widest))
-    if min(chances) < 0 or not ((table["chance"] == chances) | (table["chance"] == 1)).all():
-        raise QtuiError(f"The chances of a move come to {chances}. Each must be from 0 to 1.")
-    starts = np.flatnonzero(env.initial_state_distrib).astype(np.uint32)
-    return Model(
-        chances, table["next"].copy(), table["reward"].copy(), table["ended"].copy(), starts
-    )
-
-
-class PlanningModel(NamedTuple):
-    """A model cut down to what planning reads, since planning reads it thousands of times."""
-
-    chances: tuple[float, ...]
-    onward: NDArray[np.uint32]
-    """The next state; or after an ending, one past the last state, which is worth nothing."""
-    mean_reward: NDArray[np.float64]
-    starts: NDArray[np.uint32]
-
-
-def planning_model_of(model: Model, reward: NDArray[Any]) -> PlanningModel:
-    """`reward` is by outcome: the model's own, or another to plan for."""
-    onward = np.where(model.ended, len(model.ended), model.next_state).astype(np.uint32)
-    return PlanningModel(model.chances, onward, (reward * model.chances).sum(axis=2), model.starts)
+_MOST_SHARED_CHANCES = 8
+_STEPS_WEIGHED = 200
 
 
 class Outcome(NamedTuple):
@@ -79,13 +20,149 @@ class Outcome(NamedTuple):
     next_state: int
     reward: float
     ended: bool
+    cut: bool = False
+    """Whether the world itself stops the episode here, though not by an ending."""
 
 
-def outcomes(model: Model, state: int, action: int) -> list[Outcome]:
-    """What an action may lead to, with repeats merged."""
-    merged: dict[tuple[int, float, bool], float] = {}
-    for k, chance in enumerate(model.chances):
-        at = state, action, k
-        result = int(model.next_state[at]), float(model.reward[at]), bool(model.ended[at])
-        merged[result] = merged.get(result, 0) + chance
-    return [Outcome(chance, *result) for result, chance in merged.items() if chance]
+@dataclass(frozen=True, eq=False)
+class Model:
+    """The outcomes of action a in state s are those from `first[s × actions + a]` to the next.
+
+    Its states are inner ones. Where the agent cannot tell several apart, they share a row of its
+    table; in most worlds each is the row of the same number.
+    """
+
+    shape: tuple[int, int]
+    """Of the agent's table."""
+    first: Indices
+    chance: Table
+    next_state: NDArray[np.uint32]
+    reward: Table
+    ended: Mask
+    cut: Mask
+    starts: NDArray[np.uint32]
+    start_chances: Table
+    rows: Indices
+    """The row of each inner state."""
+    allowed: Mask | None = None
+    """By row and action. None allows all."""
+
+    @cached_property
+    def counts(self) -> Indices:
+        """Outcomes of each state and action. There is always at least one."""
+        return np.diff(self.first)
+
+    @cached_property
+    def has_inner_states(self) -> bool:
+        return not np.array_equal(self.rows, np.arange(self.shape[0]))
+
+    @property
+    def is_random(self) -> bool:
+        return len(self.chance) > len(self.counts)
+
+    @property
+    def start_rows(self) -> Indices:
+        return np.unique(self.rows[self.starts])
+
+    @cached_property
+    def starts_evenly(self) -> bool:
+        return bool(np.ptp(self.start_chances) == 0)
+
+    def at_the_start(self, values: Table) -> float:
+        """The mean of the inner states' values, over where an episode may begin."""
+        if self.starts_evenly:
+            return float(values[self.starts].sum()) / len(self.starts)
+        return float(values[self.starts] @ self.start_chances)
+
+    def by_outcome(self, by_state: NDArray[Any]) -> NDArray[Any]:
+        """For each outcome, the entry of the inner state that it is an outcome in."""
+        return np.repeat(by_state, np.diff(self.first[:: self.shape[1]]))
+
+    @cached_property
+    def shared_chances(self) -> tuple[float, ...]:
+        """If every uncertain move has the same chances, as on ice, those; and else nothing."""
+        widest = int(self.counts.argmax())
+        chances = self.chance[self.first[widest] : self.first[widest + 1]]
+        if len(chances) > _MOST_SHARED_CHANCES or not np.isin(self.counts, (1, len(chances))).all():
+            return ()
+        uncertain = self.chance[np.repeat(self.counts > 1, self.counts)]
+        is_shared = (uncertain.reshape(-1, len(chances)) == chances).all()
+        return tuple(chances.tolist()) if is_shared else ()
+
+    def by_shared_chance(self, by_outcome: NDArray[Any]) -> NDArray[Any]:
+        """As [state, action, k]. A certain move becomes the same outcome several times over."""
+        width = len(self.shared_chances)
+        places = self.first[:-1, None] + np.arange(width) * (self.counts[:, None] > 1)
+        return np.take(by_outcome, places.reshape(-1, self.shape[1], width))
+
+    @cached_property
+    def weights(self) -> Table:
+        """Each inner state's share of its row, when actions are taken at random."""
+        states = len(self.rows)
+        if not self.has_inner_states:
+            return np.ones(states)
+        source = self.by_outcome(np.arange(states))
+        onward = self.chance * ~(self.ended | self.cut) / self.shape[1]
+        here, visits = np.bincount(self.starts, self.start_chances, states), np.full(states, 1e-12)
+        for _ in range(_STEPS_WEIGHED):
+            visits += here
+            here = np.bincount(self.next_state, here[source] * onward, states)
+        return np.asarray(visits / np.bincount(self.rows, visits)[self.rows], np.float64)
+
+    def outcomes(self, row: int, action: int) -> list[Outcome]:
+        """What an action may lead to as the agent sees it, by rows, with repeats merged."""
+        merged: dict[tuple[int, float, bool], float] = {}
+        for state in np.flatnonzero(self.rows == row).tolist() if self.has_inner_states else [row]:
+            pair = state * self.shape[1] + action
+            for k in range(self.first[pair], self.first[pair + 1]):
+                seen = (
+                    int(self.rows[self.next_state[k]]),
+                    float(self.reward[k]),
+                    bool(self.ended[k]),
+                )
+                merged[seen] = merged.get(seen, 0) + float(self.weights[state] * self.chance[k])
+        return [Outcome(chance, *seen) for seen, chance in merged.items() if chance]
+
+
+def make_model(
+    shape: tuple[int, int],
+    outcomes: Iterable[Sequence[tuple[Any, ...]]],
+    starts: Mapping[int, float],
+    rows: Sequence[int] | None = None,
+    allowed: Mask | None = None,
+) -> Model:
+    """`outcomes` has a list for each state and action in turn; an empty one ends the episode.
+
+    Its items are `Outcome`s, or all have Gymnasium's four fields.
+    """
+    listed = list(outcomes)
+    width = next((len(each[0]) for each in listed if each), len(Outcome._fields))
+    for pair in [pair for pair, each in enumerate(listed) if not each]:
+        listed[pair] = [Outcome(1.0, pair // shape[1], 0.0, True)[:width]]
+    fields = list(zip(Outcome._fields[:width], ("f8", "u4", "f8", "?", "?"), strict=False))
+    table = np.fromiter(chain.from_iterable(listed), fields)
+    columns = [table[name].copy() for name, _ in fields]
+    chance, next_state, reward, ended, cut, *_ = *columns, np.zeros(len(table), np.bool_)
+    if allowed is not None:
+        allowed = None if allowed.all() else allowed | ~allowed.any(axis=1, keepdims=True)
+    return Model(
+        shape,
+        np.cumsum([0, *map(len, listed)], dtype=np.int64),
+        chance,
+        next_state,
+        reward,
+        ended,
+        cut,
+        np.array([*starts], np.uint32),
+        np.array([*starts.values()], np.float64),
+        np.arange(shape[0]) if rows is None else np.array(rows, np.int64),
+        allowed,
+    )
+
+
+def model_in(env: Any) -> Model:
+    """The table `P` of one of Gymnasium's own environments."""
+    listed = (row for state in range(len(env.P)) for _, row in sorted(env.P[state].items()))
+    chances = env.initial_state_distrib
+    starts = {int(state): chances[state] for state in np.flatnonzero(chances)}
+    return make_model((len(env.P), len(env.P[0])), listed, starts)

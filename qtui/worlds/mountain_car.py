@@ -46,6 +46,7 @@ class MountainCarDynamics(NamedTuple):
 
 class MountainCar(ControlWorld):
     family = "MountainCar"
+    ids: ClassVar = {"MountainCar-v0": "rock a weak car up a hill"}
     has_goal = True
     best_reward = -1.0
     actions = (LEFT, Action("○", "coast"), RIGHT)
@@ -65,3 +66,6 @@ class MountainCar(ControlWorld):
 
     def dynamics(self) -> MountainCarDynamics:
         return MountainCarDynamics(np.zeros(2), self.buckets)
+
+
+WORLD = MountainCar

@@ -4,13 +4,14 @@ from functools import cached_property
 
 from qtui.errors import QtuiError
 from qtui.settings import Values
-from qtui.worlds.base import DOWN, LEFT, RIGHT, UP, World
-from qtui.worlds.model import Model, read_model
+from qtui.worlds.base import DOWN, LEFT, RIGHT, UP
+from qtui.worlds.model import Model, model_in
+from qtui.worlds.registered import RegisteredWorld
 
 _OFFSETS = {LEFT: (0, -1), DOWN: (1, 0), RIGHT: (0, 1), UP: (-1, 0)}
 
 
-class GridWorld(World):
+class GridWorld(RegisteredWorld):
     """A world of tiles. Its first two axes are the row and the column."""
 
     exact = True
@@ -24,12 +25,8 @@ class GridWorld(World):
                 raise QtuiError(f"env-arg {key} must be a number from 0 to 1, not {value!r}.")
 
     @cached_property
-    def _model(self) -> Model:
-        return read_model(self.make_env().unwrapped)
-
-    @property
     def model(self) -> Model:
-        return self._model if self.exact else super().model
+        return model_in(self.make_env().unwrapped) if self.exact else super().model
 
     def tile(self, state: int) -> tuple[int, int]:
         rows, columns = self.shape[:2]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium.envs.toy_text.taxi import MAP
@@ -20,6 +20,7 @@ WALLS_EAST_OF = frozenset(
 
 class Taxi(GridWorld):
     family = "Taxi"
+    ids: ClassVar = {"Taxi-v4": "fetch a passenger and drop them off"}
     best_reward = 20.0
     actions = (DOWN, UP, RIGHT, LEFT, Action("P", "pick up"), Action("D", "drop off"))
     axes = (
@@ -47,3 +48,6 @@ class Taxi(GridWorld):
     def inert(self) -> Mapping[int, str]:
         _, _, passenger, destination = np.indices(self.shape)
         return dict.fromkeys(np.flatnonzero(passenger == destination).tolist(), "delivered")
+
+
+WORLD = Taxi

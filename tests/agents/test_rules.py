@@ -401,7 +401,7 @@ class TestShaping:
 
 @pytest.mark.parametrize("method", METHODS.values(), ids=METHODS)
 def test_an_explanation_fits_one_line(method):
-    values = dict.fromkeys(["old", "future", "new"], "-12.35")
+    values = dict.fromkeys(["old", "future", "new", "weighted", "tries", "target"], "-12.35")
     rates = {"alpha": "0.03", "gamma": "0.99", "reward": "-100"}
     line = method.explains.format(cell="Q(499,↑)", others="12 other cells", **values, **rates)
     assert len(line) <= 78 and len(method.waits) <= 78

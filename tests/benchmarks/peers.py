@@ -16,7 +16,7 @@ def jax_rate(steps=2_000_000):
     import jax
     import jax.numpy as jnp
 
-    model = Settings().world.model
+    model = Settings().world.dynamics()
     arrays = (model.next_state.astype(np.int32), model.reward, model.ended)
     next_states, rewards, endings = map(jnp.asarray, arrays)
 

@@ -37,7 +37,7 @@ def _tasks(settings, path):
         return finish(Planner(world, settings, method, Mode.COMPILED).solving())
 
     def expect(policy):
-        return finish(expected_return(world.planning_model, world.max_steps, policy, Mode.COMPILED))
+        return finish(expected_return(world.model, world.max_steps, policy, Mode.COMPILED))
 
     optimal = solve().policy
     yield "value iteration", solve

@@ -12,7 +12,6 @@ from pytest import approx
 from qtui import QtuiError, Run, Settings
 from qtui.errors import WorldError
 from qtui.jit import Mode
-from qtui.worlds.model import outcomes
 
 
 def world_of(env="FrozenLake-v1", **chosen):
@@ -49,11 +48,11 @@ class TestTables:
                 expected = Counter()
                 for chance, *result in row:
                     expected[*result] += chance
-                found = {outcome[1:]: outcome.chance for outcome in outcomes(model, state, action)}
+                found = {outcome[1:4]: outcome.chance for outcome in model.outcomes(state, action)}
                 assert found == approx(expected)
 
     def test_starts_and_slips_come_as_often_as_they_should(self):
-        model = world_of(map="FSF/FSF/FFG", env_arg="success_rate=0.6").model
+        model = world_of(map="FSF/FSF/FFG", env_arg="success_rate=0.6").dynamics()
         rng = np.random.default_rng(0)
         starts = np.bincount([model.reset(0, rng) for _ in range(4000)]) / 4000
         slips = np.bincount([model.step(4, 2, rng)[0] for _ in range(4000)]) / 4000
@@ -69,7 +68,7 @@ class TestTables:
         assert world.actions[0].name == first
         for state in np.flatnonzero(world.playable):
             for action in range(4):
-                [outcome] = outcomes(world.model, state, action)
+                [outcome] = world.model.outcomes(state, action)
                 assert world.move_made(state, action, *outcome[1:3]) == action
 
     def test_a_slip_is_told_from_the_move_chosen(self):

@@ -7,11 +7,11 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
+from qtui.api.export import export_comparison
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
 from qtui.experiments.compare import Comparison
 from qtui.experiments.pools import in_background
-from qtui.files.export import export_comparison
 from qtui.text import brief
 from qtui.ui import keys
 from qtui.ui.compare.request import read_request, suggestions

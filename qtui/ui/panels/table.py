@@ -6,6 +6,7 @@ import numpy as np
 from textual import events
 from textual.binding import Binding, BindingType
 
+from qtui.agents.base import Holds
 from qtui.render.canvas import Canvas, shorten
 from qtui.render.layers import VALUE
 from qtui.render.table import QTable, listed_states, outcome_lines
@@ -28,7 +29,9 @@ class TablePanel(Panel):
 
     def draw(self, canvas: Canvas) -> None:
         view, scene = self.view, self.view.snapshot.scene
-        inside = self.frame(canvas, "Q-table" if scene.table.holds == "values" else "Probabilities")
+        inside = self.frame(
+            canvas, "Q-table" if scene.table.holds is Holds.VALUES else "Probabilities"
+        )
         states = listed_states(view.world)
         heading, outcomes = self._outcomes(inside.width)
         needed = len(outcomes) + 1 if outcomes else 0
@@ -38,7 +41,8 @@ class TablePanel(Panel):
         self._rows = rows = max(min(inside.height - needed - 1, len(states)), 1)
         row = int(np.searchsorted(states, view.cursor))
         self._first = max(0, min(max(self._first, row - rows + 1), row, len(states) - rows))
-        QTable(scene, view.layer(VALUE), view.cursor).draw(inside, states[self._first :][:rows])
+        q_table = QTable(view.layer(VALUE), view.cursor, scene.agent_path.last_cell, scene.changed)
+        q_table.draw(inside, states[self._first :][:rows])
         if rows < len(states):
             draw_tag(canvas, canvas.height - 1, f"{len(states):,} states")
         if needed:

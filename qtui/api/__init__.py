@@ -1,0 +1,1 @@
+"""The library: what the commands, the dashboard and a notebook all call."""
