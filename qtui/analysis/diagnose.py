@@ -15,9 +15,7 @@ from qtui.text import brief, counted, round_step
 from qtui.training.history import REWARD, TIMED_OUT
 from qtui.training.run import Run
 from qtui.training.scoring import near_best
-from qtui.worlds.buckets import BUCKETS
-from qtui.worlds.gym_world import GymWorld
-from qtui.worlds.lake import ICE, Lake
+from qtui.worlds.buckets import BUCKETING, BUCKETS
 
 _LEAST_EPISODES = 50
 _POOR_BEST = 0.1
@@ -48,9 +46,8 @@ class Case:
         return float(self.run.recent(200)[:, TIMED_OUT].mean())
 
     def never_won(self) -> bool:
-        run = self.run
-        totals = run.player.record.history.bins.sum(axis=0)
-        if _pays_for_the_goal_alone(run):
+        run, totals = self.run, self.run.totals
+        if run.world.pays_for_the_goal_alone:
             return bool(totals[REWARD] == 0)
         return run.world.has_goal and bool(totals[TIMED_OUT] == run.episodes)
 
@@ -71,28 +68,26 @@ def diagnosing(run: Run, score: float, best: float | None) -> Job[list[Finding]]
         return [flipping] if flipping else []
     finishes = 1.0
     if run.world.exact:
-        model, limit = run.world.model, run.world.max_steps
-        finishes = yield from expected_return(model, limit, run.policy, run.mode, model.ended)
+        model, steps = run.world.model, run.world.max_steps
+        finishes = yield from expected_return(model, steps, run.policy, run.mode, model.ended)
     return list(_findings(Case(run, usual, finishes)))
 
 
 def diagnose_world(run: Run, best: float | None) -> Finding | None:
     """What can be said before any training: that no policy does well here."""
-    if best is None or best >= _POOR_BEST or not _pays_for_the_goal_alone(run):
+    if best is None or best >= _POOR_BEST or not run.world.pays_for_the_goal_alone:
         return None
-    cause, limit = f"No policy does well: the best scores {brief(best, 5)}", run.world.max_steps
+    cause, steps = f"No policy does well: the best scores {brief(best, 5)}", run.world.max_steps
     model = run.world.model
     in_reach = np.isin(np.arange(len(model.rows)), reachable(model, None, run.mode))
     if not model.reward[model.by_outcome(in_reach)].any():
         return Finding("No policy can win: holes cut the goal off", "edit the map")
-    usual_limit = _usual(run.settings)[shared.MAX_STEPS]
-    if limit >= usual_limit and run.settings[shared.SLIPPERY]:
-        detail = "Every route slides past holes."
-        if ICE in run.settings.in_effect:
-            detail += " More ice, such as 0.9, makes a kinder lake."
+    usual_steps = _usual(run.settings)[shared.MAX_STEPS]
+    if steps >= usual_steps and run.settings[shared.SLIPPERY]:
+        detail = f"Every route slides past holes. {run.world.how_to_ease}".strip()
         return Finding(cause, "turn slippery off", {"slippery": False}, detail)
-    longer = _longer_limit(run, usual_limit)
-    detail = f"The limit of {counted(limit, 'step')} cuts episodes off too soon."
+    longer = _more_steps(run, usual_steps)
+    detail = f"The limit of {counted(steps, 'step')} cuts episodes off too soon."
     return Finding(cause, f"allow {longer:,} steps", {"max_steps": longer}, detail)
 
 
@@ -118,7 +113,7 @@ def _exploration_ended(case: Case) -> Finding | None:
     run, settings = case.run, case.run.settings
     if shared.EPSILON not in settings.in_effect or case.usual[shared.EPSILON] == 0:
         return None
-    schedule = run.player.schedule
+    schedule = run.schedule
     hasty = schedule.epsilon_in(min(run.episodes, _LEAST_EPISODES)) <= 0.1
     if run.rates.epsilon > 0.1 or not (hasty or not schedule.random_ties):
         return None
@@ -133,7 +128,7 @@ def _exploration_ended(case: Case) -> Finding | None:
 
 def _exploration_hasty(case: Case) -> Finding | None:
     """Such as from a decay of 0.999, meant for the multiply schedule and given to exp."""
-    schedule = case.run.player.schedule
+    schedule = case.run.schedule
     if schedule.epsilon < 0.5 or schedule.epsilon_in(10) > 0.1:
         return None
     finding = _exploration_ended(case)
@@ -163,19 +158,19 @@ def _cut_off(case: Case) -> Finding | None:
     run = case.run
     if not run.world.has_goal or case.timed_out() <= 0.5:
         return None
-    longer = _longer_limit(run, case.usual[shared.MAX_STEPS])
+    longer = _more_steps(run, case.usual[shared.MAX_STEPS])
     cause = (
         f"{case.timed_out():.0%} of episodes are cut off at {counted(run.world.max_steps, 'step')}"
     )
     if run.world.max_steps >= case.usual[shared.MAX_STEPS]:
-        return _train_on(case, cause)  # the limit is long enough for a good policy
+        return _train_on(case, cause)  # the step limit is long enough for a good policy
     return Finding(cause, f"allow {longer:,} steps", {"max_steps": longer})
 
 
 def _waiting_is_free(case: Case) -> Finding | None:
     run, settings = case.run, case.run.settings
     is_free = settings[shared.GAMMA] == 1 and not settings[shared.STEP_COST]
-    if not (is_free and _pays_for_the_goal_alone(run)):
+    if not (is_free and run.world.pays_for_the_goal_alone):
         return None
     if case.finishes >= 0.5 and case.timed_out() <= 0.5:
         return None
@@ -230,17 +225,14 @@ def _train_on(case: Case, cause: str) -> Finding:
     return Finding(cause, f"train on to {episodes:,} episodes", {"episodes": episodes})
 
 
-def _longer_limit(run: Run, usual: int) -> int:
-    limit = run.world.max_steps
-    return usual if limit < usual else min(4 * limit, int(shared.MAX_STEPS.high))
-
-
-def _pays_for_the_goal_alone(run: Run) -> bool:
-    return isinstance(run.world, Lake) and "reward_schedule" not in run.world.env_args
+def _more_steps(run: Run, usual: int) -> int:
+    steps = run.world.max_steps
+    return usual if steps < usual else min(4 * steps, int(shared.MAX_STEPS.high))
 
 
 def _usual(settings: Settings) -> Settings:
-    kept = ["env", "env_arg", "map", "ice", "slippery", "agent"]
-    if isinstance(settings.world, GymWorld):  # it may have no buckets to fall back on
+    world = settings.world
+    kept = ["env", "env_arg", "agent", *(s.name for s in world.settings if s not in BUCKETING)]
+    if BUCKETS.name not in world.defaults(settings):  # there are none to fall back on
         kept += ["buckets", "ranges"]
     return Settings(**{name: value for name, value in settings.chosen.items() if name in kept})

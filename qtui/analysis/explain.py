@@ -22,7 +22,7 @@ _REASONS = {
 def explain_move(world: World, last_step: StepRecord) -> str:
     step = last_step.step
     chosen = world.actions[step.action]
-    name = chosen.glyph if chosen.is_a_direction else chosen.name
+    name = chosen.glyph if chosen.offset else chosen.name
     parts = [f"State {step.state}: chose {name} ({_REASONS[last_step.reason]})"]
     made = world.move_made(step.state, step.action, step.next_state, step.earned)
     if made != step.action:
@@ -41,7 +41,7 @@ def explain_move(world: World, last_step: StepRecord) -> str:
 
 def explain_update(run: Run, other_cells: int | None) -> str:
     """`other_cells` is how many more the step changed, if that is known."""
-    step, _, update = run.player.last_step
+    step, _, update = run.last_step
     method, gamma = run.settings.method, run.settings_at(run.steps - 1).gamma
     if not update.made:
         return method.waits
@@ -66,8 +66,8 @@ def explain_update(run: Run, other_cells: int | None) -> str:
 def explain_state(table: TableView, state: int) -> tuple[str, str]:
     world = table.world
     heading = f"State {state} ({world.describe(state)})"
-    if state in world.inert:
-        return heading, f"{world.inert[state].capitalize()}: the agent never acts here."
+    if word := world.layout.word(state):
+        return heading, f"{word.capitalize()}: the agent never acts here."
     if visits := int(table.visits[state].sum()):
         heading = f"State {state}: {counted(visits, 'visit')} ({world.describe(state)})"
     if not table.known[state]:
@@ -102,8 +102,8 @@ def _outcome(world: World, state: int, action: int, outcome: Outcome) -> str:
         return f"{outcome.chance:.0%} {made} a fall"
     if place == state:
         return f"{outcome.chance:.0%} stay put"
-    return f"{outcome.chance:.0%} {made} to {world.inert.get(place, place)}"
+    return f"{outcome.chance:.0%} {made} to {world.layout.word(place) or place}"
 
 
 def _word_for(world: World, state: int) -> str:
-    return f" ({world.inert[state]})" if state in world.inert else ""
+    return f" ({word})" if (word := world.layout.word(state)) else ""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from qtui.analysis.plane import telling_plane
+from qtui.analysis.plane import plane_to_print
 from qtui.analysis.table_view import TableView
 from qtui.cli.output import canvas, console, say
 from qtui.render.board import Board
@@ -17,7 +17,7 @@ _CHART_HEIGHT = 14
 
 def print_policy(table: TableView) -> None:
     world = table.world
-    plane, heading = telling_plane(table)
+    plane, heading = plane_to_print(table)
     rows, columns = plane.states.shape
     margin = max(map(len, plane.row_labels), default=-1) + 1
     room = (console().width - margin) // columns

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from qtui.analysis.agent_path import AgentPath
 from qtui.analysis.explain import explain_move
 from qtui.arrays import Indices
 from qtui.lab.scene import Scene
@@ -13,7 +12,6 @@ from qtui.training.fixed_policy import follow
 from qtui.training.history import REWARD
 from qtui.training.player import DEMO
 from qtui.training.run import Run
-from qtui.worlds.control import ControlWorld
 
 
 class Demo:
@@ -21,7 +19,7 @@ class Demo:
         self._world = run.world
         seed = [run.settings[shared.SEED], DEMO, number]
         self._player = follow(run.world, policy, seed, run.mode)
-        self._natural_speed = 50.0 if isinstance(run.world, ControlWorld) else 8.0
+        self._natural_speed = 50.0 if run.world.layout.scenery else 8.0
 
     @property
     def done(self) -> bool:
@@ -41,5 +39,5 @@ class Demo:
         stage = "The greedy episode is over" if self.done else "A greedy episode, without learning"
         summary = f"{stage}: {counted(player.at.steps, 'step')}, reward {brief(earned)}."
         move = explain_move(self._world, player.last_step) if player.at.steps else ""
-        agent_path = AgentPath.of(player, self._world)._replace(last_cell=None)
+        agent_path = player.agent_path._replace(last_cell=None)
         return replace(scene, explanation=(move, summary), agent_path=agent_path)

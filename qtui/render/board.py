@@ -1,24 +1,23 @@
 """A plane of states as coloured tiles, with arrows, the agent and the cursor."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from qtui.analysis.agent_path import AgentPath
-from qtui.analysis.plane import GAP, Plane
 from qtui.arrays import Indices
 from qtui.render.canvas import Canvas
 from qtui.render.layers import POLICY, Layer, action_shares
 from qtui.render.palette import Palette
+from qtui.render.scroll import scrolled
 from qtui.render.tiles import UNVISITED, Tile, draw_tile, shows_every_action
 from qtui.text import abbreviate
-from qtui.worlds import World, cliff, taxi
-from qtui.worlds.lake import Lake
-from qtui.worlds.tabular import GridWorld
+from qtui.training.player import AgentPath
+from qtui.worlds import World
+from qtui.worlds.layout import GAP, Place, Plane, Terrain, TileKind
 
-PASSENGER, DESTINATION = "◆", "⚑"
 _TALLEST_TILE = 9
 
 
@@ -31,6 +30,11 @@ class Placing(NamedTuple):
     height: int
     states: Indices
     origin: tuple[int, int]
+
+    def corner(self, place: Place) -> tuple[int, int]:
+        """The x and y of a tile of the whole plane."""
+        row, column = place[0] - self.origin[0], place[1] - self.origin[1]
+        return self.left + column * self.width, self.top + row * self.height
 
     def state_at(self, x: int, y: int) -> int | None:
         row, column = (y - self.top) // self.height, (x - self.left) // self.width
@@ -55,9 +59,9 @@ class Board:
     def draw(self, canvas: Canvas) -> Placing:
         placing = self._place(canvas)
         width, height = placing.width, placing.height
-        is_taxi = isinstance(self.world, taxi.Taxi)
+        layout = self.world.layout
         gap_y = int(height >= 4 or (height == 3 and not shows_every_action(width, height)))
-        gap_x = 1 if gap_y or (is_taxi and width > 1) else 0
+        gap_x = 1 if gap_y or (layout.walls and width > 1) else 0
         size = width - gap_x, height - gap_y
         for (row, column), tile in self._tiles(placing.states, canvas.palette, size, gap_y):
             x, y = placing.left + column * width, placing.top + row * height
@@ -66,9 +70,9 @@ class Board:
                 canvas.part(x + size[0], y, 1, height).fill(tile.paper)
             if gap_y and tile.paper:
                 canvas.put(x, y + size[1], "▀" * size[0], tile.paper)
-        if is_taxi and gap_x:
-            _draw_walls(canvas, placing)
-        if gap_y and isinstance(self.world, GridWorld):
+        for wall in layout.walls if gap_x else ():
+            _draw_wall(canvas, placing, *sorted(wall))
+        if gap_y and layout.is_grid:
             self._draw_path(canvas, placing)
         self._draw_labels(canvas, placing)
         return placing
@@ -85,7 +89,7 @@ class Board:
             width = max(width, min(longest + 2, room_x))
         shown = min(rows, room_y // height), min(columns, room_x // width)
         focus = plane.find(self.keep_in_view) or self.origin
-        top, left = map(_scrolled, self.origin, focus, shown, (rows, columns))
+        top, left = map(partial(scrolled, centre=True), self.origin, focus, shown, (rows, columns))
         return Placing(
             left=margin + (room_x - shown[1] * width + (height >= 3)) // 2,
             top=heading + (room_y - shown[0] * height) // 2,
@@ -98,13 +102,17 @@ class Board:
     def _tiles(
         self, states: Indices, palette: Palette, size: tuple[int, int], has_gaps: int
     ) -> list[tuple[tuple[int, int], Tile]]:
-        layer, world, agent_path = self.layer, self.world, self.agent_path
+        layer, world, layout, agent_path = (
+            self.layer,
+            self.world,
+            self.world.layout,
+            self.agent_path,
+        )
         places = np.argwhere(states != GAP)
         states = states[states != GAP]
         glyphs = [action.glyph for action in world.actions]
-        has_sides = shows_every_action(*size) and isinstance(world, GridWorld)
-        path = set(agent_path.path) if isinstance(world, GridWorld) else ()
-        badges = _badges(world, states)
+        has_sides = shows_every_action(*size) and layout.is_grid
+        path = set(agent_path.path) if layout.is_grid else ()
         # Tiles that are all alike would run together without gaps, so chequer them.
         chequer = palette.unvisited if has_gaps else palette.tint(palette.unvisited, 0.72)
         rows = zip(
@@ -120,33 +128,28 @@ class Board:
         tiles = []
         for (row, column), state, known, greedy, number, costly, shade in rows:
             around: tuple[tuple[str, float], ...] = ()
-            if state in world.inert:
-                paper, ink, arrows = _inert_look(world.inert[state], palette)
-                number = None
+            if terrain := layout.terrain.get(state):
+                (paper, ink, arrows), number = _look_of(terrain, palette), None
             elif known:
-                paper, ink, arrows = (
-                    shade,
-                    palette.ink_on(shade),
-                    world.spell(greedy),
-                )
+                paper, ink, arrows = shade, palette.ink_on(shade), world.spell(greedy)
             else:
                 paper = chequer if chequer and (row + column) % 2 else palette.unvisited
                 ink, arrows = palette.muted, UNVISITED
             if has_sides and number is not None:
                 around = tuple(zip(glyphs, layer.by_action[state].tolist(), strict=True))
             marks = costly, state == self.cursor, state == agent_path.state, state in path
-            tile = Tile(state, paper, ink, arrows, number, around, badges.get(state, ""), *marks)
+            sign = terrain.sign if terrain else ""
+            badge = layout.landmark(state) + layout.items.get(state, "")
+            tile = Tile(state, paper, ink, arrows, sign, number, around, badge, *marks)
             tiles.append(((row, column), tile))
         return tiles
 
     def _draw_path(self, canvas: Canvas, placing: Placing) -> None:
         """Bridge the gaps that the agent crossed."""
         world, width, height = self.world, placing.width, placing.height
-        assert isinstance(world, GridWorld)
         for move in set(pairwise(self.agent_path.path)):
-            first, second = sorted(map(world.tile, move))
-            row, column = first[0] - placing.origin[0], first[1] - placing.origin[1]
-            x, y = placing.left + column * width, placing.top + row * height
+            first, second = sorted(map(world.place, move))
+            x, y = placing.corner(first)
             if second == (first[0], first[1] + 1):
                 canvas.put(x + width - 1, y + (height - 2) // 2, "█", canvas.palette.accent)
             elif second == (first[0] + 1, first[1]):
@@ -197,43 +200,17 @@ def _tile_size(width: int, height: int, is_a_chart: bool) -> tuple[int, int]:
     return width - width % 2 if width > 6 else width, height
 
 
-def _scrolled(first: int, focus: int, shown: int, total: int) -> int:
-    """Stay put while the focus is in view, and else centre on it."""
-    if not first <= focus < first + shown:
-        first = focus - shown // 2
-    return max(0, min(first, total - shown))
-
-
-def _inert_look(word: str, palette: Palette) -> tuple[str, str, str]:
-    if word in ("goal", "delivered"):
+def _look_of(terrain: Terrain, palette: Palette) -> tuple[str, str, str]:
+    if terrain.kind is TileKind.GOAL:
         return palette.ramp[-1], palette.ink_on(palette.ramp[-1]), "GOAL"
-    return palette.hole, palette.hole_ink, word
+    return palette.hole, palette.hole_ink, terrain.word
 
 
-def _badges(world: World, states: Indices) -> dict[int, str]:
-    """Landmarks among the states in view."""
-    if isinstance(world, Lake):
-        return {state: "S" for state in states.tolist() if world.tiles[state] == "S"}
-    if isinstance(world, cliff.Cliff):
-        return {cliff.START: "S"}
-    if not isinstance(world, taxi.Taxi) or not len(states):
-        return {}
-    _, _, passenger, destination = np.unravel_index(states[0], world.shape)
-    return {
-        int(np.ravel_multi_index((*tile, passenger, destination), world.shape)): letter
-        + PASSENGER * bool(stand == passenger)
-        + DESTINATION * bool(stand == destination)
-        for stand, (letter, tile) in enumerate(taxi.STANDS.items())
-    }
-
-
-def _draw_walls(canvas: Canvas, placing: Placing) -> None:
-    for row, column in taxi.WALLS_EAST_OF:
-        x = placing.left + (column - placing.origin[1] + 1) * placing.width - 1
-        for line in range(placing.height):
-            canvas.put(
-                x,
-                placing.top + (row - placing.origin[0]) * placing.height + line,
-                "┃",
-                attrs="bold",
-            )
+def _draw_wall(canvas: Canvas, placing: Placing, first: Place, second: Place) -> None:
+    """Along the right or the bottom of the first tile."""
+    (x, y), width, height = placing.corner(first), placing.width, placing.height
+    if first[0] == second[0]:
+        for line in range(height):
+            canvas.put(x + width - 1, y + line, "┃", attrs="bold")
+    elif height > 2:  # a lower tile has no line to spare
+        canvas.put(x, y + height - 1, "━" * (width - 1), attrs="bold")

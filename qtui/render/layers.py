@@ -10,7 +10,6 @@ from qtui.analysis.table_view import TableView, row_maxima, row_sums
 from qtui.arrays import Indices, Mask, Table
 from qtui.render.chart import Limits, round_limits
 from qtui.worlds import World
-from qtui.worlds.blackjack import Blackjack
 
 LAYERS = {
     "value": "Value: what the table says each state is worth.",
@@ -52,7 +51,7 @@ def layers_of(world: World) -> tuple[str, ...]:
     """In the order in which they are cycled."""
     if world.exact:
         return VALUE, VISITS, ERROR, OPTIMAL
-    return (POLICY, VALUE, VISITS) if isinstance(world, Blackjack) else (VALUE, VISITS, POLICY)
+    return (POLICY, VALUE, VISITS) if world.layout.chart else (VALUE, VISITS, POLICY)
 
 
 def action_shares(table: TableView) -> Table:

@@ -5,21 +5,24 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from qtui.agents.base import Holds
-from qtui.analysis.plane import GAP, Plane, telling_plane
+from qtui.analysis.plane import plane_to_print
 from qtui.analysis.table_view import TableView
 from qtui.text import brief
-from qtui.worlds import World, taxi
+from qtui.worlds.layout import GAP, Layout, Plane
 
 _MOST_TILES_LABELLED = 1100
+_OUTLINE: dict[str, Any] = {"fill": False, "color": "#d55e00", "linewidth": 2, "clip_on": False}
+_CORNER: dict[str, Any] = {"size": 8, "weight": "bold", "bbox": {"fc": "white", "lw": 0, "pad": 1}}
 
 
 def draw_policy(figure: Figure, axes: Axes, table: TableView) -> None:
     world = table.world
-    plane, heading = telling_plane(table)
+    plane, heading = plane_to_print(table)
     states = plane.states
     hidden = (states == GAP) | ~table.known[states] | ~world.playable[states]
     colours = matplotlib.colormaps["viridis"].with_extremes(bad="#e8e8e8")
@@ -27,7 +30,7 @@ def draw_policy(figure: Figure, axes: Axes, table: TableView) -> None:
     figure.colorbar(
         image, label="value" if table.holds is Holds.VALUES else "probability", shrink=0.8
     )
-    _draw_landmarks(axes, world, plane)
+    _draw_landmarks(axes, world.layout, plane)
     axes.set_title(heading, fontsize=10, wrap=True)
     for set_ticks, labels in (
         (axes.set_xticks, plane.column_labels),
@@ -36,10 +39,9 @@ def draw_policy(figure: Figure, axes: Axes, table: TableView) -> None:
         every = 1 + sum(map(len, labels)) // 45
         set_ticks(range(0, len(labels), every), labels[::every])
     size = min(16, 200 / max(states.shape))
-    for (row, column), state in np.ndenumerate(
-        states if states.size <= _MOST_TILES_LABELLED else []
-    ):
-        ink, text = "black", world.inert.get(int(state), "") if state != GAP else ""
+    labelled = states if states.size <= _MOST_TILES_LABELLED else states[:0]
+    for (row, column), state in np.ndenumerate(labelled):
+        ink, text = "black", world.layout.word(int(state))
         if not hidden[row, column]:
             greedy = table.greedy(int(state))
             text = world.spell(greedy) if greedy.sum() <= 1 + (max(states.shape) <= 8) else "+"
@@ -47,43 +49,20 @@ def draw_policy(figure: Figure, axes: Axes, table: TableView) -> None:
             ink = ink_on(image, table.values[state])
         elif max(states.shape) > 8:
             text = text[:1].upper()
-        axes.text(
-            column,
-            row,
-            text,
-            ha="center",
-            va="center",
-            color=ink,
-            size=size * 0.6 if "\n" in text or len(text) > 2 else size,
-        )
+        scale = 0.6 if "\n" in text or len(text) > 2 else 1
+        axes.text(column, row, text, ha="center", va="center", color=ink, size=size * scale)
 
 
-def _draw_landmarks(axes: Axes, world: World, plane: Plane) -> None:
-    corner: dict[str, Any] = {
-        "va": "top",
-        "size": 8,
-        "weight": "bold",
-        "bbox": {"fc": "white", "lw": 0, "pad": 1},
-    }
-    if isinstance(world, taxi.Taxi):
-        for letter, (row, column) in taxi.STANDS.items():
-            axes.text(column - 0.44, row - 0.44, letter, **corner)
-        for row, column in taxi.WALLS_EAST_OF:
-            axes.vlines(column + 0.5, row - 0.5, row + 0.5, color="black", linewidth=4)
-    elif world.exact:
-        for row, column in np.argwhere(np.isin(plane.states, world.model.start_rows))[:50]:
-            outline = Rectangle(
-                (column - 0.5, row - 0.5),
-                1,
-                1,
-                fill=False,
-                color="#d55e00",
-                linewidth=2,
-                clip_on=False,
-            )
-            axes.add_patch(outline)
-            if max(plane.states.shape) <= 12:
-                axes.text(column - 0.42, row - 0.42, "S", **corner)
+def _draw_landmarks(axes: Axes, layout: Layout, plane: Plane) -> None:
+    for row, column in np.argwhere(np.isin(plane.states, [*layout.starts, *layout.landmarks]))[:50]:
+        state = int(plane.states[row, column])
+        if state in layout.starts:
+            axes.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, **_OUTLINE))
+        if max(plane.states.shape) <= 12:
+            axes.text(column - 0.42, row - 0.42, layout.landmark(state), va="top", **_CORNER)
+    for first, second in layout.walls:
+        (y, x), (dx, dy) = np.add(first, second) / 2, np.abs(np.subtract(first, second)) / 2
+        axes.add_collection(LineCollection([[(x - dx, y - dy), (x + dx, y + dy)]], color="k", lw=4))
 
 
 def ink_on(image: Any, value: float) -> str:

@@ -20,9 +20,7 @@ _NARROWEST, _WIDEST = 5, 18
 
 def listed_states(world: World) -> Indices:
     """A hole has its row, as in a textbook. Hundreds of hands that are never dealt do not."""
-    return (
-        np.arange(len(world.playable)) if len(world.axes) == 2 else np.flatnonzero(world.playable)
-    )
+    return np.flatnonzero(world.playable | (len(world.axes) <= 2))
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,7 @@ class QTable:
         shown = self._actions_in_view((canvas.width - left) // width)
         names_fit = all(len(action.name) < width for action in actions)
         for column, action in enumerate(actions[shown]):
-            name = action.name if names_fit and not action.is_a_direction else action.glyph
+            name = action.name if names_fit and not action.offset else action.glyph
             canvas.part(left + column * width, 0, width).align("centre", 0, name, attrs="bold")
         if shown.stop - shown.start < len(actions):
             canvas.put(0, 0, "…", palette.muted)
@@ -57,13 +55,8 @@ class QTable:
             canvas.put(
                 0, y, text, palette.accent if selected else palette.muted, attrs="bold" * selected
             )
-            if state in table.world.inert:
-                canvas.put(
-                    left + 1,
-                    y,
-                    table.world.inert[state],
-                    palette.muted,
-                )
+            if word := table.world.layout.word(state):
+                canvas.put(left + 1, y, word, palette.muted)
                 continue
             if has_arrows and table.known[state]:
                 arrows = table.world.spell(table.greedy(state))
@@ -121,7 +114,7 @@ def outcome_lines(
             continue
         margin = f"{abbreviate(tries, 2):>4}× " if width >= 34 else ""
         column = min((width - len(margin)) // 3 - 1, 11)
-        names = {place: str(world.inert.get(place, place))[:5] for place in chances}
+        names = {place: str(world.layout.word(place) or place)[:5] for place in chances}
         cells = (f"{names[place]}:{chance:.0%}".rjust(column) for place, chance in chances.items())
         lines.append((action.glyph, margin + " ".join(cells)))
         if world.exact and learned:

@@ -7,7 +7,6 @@ from qtui.render.canvas import Canvas
 from qtui.text import fit
 
 AGENT, FOOTPRINT, UNVISITED, COSTLY = "●", "•", "·", "!"
-_SIGNS = {"hole": "H", "GOAL": "G", "cliff": "×"}
 _TIES = {frozenset("←→"): "↔", frozenset("↑↓"): "↕"}
 
 
@@ -17,6 +16,8 @@ class Tile(NamedTuple):
     ink: str
     arrows: str
     """Or the word for a tile that has none, such as a hole."""
+    sign: str
+    """The short form of that word."""
     number: float | None
     around: tuple[tuple[str, float], ...]
     """Each action's glyph and number, if there is room to show them all."""
@@ -26,6 +27,9 @@ class Tile(NamedTuple):
     has_agent: bool
     on_path: bool
 
+    def text(self, room: int) -> str:
+        return self.sign if self.sign and len(self.arrows) > room else squeeze(self.arrows, room)
+
 
 @lru_cache(maxsize=1024)
 def squeeze(arrows: str, room: int) -> str:
@@ -34,7 +38,7 @@ def squeeze(arrows: str, room: int) -> str:
         return arrows
     if arrows.lstrip("-").isdecimal():  # one action, with a long number
         return "#"
-    return _SIGNS.get(arrows) or _TIES.get(frozenset(arrows), "+")
+    return _TIES.get(frozenset(arrows), "+")
 
 
 def shows_every_action(width: int, height: int) -> bool:
@@ -79,8 +83,8 @@ def _number(number: float, width: int) -> str:
 
 
 def _draw_middle(area: Canvas, y: int, tile: Tile, room: int) -> None:
-    is_one = tile.arrows in _SIGNS or tile.arrows.lstrip("-").isdecimal()
-    text = squeeze(tile.arrows, room if is_one else max(1, room - 2))
+    is_one = tile.sign or tile.arrows.lstrip("-").isdecimal()
+    text = tile.text(room if is_one else max(1, room - 2))
     x = area.align("centre", y, text, tile.ink, attrs="" if text.islower() else "bold")
     end = x + len(text)
     if tile.costly:
@@ -110,7 +114,7 @@ def _draw_sides(area: Canvas, tile: Tile, has_gap: bool) -> None:
 def _draw_flat(canvas: Canvas, x: int, y: int, width: int, tile: Tile) -> None:
     """A single line. There may be thousands of these, so it is one write."""
     ink, paper, attrs = tile.ink, tile.paper, "bold" if tile.number is not None else ""
-    glyph = squeeze(tile.arrows, max(width - 2, 1) if tile.arrows[-1].isdecimal() else 1)
+    glyph = tile.text(max(width - 2, 1) if tile.arrows[-1].isdecimal() else 1)
     if len(tile.badge) > 1 or (tile.badge and width < 3 and glyph == UNVISITED):
         glyph = tile.badge[-1]
     if tile.has_agent:

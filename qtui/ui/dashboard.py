@@ -10,7 +10,7 @@ from textual.screen import Screen
 
 from qtui.config.settings import Settings
 from qtui.lab import commands
-from qtui.lab.learning import Order
+from qtui.lab.activity import Order
 from qtui.lab.scene import Snapshot
 from qtui.lab.session import Session
 from qtui.lab.worker import Worker
@@ -26,7 +26,6 @@ from qtui.ui.panels.form import Form
 from qtui.ui.panels.table import TablePanel
 from qtui.ui.panels.world import WorldPanel
 from qtui.ui.view import View
-from qtui.worlds.lake import Lake
 
 
 class Dashboard(Screen[None], inherit_bindings=False):
@@ -155,14 +154,10 @@ class Dashboard(Screen[None], inherit_bindings=False):
         self.worker.send(Session.plan, None)
 
     def action_edit_lake(self) -> None:
-        world = self.view.world
-        if not isinstance(world, Lake):
-            self.view.tell("Only a lake can be edited. Choose FrozenLake in the form.")
-            return
-        self.view.steering, self._zoomed = False, self._zoomed and self.grid
-        self.editor.open(world.rows, self.view.cursor)
-        self._place_parts()
-        self.set_focus(self.editor)
+        if self.editor.open():
+            self.view.steering, self._zoomed = False, self._zoomed and self.grid
+            self._place_parts()
+            self.set_focus(self.editor)
 
     def on_lake_editor_closed(self) -> None:
         self.action_focus_panel(1)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 from textual.geometry import Region, Size
 
 from qtui.worlds import World
-from qtui.worlds.tabular import GridWorld
 
 SMALLEST = Size(76, 20)
 _ROOMY = Size(110, 32)
@@ -49,9 +48,9 @@ def _widths(screen: int, world: World) -> tuple[int, int]:
 def _board_height(world: World, room: int) -> int:
     """Whole rows of tiles, leaving the curves half the column if the board can do with the rest."""
     most = room - _LEAST_CURVES
-    if not isinstance(world, GridWorld):
+    if not world.layout.is_grid:
         return most
-    rows, caption = world.shape[0], 1 if len(world.axes) > 2 else 0
+    rows, caption = world.shape[0], 1 if world.layout.captions else 0
     around = _BORDERS + caption
     least_tile = 2 if 2 * rows + around <= most else 1
     tile = max((room * 3 // 5 - around) // rows, least_tile)

@@ -42,7 +42,7 @@ class View:
 
     def show(self, snapshot: Snapshot) -> None:
         old_world, self.snapshot = self.world, snapshot
-        if _layout(self.world) != _layout(old_world):
+        if _outline(self.world) != _outline(old_world):
             self._look_afresh()
         self.notices = snapshot.notices or self.notices
         last_cell = snapshot.scene.agent_path.last_cell
@@ -64,5 +64,5 @@ class View:
         self.follows = True
 
 
-def _layout(world: World) -> object:
+def _outline(world: World) -> object:
     return world.family, world.shape, world.exact

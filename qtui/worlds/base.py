@@ -1,7 +1,7 @@
 """What every world provides."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from functools import cached_property
 from itertools import compress
 from typing import Any, ClassVar, NamedTuple
@@ -15,23 +15,24 @@ from qtui.settings import Values
 from qtui.settings.shared import ENGINE, ENV, MAX_STEPS, Group
 from qtui.worlds.adapter import Adapter
 from qtui.worlds.dynamics import Dynamics, dynamics_of
+from qtui.worlds.layout import END, Layout, Place
 from qtui.worlds.model import Model
 from qtui.worlds.model_env import ModelEnv
 from qtui.worlds.spaces import Axis, Encoder, whole_number_encoder
 
 MAX_CELLS = 4_000_000
+_MOST_STARTS_SHOWN = 8
 
 
 class Action(NamedTuple):
     glyph: str
     name: str
-
-    @property
-    def is_a_direction(self) -> bool:
-        return self.glyph in "←↓→↑"
+    offset: Place | None = None
+    """Rows down and columns across, for an action that is a direction."""
 
 
-LEFT, DOWN, RIGHT, UP = map(Action, "←↓→↑", ("left", "down", "right", "up"))
+LEFT, RIGHT = Action("←", "left", (0, -1)), Action("→", "right", (0, 1))
+UP, DOWN = Action("↑", "up", (-1, 0)), Action("↓", "down", (1, 0))
 
 
 class World:
@@ -48,8 +49,10 @@ class World:
     """Whether an episode is meant to come to an ending, rather than to last."""
     score_episodes: ClassVar[int] = 100
     """Episodes behind an estimated score."""
-    exact: bool = False
-    """Whether `model` describes it, so that scores can be exact."""
+    pays_for_the_goal_alone: bool = False
+    """Whether a score is the chance of reaching the goal."""
+    how_to_ease: str = ""
+    """Advice for when no policy does well."""
     best_reward: float | None = None
     """The most that one step can earn, where that is known."""
     allowed: Mask | None = None
@@ -92,14 +95,25 @@ class World:
         return math.prod(self.shape), len(self.actions)
 
     @cached_property
-    def inert(self) -> Mapping[int, str]:
-        """States in which the agent never acts, each with a word for why."""
-        return {}
+    def exact(self) -> bool:
+        """Whether `model` describes it, so that scores can be exact."""
+        return type(self).model is not World.model
+
+    @cached_property
+    def layout(self) -> Layout:
+        """By default, with the starts and the endings that its model shows."""
+        if not self.exact:
+            return Layout(self.family)
+        model = self.model
+        starts, reached = model.start_rows.tolist(), model.rows[model.next_state]
+        ends = np.setdiff1d(reached, np.append(reached[~model.ended], starts)).tolist()
+        shown = starts if len(starts) <= _MOST_STARTS_SHOWN else ()
+        return Layout(self.family, terrain=dict.fromkeys(ends, END), starts=shown)
 
     @cached_property
     def playable(self) -> Mask:
         playable = np.ones(self.table_shape[0], np.bool_)
-        playable[list(self.inert)] = False
+        playable[list(self.layout.terrain)] = False
         return playable
 
     @cached_property
@@ -129,23 +143,38 @@ class World:
     def adapter(self, seed: list[int]) -> Adapter:
         return Adapter(self.make_env(), self.encoder, seed, seeds_globals=False)
 
-    def describe(self, state: int) -> str:
-        """A state in the world's own terms."""
+    def labels(self, state: int) -> list[str]:
+        """Its place on each axis."""
         places = np.unravel_index(state, self.shape)
+        return [axis.label(int(place)) for axis, place in zip(self.axes, places, strict=True)]
+
+    def describe(self, state: int, without: Container[int] = ()) -> str:
+        """A state in the world's own terms, leaving out some axes."""
         return ", ".join(
-            f"{axis.name} {axis.label(int(place))}"
-            for axis, place in zip(self.axes, places, strict=True)
-            if axis.size > 1
+            f"{self.axes[axis].name} {label}"
+            for axis, label in enumerate(self.labels(state))
+            if self.shape[axis] > 1 and axis not in without
         )
+
+    def place(self, state: int) -> Place:
+        """Where a state is on a grid."""
+        return divmod(state // math.prod(self.shape[2:]), self.shape[1])
 
     def spell(self, chosen: Iterable[bool]) -> str:
         """The glyphs of some of the actions. Numbers are kept apart, or 1 and 2 would be 12."""
         glyphs = compress((action.glyph for action in self.actions), chosen)
-        return ("" if self.actions[0].is_a_direction else "/").join(glyphs)
+        return ("" if self.actions[0].offset else "/").join(glyphs)
 
     def move_made(self, state: int, action: int, next_state: int, reward: float) -> int:
         """The action that a step amounted to, after any slip."""
-        return action
+        if not self.layout.is_grid:
+            return action
+        (row, column), (next_row, next_column) = self.place(state), self.place(next_state)
+        offsets, made = (
+            [move.offset for move in self.actions],
+            (next_row - row, next_column - column),
+        )
+        return offsets.index(made) if made in offsets else action
 
     def mishap(self, reward: float) -> str:
         """Words for a step that does not end where it was going."""

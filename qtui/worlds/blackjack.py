@@ -8,6 +8,7 @@ import numpy as np
 
 from qtui.settings import Values
 from qtui.worlds.base import Action
+from qtui.worlds.layout import GAP, Chart, Layout, Plane, Terrain, TileKind
 from qtui.worlds.registered import RegisteredWorld
 from qtui.worlds.spaces import Axis, Encoder, whole_number_encoder
 
@@ -46,11 +47,21 @@ class Blackjack(RegisteredWorld):
         return "Blackjack"
 
     @cached_property
-    def inert(self) -> Mapping[int, str]:
+    def layout(self) -> Layout:
+        """Sums down the side, the dealer's card along the top; hard hands beside soft ones."""
         total, dealer, ace = np.indices(self.shape)
+        hands = np.arange(total.size).reshape(self.shape)
         never = (total < np.where(ace, 12, 4)) | (dealer == 0)
-        bust = dict.fromkeys(np.flatnonzero(total > 21).tolist(), "bust")
-        return bust | dict.fromkeys(np.flatnonzero(never).tolist(), "never dealt")
+        terrain = dict.fromkeys(hands[total > 21].tolist(), Terrain(TileKind.HAZARD, "bust", "×"))
+        terrain |= dict.fromkeys(
+            hands[never].tolist(), Terrain(TileKind.UNUSED, "never dealt", " ")
+        )
+        hard, soft = np.where(never, GAP, hands)[21:3:-1, 1:].transpose(2, 0, 1)
+        states = np.hstack([hard, np.full((len(hard), 1), GAP), soft])
+        plane = Plane(states, tuple(map(str, range(21, 3, -1))), (*"A23456789T", "", *"A23456789T"))
+        heading = "Policy by sum and dealer's card; on the right, with a usable ace"
+        chart = Chart(plane, heading, int(hands[16, 10, 0]), ("no ace", "usable ace"))
+        return Layout("Blackjack", terrain=terrain, chart=chart)
 
     @property
     def encoder(self) -> Encoder:

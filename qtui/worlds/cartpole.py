@@ -13,6 +13,7 @@ from qtui.settings.shared import ENV, ENV_ARG
 from qtui.worlds.base import LEFT, RIGHT
 from qtui.worlds.buckets import Buckets
 from qtui.worlds.control import ControlWorld
+from qtui.worlds.layout import Layout, Track
 from qtui.worlds.registration import find_spec
 
 GRAVITY = 9.8
@@ -66,6 +67,7 @@ class CartPole(ControlWorld):
     ids: ClassVar = {"CartPole-v1": "balance a pole, seen through buckets"}
     best_reward = 1.0
     actions = (LEFT, RIGHT)
+    layout = Layout(family, scenery=Track(TRACK_END, FALLEN))
     bounds: ClassVar = {
         "position": (-TRACK_END, TRACK_END),
         "speed": (-3.0, 3.0),
@@ -81,13 +83,13 @@ class CartPole(ControlWorld):
     @classmethod
     def defaults(cls, chosen: Values) -> Mapping[str, Any]:
         spec = find_spec(chosen[ENV])
-        limit = getattr(chosen, "max_steps", spec.max_episode_steps or 500)
+        steps = getattr(chosen, "max_steps", spec.max_episode_steps or 500)
         return {
-            "max_steps": limit,
+            "max_steps": steps,
             # Under Sutton and Barto's reward the score is minus the chance of a fall.
             "mark": -0.05
             if (spec.kwargs | chosen[ENV_ARG]).get(_PAYS_FOR_FALLING)
-            else 0.95 * limit,
+            else 0.95 * steps,
             "buckets": "1x2x6x6",
             "ranges": "2.4,3,0.21,2",
             # A bucket lumps unlike states together, so the table settles only if alpha fades.

@@ -1,17 +1,18 @@
 """CliffWalking: every step costs 1, and a step over the edge costs 100 and starts again."""
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any, ClassVar
 
 from qtui.settings import Values
 from qtui.settings.shared import SLIPPERY
 from qtui.worlds.base import DOWN, LEFT, RIGHT, UP
+from qtui.worlds.layout import GOAL, Layout, Terrain, TileKind
 from qtui.worlds.spaces import Axis
 from qtui.worlds.tabular import GridWorld
 
-START, GOAL = 36, 47
+START, FINISH = 36, 47
 FALL = -100
+_EDGE = dict.fromkeys(range(START + 1, FINISH), Terrain(TileKind.HAZARD, "cliff", "×"))
 
 
 class Cliff(GridWorld):
@@ -22,6 +23,7 @@ class Cliff(GridWorld):
     best_reward = -1.0
     actions = (UP, RIGHT, DOWN, LEFT)
     axes = (Axis("row", 4), Axis("column", 12))
+    layout = Layout("Cliff", is_grid=True, terrain=_EDGE | {FINISH: GOAL}, starts=(START,))
 
     def __init__(self, values: Values) -> None:
         super().__init__(values)
@@ -34,10 +36,6 @@ class Cliff(GridWorld):
     @property
     def title(self) -> str:
         return "CliffWalking, slippery" if self.slippery else "CliffWalking"
-
-    @cached_property
-    def inert(self) -> Mapping[int, str]:
-        return dict.fromkeys(range(START + 1, GOAL), "cliff") | {GOAL: "goal"}
 
     @property
     def make_args(self) -> dict[str, Any]:

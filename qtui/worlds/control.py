@@ -9,7 +9,7 @@ from qtui.worlds.spaces import Encoder
 
 
 class ControlWorld(RegisteredWorld):
-    """Its twin keeps the true observation in an array called `body`."""
+    """Its compiled copy keeps the true observation in an array called `body`."""
 
     settings = BUCKETING
     bounds: ClassVar[dict[str, tuple[float, float]]]
@@ -17,7 +17,7 @@ class ControlWorld(RegisteredWorld):
     def __init__(self, values: Values) -> None:
         super().__init__(values)
         self.buckets, self.axes = cut_into_buckets(values, [*self.bounds], [*self.bounds.values()])
-        # The twin knows only the standard physics.
+        # The compiled copy knows only the standard physics.
         self.through_gymnasium |= bool(self.env_args)
         self.check_size("Use fewer buckets.")
 

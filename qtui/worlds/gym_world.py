@@ -11,6 +11,7 @@ from qtui.settings import Values
 from qtui.settings.shared import ENV, MAX_STEPS
 from qtui.worlds.base import Action
 from qtui.worlds.buckets import BUCKETING, bucket_encoder, cut_into_buckets
+from qtui.worlds.layout import Layout
 from qtui.worlds.registered import RegisteredWorld
 from qtui.worlds.registration import find_spec
 from qtui.worlds.spaces import Axis, Encoder, whole_number_encoder
@@ -23,6 +24,7 @@ MAX_BOX_VALUES = 100
 class GymWorld(RegisteredWorld):
     family = "Gymnasium"
     settings = BUCKETING
+    layout = Layout("States")
 
     def __init__(self, values: Values) -> None:
         super().__init__(values)
@@ -48,8 +50,8 @@ class GymWorld(RegisteredWorld):
 
     @classmethod
     def defaults(cls, chosen: Values) -> Mapping[str, Any]:
-        limit = find_spec(chosen[ENV]).max_episode_steps
-        return {"max_steps": limit or MAX_STEPS.default, "episodes": 2000}
+        step_limit = find_spec(chosen[ENV]).max_episode_steps
+        return {"max_steps": step_limit or MAX_STEPS.default, "episodes": 2000}
 
     @property
     def encoder(self) -> Encoder:

@@ -13,6 +13,7 @@ from qtui.settings.setting import LARGEST
 from qtui.settings.shared import HOLE_PENALTY, SLIPPERY
 from qtui.worlds.base import DOWN, LEFT, RIGHT, UP
 from qtui.worlds.lake_map import read_map, rows_of
+from qtui.worlds.layout import GOAL, Layout, Terrain, TileKind
 from qtui.worlds.spaces import Axis
 from qtui.worlds.tabular import GridWorld
 
@@ -38,6 +39,7 @@ ICE = Setting(
     when=lambda values: values[MAP].startswith("random:"),
     label=" ice",
 )
+_TERRAIN = {"H": Terrain(TileKind.HAZARD, "hole", "H"), "G": GOAL}
 
 
 class Lake(GridWorld):
@@ -59,6 +61,9 @@ class Lake(GridWorld):
         if not (is_a_list and all(type(r) in (int, float) and abs(r) <= LARGEST for r in rewards)):
             raise QtuiError("env-arg reward_schedule takes three numbers: (goal, hole, ice).")
         self.best_reward = float(max(rewards))
+        self.pays_for_the_goal_alone = "reward_schedule" not in self.env_args
+        if values[MAP].startswith("random:"):
+            self.how_to_ease = "More ice, such as 0.9, makes a kinder lake."
 
     @classmethod
     def defaults(cls, chosen: Values) -> Mapping[str, Any]:
@@ -85,9 +90,11 @@ class Lake(GridWorld):
         return "FrozenLake {}x{}, {}".format(*self.shape, "slippery" if self.slippery else "dry")
 
     @cached_property
-    def inert(self) -> Mapping[int, str]:
-        words = {"H": "hole", "G": "goal"}
-        return {state: words[tile] for state, tile in enumerate(self.tiles) if tile in words}
+    def layout(self) -> Layout:
+        tiles = list(enumerate(self.tiles))
+        terrain = {state: _TERRAIN[tile] for state, tile in tiles if tile in _TERRAIN}
+        starts = {state for state, tile in tiles if tile == "S"}
+        return Layout("Lake", is_grid=True, terrain=terrain, starts=starts)
 
     @cached_property
     def penalized(self) -> Mask:

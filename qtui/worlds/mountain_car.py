@@ -12,6 +12,7 @@ from qtui.settings import Values
 from qtui.worlds.base import LEFT, RIGHT, Action
 from qtui.worlds.buckets import Buckets
 from qtui.worlds.control import ControlWorld
+from qtui.worlds.layout import Hill, Layout
 
 WEST_END, EAST_END, FLAG = -1.2, 0.6, 0.5
 TOP_SPEED = 0.07
@@ -50,6 +51,7 @@ class MountainCar(ControlWorld):
     has_goal = True
     best_reward = -1.0
     actions = (LEFT, Action("○", "coast"), RIGHT)
+    layout = Layout(family, scenery=Hill((WEST_END, EAST_END), waves=3, start=-0.5, flag=FLAG))
     bounds: ClassVar = {"position": (WEST_END, EAST_END), "speed": (-TOP_SPEED, TOP_SPEED)}
 
     @classmethod

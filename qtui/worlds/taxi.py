@@ -9,13 +9,13 @@ from gymnasium.envs.toy_text.taxi import MAP
 
 from qtui.settings import Values
 from qtui.worlds.base import DOWN, LEFT, RIGHT, UP, Action
+from qtui.worlds.layout import GOAL, Layout
 from qtui.worlds.spaces import Axis
 from qtui.worlds.tabular import GridWorld
 
 STANDS = {"R": (0, 0), "G": (0, 4), "Y": (4, 0), "B": (4, 3)}
-WALLS_EAST_OF = frozenset(
-    (row, column) for row in range(5) for column in range(4) if MAP[row + 1][2 * column + 2] == "|"
-)
+_WALLS = [((r, c), (r, c + 1)) for r, c in np.ndindex(5, 4) if MAP[r + 1][2 * c + 2] == "|"]
+_CAPTIONS = "◆ passenger: {2}   ⚑ destination: {3}", "◆ {2}  to ⚑ {3}"
 
 
 class Taxi(GridWorld):
@@ -45,9 +45,22 @@ class Taxi(GridWorld):
         return "Taxi, rainy" if self.env_args.get("is_rainy") else "Taxi"
 
     @cached_property
-    def inert(self) -> Mapping[int, str]:
-        _, _, passenger, destination = np.indices(self.shape)
-        return dict.fromkeys(np.flatnonzero(passenger == destination).tolist(), "delivered")
+    def layout(self) -> Layout:
+        states, landmarks, items = np.arange(500).reshape(self.shape), {}, {}
+        for stand, (letter, place) in enumerate(STANDS.items()):
+            for (passenger, destination), state in np.ndenumerate(states[place]):
+                landmarks[int(state)] = letter
+                items[int(state)] = "◆" * (stand == passenger) + "⚑" * (stand == destination)
+        delivered = states.diagonal(axis1=2, axis2=3).ravel().tolist()
+        return Layout(
+            "Taxi",
+            is_grid=True,
+            terrain=dict.fromkeys(delivered, GOAL._replace(word="delivered")),
+            landmarks=landmarks,
+            items=items,
+            walls=_WALLS,
+            captions=_CAPTIONS,
+        )
 
 
 WORLD = Taxi

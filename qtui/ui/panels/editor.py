@@ -21,6 +21,7 @@ from qtui.ui.dialogs import Ask
 from qtui.ui.drawn import draw_tag
 from qtui.ui.panels.base import Panel
 from qtui.ui.panels.world import MOVES
+from qtui.worlds.lake import Lake
 from qtui.worlds.lake_map import Rows, parse_rows
 
 KEEP, AFRESH, DISCARD = "keep the table", "start again", "discard the edits"
@@ -68,10 +69,14 @@ class LakeEditor(Panel):
     _warned_about: Rows = ()
     _placing: Placing | None = None
 
-    def open(self, rows: Rows, cursor: int) -> None:
-        self.is_open, self._drafts = True, [rows]
-        self._tile = divmod(cursor, len(rows[0]))
-        self.worker.send(commands.preview, rows)
+    def open(self) -> bool:
+        """Whether the world can be edited."""
+        if not isinstance(world := self.view.world, Lake):
+            self.view.tell("Only a lake can be edited. Choose FrozenLake in the form.")
+            return False
+        self.is_open, self._drafts, self._tile = True, [world.rows], world.place(self.view.cursor)
+        self.worker.send(commands.preview, world.rows)
+        return True
 
     @property
     def rows(self) -> Rows:

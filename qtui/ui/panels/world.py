@@ -3,21 +3,18 @@
 from itertools import combinations
 from typing import ClassVar
 
-import numpy as np
 from textual import events
 from textual.binding import Binding, BindingType
 
-from qtui.analysis.plane import Plane, has_choice_of_axes, held_axes, next_plane, plane_through
+from qtui.analysis.plane import has_choice_of_axes, next_plane, plane_through
 from qtui.lab.session import Session
-from qtui.render.board import DESTINATION, PASSENGER, Board, Placing, draw_ramp
+from qtui.render.board import Board, Placing, draw_ramp
 from qtui.render.bodies import draw_body
 from qtui.render.canvas import Canvas, shorten
 from qtui.ui.drawn import draw_tag
 from qtui.ui.panels.base import Panel
 from qtui.worlds import World
-from qtui.worlds.blackjack import Blackjack
-from qtui.worlds.control import ControlWorld
-from qtui.worlds.taxi import Taxi
+from qtui.worlds.layout import Hill, Plane, Track
 
 MOVES: list[BindingType] = [
     Binding("up,k", "move(-1, 0)", "Move the cursor; or hjkl", show=False, key_display="arrows"),
@@ -25,8 +22,6 @@ MOVES: list[BindingType] = [
     Binding("left,h", "move(0, -1)", show=False),
     Binding("right,l", "move(0, 1)", show=False),
 ]
-_GLYPHS = {(-1, 0): "↑", (1, 0): "↓", (0, -1): "←", (0, 1): "→"}
-_TITLES = {"FrozenLake": "Lake", "CliffWalking": "Cliff", "Gymnasium": "States"}
 
 
 class WorldPanel(Panel):
@@ -47,10 +42,10 @@ class WorldPanel(Panel):
         return plane_through(self.view.world, self.view.anchor, self.view.axes)
 
     def draw(self, canvas: Canvas) -> None:
-        view, world = self.view, self.view.world
+        view, layout = self.view, self.view.world.layout
         scene, layer = view.snapshot.scene, view.layer()
-        inside = self.frame(canvas, _TITLES.get(world.family, world.family))
-        x, y = self._draw_stage(inside) if isinstance(world, ControlWorld) else (0, 0)
+        inside = self.frame(canvas, layout.title)
+        x, y = self._draw_scenery(inside, layout.scenery) if layout.scenery else (0, 0)
         area = inside.part(x, y)
         if caption := self._caption(area.width):
             area.align(
@@ -63,20 +58,18 @@ class WorldPanel(Panel):
         draw_ramp(canvas, 1, canvas.height - 1, layer, canvas.width - 2)
         draw_tag(canvas, 0, self._tag(self._placing, board.plane, canvas.width))
 
-    def _draw_stage(self, inside: Canvas) -> tuple[int, int]:
+    def _draw_scenery(self, inside: Canvas, scenery: Track | Hill) -> tuple[int, int]:
         """The moving body, beside the map or above it. Returns where the map is to start."""
         body = self.view.snapshot.scene.agent_path.body
         if inside.width > max(3 * inside.height, 60):
             x = inside.width * 2 // 5
             height = min(inside.height, x // 3)
-            draw_body(
-                inside.part(1, (inside.height - height) // 2, x - 3, height), self.view.world, body
-            )
+            draw_body(inside.part(1, (inside.height - height) // 2, x - 3, height), scenery, body)
             return x, 0
         labels, rows = 2, len(self.plane.states)
         room = inside.height - labels - max(inside.height // 3, 4)
         y = inside.height - labels - (room // rows * rows if rows <= room else room)
-        draw_body(inside.part(0, 0, height=y), self.view.world, body)
+        draw_body(inside.part(0, 0, height=y), scenery, body)
         return 0, y
 
     def _tag(self, placing: Placing, plane: Plane, width: int) -> str:
@@ -95,18 +88,15 @@ class WorldPanel(Panel):
 
     def _caption(self, width: int) -> str:
         view, world = self.view, self.view.world
-        places = np.array(np.unravel_index(view.anchor, world.shape)).tolist()
-        labels = [axis.label(place) for axis, place in zip(world.axes, places, strict=True)]
-        if isinstance(world, Taxi):
-            if width < 44:
-                return f"{PASSENGER} {labels[2]}  to {DESTINATION} {labels[3]}"
-            return f"{PASSENGER} passenger: {labels[2]}   {DESTINATION} destination: {labels[3]}"
-        if isinstance(world, Blackjack):
-            return "   " + "no ace".center(width // 2 - 2) + "usable ace".center(width // 2 - 2)
+        if captions := world.layout.captions:
+            return captions[width < 44].format(*world.labels(view.anchor))
+        if chart := world.layout.chart:
+            parts = (text.center(width // len(chart.sections) - 2) for text in chart.sections)
+            return "   " + "".join(parts)
         if not has_choice_of_axes(world):
             return ""
         down, across = (world.axes[axis].name for axis in view.axes)
-        held = held_axes(world, view.anchor, view.axes)
+        held = world.describe(view.anchor, without=view.axes)
         caption = f"↕ {down}  ↔ {across}"
         longer = f"{caption}  at {held}" if held else caption
         return longer if len(longer) <= width else caption
@@ -119,9 +109,8 @@ class WorldPanel(Panel):
                 plane.moved(view.cursor if plane.find(view.cursor) else view.anchor, down, across)
             )
             return
-        glyphs = [action.glyph for action in view.world.actions]
-        glyph = _GLYPHS[down, across]
-        self._steer(glyphs.index(glyph) if glyph in glyphs else None)
+        offsets = [action.offset for action in view.world.actions]
+        self._steer(offsets.index((down, across)) if (down, across) in offsets else None)
 
     def on_key(self, event: events.Key) -> None:
         if self.view.steering and event.key.isascii() and event.key.isdecimal():
