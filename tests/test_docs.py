@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -72,19 +73,40 @@ def test_the_tutorials_keys_show_what_it_says(flags, table):
             assert terminal.until(re.escape(expected))
 
 
-def test_a_new_agent_is_one_file_and_one_line(tmp_path):
-    shutil.copytree(ROOT / "qtui", tmp_path / "qtui", ignore=shutil.ignore_patterns("__pycache__"))
-    [code] = blocks(ROOT / "docs/architecture.md", "python")
-    (tmp_path / "qtui/agents/hysteretic.py").write_text(code)
-    listing = tmp_path / "qtui/agents/__init__.py"
-    listing.write_text(listing.read_text().replace('"sarsa",', '"sarsa", "hysteretic",'))
+def with_example(folder, package, name, after):
+    """Copies qtui, adds a file from the architecture page and its line, and gives its command."""
+    for part in ("qtui", "tests"):
+        shutil.copytree(ROOT / part, folder / part, ignore=shutil.ignore_patterns("__pycache__"))
+    page = (ROOT / "docs/architecture.md").read_text()
+    [code] = re.findall(rf"`qtui/{package}/{name}.py`:\n\n```python\n(.*?)```", page, re.DOTALL)
+    (folder / f"qtui/{package}/{name}.py").write_text(code)
+    listing = folder / f"qtui/{package}/__init__.py"
+    listing.write_text(listing.read_text().replace(f'"{after}",', f'"{after}", "{name}",'))
 
     def qtui(line):
-        result = subprocess.run(
-            [*QTUI, *line.split(), "--json"], cwd=tmp_path, capture_output=True, check=True
-        )
+        result = subprocess.run([*QTUI, *line.split(), "--json"], cwd=folder, capture_output=True)
+        assert result.returncode == 0, result.stderr.decode()
         return json.loads(result.stdout)
 
+    return qtui
+
+
+def test_a_new_world_is_one_file_and_one_line(tmp_path):
+    qtui = with_example(tmp_path, "worlds", "warehouse", after="taxi")
+    solved = qtui("solve --env Warehouse-v0 --save policy.svg")
+    assert solved["score"] == pytest.approx(-7.5)
+    assert "goal" in (tmp_path / "policy.svg").read_text()
+    assert qtui("train --env Warehouse-v0")["score"] == pytest.approx(-7.5)
+    with Terminal("--env", "Warehouse-v0", cwd=tmp_path) as terminal:
+        for expected in ("1 Warehouse", "┃", "GOAL", r"of -7\.5"):
+            terminal.until(expected)
+    contract = [sys.executable, "-m", "pytest", "tests/test_contract.py", "-k", "Warehouse"]
+    result = subprocess.run(contract, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout  # it is 5 if no test was chosen
+
+
+def test_a_new_agent_is_one_file_and_one_line(tmp_path):
+    qtui = with_example(tmp_path, "agents", "hysteretic", after="sarsa")
     qtui("train --agent hysteretic --doubt 1 --episodes 50 --save run.qtui")
     assert qtui("train --from run.qtui --episodes 90")["q"] == qtui("train --episodes 90")["q"]
     assert len(qtui("compare --agent hysteretic --vary doubt=0.2,1 --seeds 2")["variants"]) == 2

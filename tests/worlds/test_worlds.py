@@ -107,20 +107,20 @@ def balance(observation):
 
 
 @pytest.mark.parametrize(("env", "skill"), [("CartPole-v1", balance), ("MountainCar-v0", rock)])
-def test_a_twin_matches_gymnasium_to_the_last_bit(env, skill):
+def test_a_compiled_copy_matches_gymnasium_to_the_last_bit(env, skill):
     world, real = world_of(env, buckets="15"), gymnasium.make(env)
-    twin, encode, dice = world.dynamics(), world.encoder, np.random.default_rng(0)
+    compiled, encode, dice = world.dynamics(), world.encoder, np.random.default_rng(0)
     endings = 0
     for seed in range(12):
         observation, _ = real.reset(seed=seed)
-        state, ended, cut = twin.reset(0, np.random.default_rng(seed)), False, False
+        state, ended, cut = compiled.reset(0, np.random.default_rng(seed)), False, False
         assert state == encode(observation)
         while not (ended or cut):
             blunders = dice.random() < seed / 12
             action = int(dice.integers(real.action_space.n)) if blunders else skill(observation)
             observation, reward, ended, cut, _ = real.step(action)
-            state, *result = twin.step(state, action, dice)
-            assert twin.body.tolist() == list(real.unwrapped.state)
+            state, *result = compiled.step(state, action, dice)
+            assert compiled.body.tolist() == list(real.unwrapped.state)
             assert (state, *result) == (encode(observation), reward, ended, False)
         endings += ended
     assert 0 < endings < 12
@@ -219,9 +219,9 @@ class TestThroughGymnasium:
 
     def test_the_real_lake_teaches_the_same_table_and_is_scored_exactly(self):
         dry = Settings(slippery=False)
-        twin, real = (Run(s).train(300) for s in (dry, dry.replace(engine="gymnasium")))
-        assert real.player.adapter and not twin.player.adapter
-        assert np.array_equal(twin.q, real.q)
+        compiled, real = (Run(s).train(300) for s in (dry, dry.replace(engine="gymnasium")))
+        assert real.player.adapter and not compiled.player.adapter
+        assert np.array_equal(compiled.q, real.q)
         assert real.score().exact
 
     def test_an_episode_can_be_replayed_from_its_actions(self):
