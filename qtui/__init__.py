@@ -1,7 +1,7 @@
 """A terminal laboratory for tabular reinforcement learning.
 
->>> from qtui import Run, Settings
->>> run = Run(Settings(slippery=False)).train()
+>>> import qtui
+>>> run = qtui.Run(qtui.Settings(slippery=False)).train()
 >>> run.score().value
 1.0
 """
@@ -12,16 +12,26 @@ from typing import TYPE_CHECKING, Any
 from qtui.errors import QtuiError
 
 if TYPE_CHECKING:
+    from qtui.api.compare import compare
+    from qtui.api.evaluate import evaluate
+    from qtui.api.load import load
+    from qtui.api.run import Run
+    from qtui.api.solve import solve
     from qtui.config.settings import Settings
-    from qtui.training.run import Run
+    from qtui.ui.launch import show
 
-__all__ = ["QtuiError", "Run", "Settings"]
+__all__ = ["QtuiError", "Run", "Settings", "compare", "evaluate", "load", "show", "solve"]
 
-_HOMES = {"Run": "qtui.training.run", "Settings": "qtui.config.settings"}
+_MODULES = {"Settings": "config.settings", "show": "ui.launch"}
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that a command pays only for what it needs.
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module 'qtui' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    module = _MODULES.get(name, f"api.{name.lower()}")
+    return getattr(import_module(f"qtui.{module}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from qtui.arrays import Table
 from qtui.settings import Values
-from qtui.settings.shared import EPISODES, REPORT_EVERY, TARGET_SCORE
+from qtui.settings.shared import REPORT_EVERY, TARGET_SCORE
 from qtui.text import round_step
 
 
@@ -14,7 +14,7 @@ class Period(NamedTuple):
     total: float
     lowest: float
     highest: float
-    at_mark: int
+    at_target: int
 
     @property
     def mean(self) -> float:
@@ -22,33 +22,33 @@ class Period(NamedTuple):
 
     def as_dict(self) -> dict[str, float]:
         extremes = {"min": self.lowest, "max": self.highest}
-        return {"episode": self.until, "mean": self.mean, **extremes, "at_mark": self.at_mark}
+        return {"episode": self.until, "mean": self.mean, **extremes, "at_mark": self.at_target}
 
 
 class Report:
-    def __init__(self, settings: Values, done_before: int = 0) -> None:
-        ahead = max(settings[EPISODES] - done_before, 12)
+    def __init__(self, settings: Values, done_before: int, until: int) -> None:
+        ahead = max(until - done_before, 12)
         self.every = settings[REPORT_EVERY] or int(round_step(ahead / 12))
-        self.mark = settings[TARGET_SCORE]
+        self.target_score = settings[TARGET_SCORE]
         self.periods: list[Period] = []
-        self._done = done_before
+        self.done = done_before
 
     def add(self, rewards: Table) -> None:
         """Take in what the next episodes earned."""
         while len(rewards):
-            left = self.every - self._done % self.every
+            left = self.every - self.done % self.every
             part, rewards = rewards[:left], rewards[left:]
             so_far = Period(0, 0, 0.0, float("inf"), -float("inf"), 0)
             if left < self.every and self.periods:
                 so_far = self.periods.pop()
-            self._done += len(part)
+            self.done += len(part)
             self.periods.append(
                 Period(
-                    self._done,
+                    self.done,
                     so_far.episodes + len(part),
                     so_far.total + float(part.sum()),
                     min(so_far.lowest, float(part.min())),
                     max(so_far.highest, float(part.max())),
-                    so_far.at_mark + int((part >= self.mark).sum()),
+                    so_far.at_target + int((part >= self.target_score).sum()),
                 )
             )

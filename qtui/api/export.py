@@ -1,62 +1,51 @@
-"""A run or a comparison, written in the format that a path's extension names."""
+"""A run, written in the format that a path's extension names."""
 
 import csv
 import io
-import json
 import re
 from collections.abc import Callable, Iterable, Mapping
+from os import PathLike, fspath
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import tomli_w
 
-from qtui.config.settings import Settings
 from qtui.errors import QtuiError
-from qtui.experiments.summary import Summary
 from qtui.files.atomic import replacing
 from qtui.files.course import course_notices, course_pickle
 from qtui.files.run_file import SUFFIX, save_run
-from qtui.planning.planner import Planner
+from qtui.text import user_path
 from qtui.training.run import Run
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 FIGURES = (".png", ".svg", ".pdf")
 
 
 def export_run(run: Run, path: Path) -> list[str]:
     """Returns what the user should know about the file."""
-    suffix = check_format(path, RUN_FORMATS)
+    suffix = run_format(path)
     if suffix == SUFFIX:
         save_run(run, path)
     elif suffix in FIGURES:
         from qtui.render.figures import run_figure
 
-        _write(path, run_figure(run, suffix))
+        write_figure(run_figure(run), path)
     else:
-        _write(path, _ENCODERS[suffix](run))
+        write(path, _ENCODERS[suffix](run))
     return course_notices(run.world) if suffix == ".pkl" else []
 
 
-def export_plan(settings: Settings, planner: Planner, path: Path) -> list[str]:
-    if (suffix := check_format(path, RUN_FORMATS)) in FIGURES:
-        from qtui.render.figures import plan_figure
-
-        _write(path, plan_figure(settings, planner, suffix))
-        return []
-    return export_run(Run.from_table(settings, planner.table()), path)
+def write_figure(figure: "Figure", path: Path) -> None:
+    figure.savefig(buffer := io.BytesIO(), format=check_format(path, FIGURES)[1:])
+    write(path, buffer.getvalue())
 
 
-def export_comparison(summary: Summary, path: Path, suffix: str = "") -> None:
-    suffix = suffix or check_format(path, (".csv", ".json", *FIGURES))
-    if suffix in FIGURES:
-        from qtui.render.figures import comparison_figure
-
-        _write(path, comparison_figure(summary, suffix))
-    else:
-        _write(
-            path,
-            _trials_csv(summary) if suffix == ".csv" else json.dumps(summary.as_dict()).encode(),
-        )
+def run_format(path: Path) -> str:
+    """A name with no extension, such as alpha-0.5, is a run file's."""
+    return check_format(path, RUN_FORMATS) if path.suffix[1:2].isalpha() else SUFFIX
 
 
 def check_format(path: Path, allowed: tuple[str, ...]) -> str:
@@ -66,7 +55,11 @@ def check_format(path: Path, allowed: tuple[str, ...]) -> str:
     return suffix
 
 
-def _write(path: Path, data: bytes) -> None:
+def as_path(path: str | PathLike[str]) -> Path:
+    return user_path(fspath(path))
+
+
+def write(path: Path, data: bytes) -> None:
     with replacing(path) as file:
         file.write(data)
 
@@ -78,7 +71,7 @@ def _npy(run: Run) -> bytes:
 
 def _table_csv(run: Run) -> bytes:
     header = ["state", *(action.name for action in run.world.actions)]
-    return _csv([header, *([state, *row] for state, row in enumerate(run.q.tolist()))])
+    return csv_bytes([header, *([state, *row] for state, row in enumerate(run.q.tolist()))])
 
 
 def _toml(run: Run) -> bytes:
@@ -90,47 +83,13 @@ def _toml(run: Run) -> bytes:
     ).encode()
 
 
-def _trials_csv(summary: Summary) -> bytes:
-    varied = [each for each in summary.experiment.varied if each.name != "preset"]
-    rows: list[list[Any]] = [
-        [
-            "variant",
-            *(each.name for each in varied),
-            "seed",
-            "score",
-            "best",
-            "episodes_to_mark",
-            "late_reward",
-            "steps",
-            "seconds",
-        ]
-    ]
-    for variant, result in zip(summary.experiment.variants, summary.variants, strict=True):
-        values = [each.show(variant.choices[each.name]) for each in varied]
-        for trial in result.trials:
-            needed = trial.episodes_to(result.mark)
-            results = trial.score, result.best, int(needed) if needed < np.inf else None
-            rows.append(
-                [
-                    result.label,
-                    *values,
-                    trial.seed,
-                    *results,
-                    trial.late_reward,
-                    trial.steps,
-                    round(trial.seconds, 6),
-                ]
-            )
-    return _csv(rows)
-
-
-def _csv(rows: Iterable[Iterable[Any]]) -> bytes:
+def csv_bytes(rows: Iterable[Iterable[Any]]) -> bytes:
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(_inert, row) for row in rows)
+    csv.writer(text, lineterminator="\n").writerows(map(_as_text, row) for row in rows)
     return text.getvalue().encode()
 
 
-def _inert(cell: Any) -> Any:
+def _as_text(cell: Any) -> Any:
     """Text that a spreadsheet would take for a formula stays text."""
     is_formula = isinstance(cell, str) and re.match(r"\s*[-+=@]|[\t\r]", cell)
     return f"'{cell}" if is_formula and not re.fullmatch(r"-[\d.]+", cell) else cell

@@ -6,14 +6,16 @@ from typing import Any
 
 import click
 
-from qtui.api.export import FIGURES, check_format, export_comparison
+from qtui.api.compare import JOBS, ComparisonResult, carry_out
+from qtui.api.export import FIGURES, check_format
 from qtui.cli import options, output
 from qtui.cli.output import notice, say
 from qtui.errors import QtuiError
 from qtui.experiments.compare import Comparison
-from qtui.experiments.summary import CURVES, Summary
+from qtui.experiments.summary import CURVES
 from qtui.experiments.variants import DEFAULT_SEEDS, make_experiment
 from qtui.text import abbreviate, brief, counted
+from qtui.training.history import CurveName
 
 
 @click.command(cls=options.Command)
@@ -23,9 +25,7 @@ from qtui.text import abbreviate, brief, counted
 @click.option(
     "--seeds", metavar="N", help=f"Seeds for each variant, from --seed up. Default {DEFAULT_SEEDS}."
 )
-@click.option(
-    "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Runs at once. Default: one a core."
-)
+@click.option("--jobs", metavar="N", help=JOBS.help)
 @click.option("--cluster", metavar="ADDRESS", help="Hand the runs to a Dask scheduler.")
 @click.option(
     "--csv", type=options.FILE, metavar="FILE", help="Write a row for each variant and seed."
@@ -39,7 +39,7 @@ from qtui.text import abbreviate, brief, counted
 def compare(
     vary: tuple[str, ...],
     seeds: str | None,
-    jobs: int | None,
+    jobs: str | None,
     cluster: str | None,
     csv: Path | None,
     plot: Path | None,
@@ -53,36 +53,24 @@ def compare(
     typed = options.given(flags)
     comparison = Comparison(make_experiment(typed, vary, seeds))
     _tell_notices(comparison, {*typed, *(varied.name for varied in comparison.experiment.varied)})
-    status, problems = 0, []
-    try:
-        with output.signals_interrupt(), output.progress_bar("Comparing", comparison.size) as show:
-            comparison.run(jobs, cluster, show)
-    except KeyboardInterrupt:
-        notice(f"Stopped after {_progress(comparison)}.")
-        status = output.INTERRUPTED
-    except QtuiError as error:
-        if not comparison.finished:
-            raise
-        problems.append(f"{error} Stopped after {_progress(comparison)}.")
-    summary = comparison.summary()
-    problems += [f"{each.label} failed: {each.error}" for each in summary.variants if each.error]
-    for path, suffix in ((csv, ".csv"), (plot, "")):
+    with output.signals_interrupt(), output.progress_bar("Comparing", comparison.size) as show:
+        result = carry_out(comparison, None if jobs is None else JOBS.parse(jobs), cluster, show)
+    if result.interrupted:
+        notice(result.progress)
+    problems = result.problems
+    for path, write in ((csv, result.save_csv), (plot, result.save)):
         try:
-            if path and summary.trials:
-                export_comparison(summary, path, suffix)
+            if path and result.trials:
+                write(path)
         except QtuiError as error:
             problems.append(str(error))
     if as_json:
-        output.print_json(summary.as_dict())
-    elif summary.trials:
-        _print_summary(summary)
+        output.print_json(result.to_dict())
+    elif result.trials:
+        _print_summary(result)
     for problem in problems:
         output.complain(problem)
-    return status or (output.BAD_INPUT if problems else 0)
-
-
-def _progress(comparison: Comparison) -> str:
-    return f"{comparison.finished:,} of {counted(comparison.size, 'run')}"
+    return output.INTERRUPTED if result.interrupted else output.BAD_INPUT if problems else 0
 
 
 def _tell_notices(comparison: Comparison, typed: set[str]) -> None:
@@ -93,11 +81,11 @@ def _tell_notices(comparison: Comparison, typed: set[str]) -> None:
         notice(message)
 
 
-def _print_summary(summary: Summary) -> None:
+def _print_summary(summary: ComparisonResult) -> None:
     from qtui.render import comparison
 
     say(summary.title)
-    for name in ("score", "reward"):
+    for name in (CurveName.SCORE, CurveName.REWARD):
         picture = output.canvas(15, 80)
         comparison.draw_bands(picture, summary, name)
         say("", f"{CURVES[name]}, with 95% bands", picture)
@@ -107,19 +95,11 @@ def _print_summary(summary: Summary) -> None:
         comparison.draw_heat(picture, summary)
         say("", "Mean final score", picture)
     out = output.console()
-    columns = summary.columns(out.width - 3 if out.is_terminal else math.inf, gap=2)
-    table = output.table("", "variant", *(summary.headings[c] for c in columns), text_columns=2)
-    for index, result in enumerate(summary.variants):
-        tag = output.in_series_colour(comparison.tag_of(index), index)
-        cells = result.cells()
-        shown = [cells[c] for c in columns] if cells else ["failed" if result.error else "–"]
-        table.add_row(tag, result.label, *shown)
+    headings, *rows = summary.table(out.width - 3 if out.is_terminal else math.inf)
+    table = output.table("", *headings, text_columns=2)
+    for index, row in enumerate(rows):
+        table.add_row(output.in_series_colour(comparison.tag_of(index), index), *row)
     runs = counted(summary.trials, "run")
     rate = abbreviate(summary.steps / max(summary.seconds, 1e-9))
-    say(
-        "",
-        table,
-        "",
-        f"{runs} in {brief(summary.seconds, 2)} s, at {rate} steps a second",
-    )
+    say("", table, "", f"{runs} in {brief(summary.seconds, 2)} s, at {rate} steps a second")
     say(summary.verdict.text)

@@ -1,7 +1,5 @@
 """`qtui` and `qtui resume`: the dashboard."""
 
-import os
-import shlex
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -21,7 +19,7 @@ from qtui.lab.speed import DEFAULT_SPEED, read_speed
 from qtui.text import counted
 from qtui.training.run import Run
 
-_HOMES = {
+_MODULES = {
     "resume": "dashboard:resume",
     "train": "train:train",
     "solve": "solve:solve",
@@ -36,17 +34,17 @@ class Commands(options.Command, click.Group):
     """Imports a command only when it is wanted, so that the dashboard starts sooner."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_HOMES)
+        return list(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
-        if cmd_name not in _HOMES:
+        if cmd_name not in _MODULES:
             hint = (
                 " To open a run, use `qtui resume`."
                 if "." in cmd_name
-                else nearest(cmd_name, _HOMES)
+                else nearest(cmd_name, _MODULES)
             )
             raise click.UsageError(f"There is no command {cmd_name!r}.{hint}")
-        command: click.Command = resolve_name(f"qtui.cli.{_HOMES[cmd_name]}")
+        command: click.Command = resolve_name(f"qtui.cli.{_MODULES[cmd_name]}")
         return command
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -54,7 +52,7 @@ class Commands(options.Command, click.Group):
         super().format_options(ctx, formatter)
 
 
-def _looks(command: Callable[..., Any]) -> Callable[..., Any]:
+def _display_options(command: Callable[..., Any]) -> Callable[..., Any]:
     speed = click.option(
         "--speed", default=str(DEFAULT_SPEED), metavar="N|max", help="Steps a second, when running."
     )
@@ -75,7 +73,7 @@ def _looks(command: Callable[..., Any]) -> Callable[..., Any]:
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="qtui", message="qtui %(version)s")
-@_looks
+@_display_options
 @options.settings_options()
 @click.pass_context
 def qtui(context: click.Context, /, speed: str, theme: str, **flags: Any) -> int | None:
@@ -103,7 +101,7 @@ def qtui(context: click.Context, /, speed: str, theme: str, **flags: Any) -> int
 @click.command(cls=options.Command)
 @click.argument("run", type=options.FILE, required=False)
 @options.trust_option
-@_looks
+@_display_options
 def resume(run: Path | None, env: str | None, speed: str, theme: str) -> int:
     """Open the dashboard on a saved run; by default, the last autosave."""
     path = run or next((path for path, _ in autosaves()), None)
@@ -113,28 +111,10 @@ def resume(run: Path | None, env: str | None, speed: str, theme: str) -> int:
 
 
 def _show(run: Run, notices: list[str], speed: str, theme: str) -> int:
-    steps_a_second = read_speed(speed)
-    if (
-        not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
-        or os.environ.get("TERM") == "dumb"
-    ):
-        raise QtuiError(
-            "The dashboard needs a terminal. Without one, use `qtui train`; over SSH, try `ssh -t`."
-        )
-    from qtui.lab.session import Session
     from qtui.ui.launch import launch
 
-    session = Session(run, steps_a_second)
-    for message in notices:
-        session.tell(message)
-    ending = launch(session, wants_ascii(sys.stderr.encoding), light=theme == "light")
-    if ending.failure:
-        notice(f"The run was not autosaved. {ending.failure}")
-    elif ending.autosave:
-        env = session.run.settings.env
-        trust = f" --env {shlex.quote(env)}" if ":" in env else ""
-        notice(f"Autosaved at episode {session.run.episodes:,}. To go on: qtui resume{trust}")
-    return ending.status
+    plain, light = wants_ascii(sys.stderr.encoding), theme == "light"
+    return launch(run, notices, read_speed(speed), plain, light, notice)
 
 
 def _eager() -> Mode:

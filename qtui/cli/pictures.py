@@ -8,8 +8,6 @@ from qtui.cli.output import canvas, console, say
 from qtui.render.board import Board
 from qtui.render.chart import Line, draw_chart, limits_from_zero
 from qtui.render.layers import layers_of, make_layer
-from qtui.text import brief
-from qtui.training.scoring import Score
 
 _MOST_ROWS = 50
 _CHART_HEIGHT = 14
@@ -37,12 +35,3 @@ def print_scores(episodes: Sequence[int], scores: Sequence[float], best: float |
     limits = limits_from_zero(scores if best is None else [*scores, best])
     draw_chart(picture, [line], episodes[-1], limits, best)
     say("", f"Score by episode{'' if best is None else ', with the best possible dashed'}", picture)
-
-
-def score_line(score: Score, best: float | None, episodes: int) -> str:
-    if not score.exact:
-        basis = f"an estimate, from {episodes:,} episodes"
-        return f"Score {brief(score.value, 4)} ± {brief(score.margin, 2)} ({basis})"
-    assert best is not None
-    share = f" ({score.value / best:.1%})" if best > 0 and score.value >= 0 else ""
-    return f"Score {score.value:.6f}, exactly; the best possible is {best:.6f}{share}"

@@ -21,7 +21,9 @@ from qtui.settings import shared
 from qtui.slices import finish
 from qtui.training.run import Run
 from qtui.training.scoring import finding_best
+from qtui.worlds import World
 from qtui.worlds.registered import RegisteredWorld
+from qtui.worlds.registration import is_built_in
 
 _POLL_SECONDS = 0.05
 _MOST_PENDING = 2048
@@ -47,7 +49,7 @@ class Comparison:
                 self._errors[index] = str(error)
         if not self.settings:
             raise QtuiError(self._errors[0])
-        self._even_the_odds()
+        self._equalize_episodes()
 
     @property
     def size(self) -> int:
@@ -79,7 +81,8 @@ class Comparison:
         preparing.result()
         self._started = self._latest = perf_counter()
         everything = list(self.settings)
-        jobs = min(jobs or _cores(), self.size)
+        is_local = any(_is_only_here(settings.world) for settings in self.settings.values())
+        jobs = 1 if is_local else min(jobs or _cores(), self.size)
         if address:
             self._train(cluster(address, user_code.pack(self._modules())), everything, on_progress)
         elif jobs == 1 or not any(s.world.through_gymnasium for s in self.settings.values()):
@@ -103,7 +106,7 @@ class Comparison:
         )
         return Summary(self.experiment, variants, self._latest - self._started)
 
-    def _even_the_odds(self) -> None:
+    def _equalize_episodes(self) -> None:
         """Agents differ in their default episodes. In one world, all get the largest."""
         unset = {i: s for i, s in self.settings.items() if "episodes" not in s.chosen}
         for index, settings in unset.items():
@@ -177,6 +180,13 @@ class Comparison:
         except Exception as error:  # such as a cluster's own
             self._errors.setdefault(index, f"{type(error).__name__}: {error}")
         self._latest = perf_counter()
+
+
+def _is_only_here(world: World) -> bool:
+    """Registered by a script or a notebook, so that a new process would not find it."""
+    if not (isinstance(world, RegisteredWorld) and world.through_gymnasium):
+        return False
+    return world.env_id.rpartition(":")[0] in ("", "__main__") and not is_built_in(world.spec)
 
 
 def _cores() -> int:

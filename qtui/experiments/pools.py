@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager, redirect_stderr
 from multiprocessing.connection import Connection, wait
+from types import ModuleType
 from typing import Any, NamedTuple, TypeVar
 
 from qtui.experiments.trial import Trial, run_trial
@@ -48,26 +49,38 @@ def threads(jobs: int) -> Iterator[Pool]:
 def processes(jobs: int) -> Iterator[Pool]:
     """For worlds that are stepped through Gymnasium."""
     context = multiprocessing.get_context("spawn")
-    tether, held = context.Pipe(duplex=False)
+    parent_pipe, held = context.Pipe(duplex=False)
     # multiprocessing hands stderr on by its number, and the dashboard's stand-in has none.
     with redirect_stderr(sys.__stderr__):
-        pool = ProcessPoolExecutor(jobs, context, _become_a_helper, (tether,))
+        pool = ProcessPoolExecutor(jobs, context, _set_up_worker, (parent_pipe,))
 
     def start(choices: Mapping[str, Any], seed: int) -> Future[Trial | None]:
-        with _deaf_to_ctrl_c():
+        with _ctrl_c_blocked(), _main_hidden():
             return pool.submit(run_trial, choices, seed)
 
     try:
         yield Pool(start)
     finally:
         held.close()
-        for process in list(pool._processes.values()):  # one that is starting has no tether yet
+        for process in list(
+            pool._processes.values()
+        ):  # one that is starting has no parent_pipe yet
             process.kill()
         pool.shutdown(cancel_futures=True)
 
 
 @contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
+def _main_hidden() -> Iterator[None]:
+    """Or each new process would run the user's script again, and its comparison too."""
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
+
+
+@contextmanager
+def _ctrl_c_blocked() -> Iterator[None]:
     """A process started here inherits this, and so prints no traceback while it imports."""
     if sys.platform == "win32":
         yield
@@ -79,7 +92,7 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _become_a_helper(tether: Connection) -> None:
+def _set_up_worker(parent_pipe: Connection) -> None:
     """Stay off the terminal, and end the moment the parent lets go or dies."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     nowhere = os.open(os.devnull, os.O_WRONLY)
@@ -87,7 +100,7 @@ def _become_a_helper(tether: Connection) -> None:
         os.dup2(nowhere, stream)
 
     def end_with_the_parent() -> None:
-        wait([tether])
+        wait([parent_pipe])
         os._exit(0)
 
     threading.Thread(target=end_with_the_parent, daemon=True).start()

@@ -15,10 +15,15 @@ from qtui.experiments.trial import Trial, late_episodes
 from qtui.experiments.variants import Experiment
 from qtui.settings import shared
 from qtui.text import abbreviate, brief
+from qtui.training.history import CurveName
 from qtui.training.scoring import near_best
 from qtui.worlds.buckets import BUCKETING
 
-CURVES = {"score": "Score", "reward": "Reward in training", "steps": "Steps in an episode"}
+CURVES = {
+    CurveName.SCORE: "Score",
+    CurveName.REWARD: "Reward in training",
+    CurveName.STEPS: "Steps in an episode",
+}
 _FIRST_TO_GO = ("time", "95%")
 
 
@@ -52,7 +57,7 @@ class VariantResult:
         """None if the seeds all agree, which says nothing of how far another might fall."""
         if not self.trials:
             return None
-        band = self.band("score")
+        band = self.band(CurveName.SCORE)
         low, high = float(band.low[-1]), float(band.high[-1])
         return (low, high) if high - low > TIE else None
 
@@ -64,7 +69,7 @@ class VariantResult:
         return max(self.mean / self.best, 0) if self.best > 0 else self.best / self.mean
 
     @property
-    def mark(self) -> float:
+    def target_score(self) -> float:
         """The user's, or else within a tenth of the best."""
         assert self.settings
         if self.best is None or "mark" in self.settings.chosen:
@@ -72,9 +77,9 @@ class VariantResult:
         return near_best(self.best)
 
     @property
-    def episodes_to_mark(self) -> float | None:
+    def episodes_to_target(self) -> float | None:
         """The median seed's, or None if that never gets there."""
-        needed = sorted(trial.episodes_to(self.mark) for trial in self.trials)
+        needed = sorted(trial.episodes_to(self.target_score) for trial in self.trials)
         return needed[len(needed) // 2] if needed and needed[len(needed) // 2] < math.inf else None
 
     @property
@@ -85,13 +90,15 @@ class VariantResult:
     def seconds(self) -> float:
         return sum(trial.seconds for trial in self.trials)
 
-    def band(self, name: str) -> Band:
+    def band(self, name: CurveName) -> Band:
         """Cut to what is known to be possible: what some seed reached, and the best score."""
         values = np.array([trial.curves[name][1] for trial in self.trials])
         mean, margin = mean_and_margin(values)
         margin = np.nan_to_num(margin)
         most = (
-            self.best if name == "score" and self.best is not None else values.max(initial=-np.inf)
+            self.best
+            if name == CurveName.SCORE and self.best is not None
+            else values.max(initial=-np.inf)
         )
         lines = np.clip([mean, mean - margin, mean + margin], values.min(initial=np.inf), most)
         return Band(self.trials[0].curves[name][0], *lines)
@@ -100,7 +107,7 @@ class VariantResult:
         """Its row under `Summary.headings`, less the label."""
         if self.worst is None:
             return []
-        share, episodes = self.share_of_best, self.episodes_to_mark
+        share, episodes = self.share_of_best, self.episodes_to_target
         return [
             show_score(self.mean),
             " to ".join(apart(*self.interval)) if self.interval else "–",
@@ -111,22 +118,22 @@ class VariantResult:
             f"{self.seconds:.2f}s",
         ]
 
-    def as_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         done = bool(self.trials)
-        bands = {name: self.band(name)._asdict() for name in CURVES if done}
+        bands = {str(name): self.band(name)._asdict() for name in CURVES if done}
         return {
             "label": self.label,
             "settings": self.settings.as_dict() if self.settings else None,
             "seeds": [trial.seed for trial in self.trials],
             "scores": [trial.score for trial in self.trials],
             "mean": self.mean if done else None,
-            "interval": self.interval,
+            "interval": list(self.interval) if self.interval else None,
             "worst": self.worst,
             "exact": self.settings.world.exact if self.settings else None,
             "best": self.best,
             "share_of_best": self.share_of_best,
-            "mark": self.mark if done else None,
-            "episodes_to_mark": self.episodes_to_mark,
+            "mark": self.target_score if done else None,
+            "episodes_to_mark": self.episodes_to_target,
             "late_reward": self.late_reward if done else None,
             "seconds": self.seconds,
             "error": self.error,
@@ -166,7 +173,7 @@ class Summary:
     @property
     def headings(self) -> list[str]:
         started = [result for result in self.variants if result.settings]
-        marks = {brief(result.mark) for result in started}
+        targets = {brief(result.target_score) for result in started}
         lates = {late_episodes(s.settings[shared.EPISODES]) for s in started if s.settings}
         reward = f"last {abbreviate(lates.pop())}" if len(lates) == 1 else "late"
         return [
@@ -174,7 +181,7 @@ class Summary:
             "95%",
             "worst",
             "of best",
-            f"to {marks.pop() if len(marks) == 1 else 'mark'}",
+            f"to {targets.pop() if len(targets) == 1 else 'target'}",
             reward,
             "time",
         ]
@@ -211,14 +218,14 @@ class Summary:
         means = np.array([result.mean for result in self.variants])
         return means.reshape([len(varied.values) for varied in self.experiment.varied])
 
-    def as_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         return {
             "steps": self.steps,
             "seconds": self.seconds,
             "complete": self.trials == self.experiment.seeds * len(self.variants),
             "verdict": self.verdict.text,
             "winner": self.verdict.winner,
-            "variants": [result.as_dict() for result in self.variants],
+            "variants": [result.to_dict() for result in self.variants],
         }
 
 

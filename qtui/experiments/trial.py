@@ -11,6 +11,7 @@ from qtui.config.settings import Settings
 from qtui.settings import shared
 from qtui.slices import Job
 from qtui.training import history
+from qtui.training.history import CurveName
 from qtui.training.run import Run
 
 _POINTS = 50
@@ -28,17 +29,17 @@ class Trial(NamedTuple):
     steps: int
     seconds: float
     late_reward: float
-    curves: dict[str, tuple[Indices, Table]]
+    curves: dict[CurveName, tuple[Indices, Table]]
 
     @property
     def score(self) -> float:
-        return float(self.curves["score"][1][-1])
+        return float(self.curves[CurveName.SCORE][1][-1])
 
-    def episodes_to(self, mark: float) -> float:
-        """The first scored episode at the mark that is no fluke: on average it stays there."""
-        episodes, scores = self.curves["score"]
+    def episodes_to(self, target: float) -> float:
+        """The first scored episode at the target that is not luck: on average it stays there."""
+        episodes, scores = self.curves[CurveName.SCORE]
         from_then_on = np.cumsum(scores[::-1])[::-1] / np.arange(len(scores), 0, -1)
-        holds = (scores >= mark) & (from_then_on >= mark - 1e-9)
+        holds = (scores >= target) & (from_then_on >= target - 1e-9)
         return float(episodes[holds].astype(float).min(initial=np.inf))
 
 
@@ -70,7 +71,7 @@ def _trial(choices: Mapping[str, Any], seed: int) -> Job[Trial]:
             run.play(until_episode=checkpoint)
         scores.append((yield from run.curve.scoring(run.policy)).value)
     late = run.recent(late_episodes(episodes))[:, history.REWARD]
-    curves = {"score": (checkpoints, np.array(scores)), **_training_curves(run)}
+    curves = {CurveName.SCORE: (checkpoints, np.array(scores)), **_training_curves(run)}
     return Trial(
         seed, run.steps, perf_counter() - started, float(late.sum()) / max(len(late), 1), curves
     )
@@ -86,7 +87,7 @@ def _checkpoints(run: Run) -> Indices:
     return np.unique(points.round().astype(np.int64))
 
 
-def _training_curves(run: Run) -> dict[str, tuple[Indices, Table]]:
+def _training_curves(run: Run) -> dict[CurveName, tuple[Indices, Table]]:
     every = run.settings[shared.REPORT_EVERY]
     if not every or run.episodes > every * _MOST_POINTS:
         every = max(-(-run.episodes // _POINTS), 1)
@@ -94,7 +95,7 @@ def _training_curves(run: Run) -> dict[str, tuple[Indices, Table]]:
     ends, means = run.binned()
     totals = np.cumsum(means * np.diff(ends, prepend=0)[:, None], axis=0)
     curves = {}
-    for name, column in (("reward", history.REWARD), ("steps", history.STEPS)):
+    for name, column in ((CurveName.REWARD, history.REWARD), (CurveName.STEPS, history.STEPS)):
         so_far = np.interp(edges, np.append(0, ends), np.append(0, totals[:, column]))
         curves[name] = edges[1:], np.diff(so_far) / np.diff(edges)
     return curves

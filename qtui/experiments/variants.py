@@ -1,7 +1,7 @@
 """What a comparison is to train: every combination of what is varied."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -53,16 +53,23 @@ def read_varied(text: str) -> Varied:
     words = [word.strip() for word in listed.split(";" if ";" in listed else ",") if word.strip()]
     if not (equals and words):
         raise QtuiError(f"Write what to vary as NAME=A,B, such as alpha=0.1,0.5; not {text!r}.")
+    return make_varied(key, words)
+
+
+def make_varied(key: str, given: Any) -> Varied:
+    values = list(given) if isinstance(given, Iterable) else []
+    if not values or isinstance(given, str | Mapping):
+        raise QtuiError(f"To vary {key}, give a list of its values, not {given!r}.")
     if key.strip() == "preset":
-        return Varied("preset", tuple(preset_path(word).stem for word in words))
+        return Varied("preset", tuple(preset_path(str(value)).stem for value in values))
     setting = setting_called(key)
     if setting is shared.SEED:
         raise QtuiError("Every variant is trained on many seeds already. Set how many with seeds.")
-    return Varied(setting.name, tuple(map(setting.parse, words)))
+    return Varied(setting.name, tuple(map(setting.parse, values)))
 
 
 def make_experiment(
-    choices: Mapping[str, Any], vary: Sequence[str] = (), seeds: int | str | None = None
+    choices: Mapping[str, Any], vary: Sequence[str | Varied] = (), seeds: int | str | None = None
 ) -> Experiment:
     """`choices` may name a `preset` and a `config`, and either may list variants of its own."""
     typed = dict(choices)
@@ -74,7 +81,7 @@ def make_experiment(
         with about_file(path):
             listed = _with_recipe(listed, recipe)
         recipe_seeds = recipe.seeds or recipe_seeds
-    varied = tuple(map(read_varied, vary))
+    varied = tuple(read_varied(each) if isinstance(each, str) else each for each in vary)
     if len({each.name for each in varied}) < len(varied):
         raise QtuiError("A setting is varied twice. List all its values once, as NAME=A,B,C.")
     count = SEEDS.parse(recipe_seeds if seeds is None else seeds)

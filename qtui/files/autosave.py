@@ -82,8 +82,7 @@ class Autosave:
         self._saved = None
 
     def _progress(self) -> object:
-        player = self._run.player
-        return player.at, player.last_step, self._run.settings
+        return self._run.position, self._run.last_step, self._run.settings
 
 
 def _newest_first(pattern: str) -> list[Path]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from qtui.arrays import Table
 from qtui.config.presets import parse_toml
-from qtui.config.registry import WORLD_SETTINGS
+from qtui.config.registry import SETTINGS, WORLD_SETTINGS
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError, about_file
 from qtui.files.pickles import array_from, read_pickle
@@ -21,10 +21,9 @@ from qtui.files.table_text import parse_table
 from qtui.settings import shared
 from qtui.text import decode, read_bytes
 from qtui.worlds import World, installed_id, kind_of
-from qtui.worlds.lake import Lake
-from qtui.worlds.lake_map import NAMED_MAPS, parse_rows, spell
 
 MAX_MEGABYTES = 128
+STOCK_MAPS = [name for name in SETTINGS["map"].suggestions if ":" not in name]
 
 
 class Imported(NamedTuple):
@@ -62,8 +61,9 @@ def read_table(path: Path, choices: Mapping[str, Any], file_wins: bool = False) 
     if not is_labelled:
         notices += _axes_taken(content.shape, world)
     if type(limit := model.get("max_steps")) is int and 0 < limit < 1 << 63:
-        notices += _limit_taken(limit, world)
-    is_assumed = bool(named) and isinstance(world, Lake) and not is_ours and "map" not in choices
+        notices += _step_limit_taken(limit, world)
+    has_map = SETTINGS["map"] in settings.in_effect
+    is_assumed = bool(named) and has_map and not is_ours and "map" not in choices
     return Imported(settings, q, settings.notices + notices, is_assumed)
 
 
@@ -77,7 +77,7 @@ def _axes_taken(shape: tuple[int, ...], world: World) -> list[str]:
     return [f"The axes of this {'x'.join(map(str, sizes))} table are taken as ({names}, action)."]
 
 
-def _limit_taken(limit: int, world: World) -> list[str]:
+def _step_limit_taken(limit: int, world: World) -> list[str]:
     if limit == world.max_steps:
         return []
     return [
@@ -107,6 +107,8 @@ def checked(array: NDArray[Any], world: World) -> Table:
             + cure
         )
     table = np.array(array, np.float64, order="C").reshape(world.table_shape)
+    if world.allowed is not None:
+        table[~world.allowed] = 0
     if len(wrong := np.argwhere(~np.isfinite(table))):
         state, action = wrong[0]
         raise QtuiError(f"The cell of state {state}, action {action} is {table[state, action]}.")
@@ -139,7 +141,7 @@ def _course_world(model: dict[Any, Any], trusted_env: str | None) -> dict[str, A
     if not isinstance(model.get("env_id"), str):
         return {}
     named: dict[str, Any] = {"env": model["env_id"]}
-    if model.get("map_name") in NAMED_MAPS:
+    if model.get("map_name") in STOCK_MAPS:
         named["map"] = model["map_name"]
     if model.get("slippery") is False:
         named["slippery"] = False
@@ -148,6 +150,6 @@ def _course_world(model: dict[Any, Any], trusted_env: str | None) -> dict[str, A
         named |= {name: value for name, value in extra.items() if name in WORLD_SETTINGS}
     named["env"] = shared.ENV.parse(named["env"])
     check_trusted(named["env"], trusted_env)
-    if "map" in named and named["map"] not in NAMED_MAPS:
-        named["map"] = spell(parse_rows(str(named["map"])))  # never the name of a file
+    if "map" in named and named["map"] not in STOCK_MAPS:
+        named["map"] = [str(named["map"]), ""]  # as two lines, it is never the name of a file
     return named

@@ -6,28 +6,32 @@ from collections import deque
 import numpy as np
 
 from qtui.analysis.table_view import TableView
+from qtui.api.solve import Solution
 from qtui.arrays import Indices, Table
 from qtui.config.settings import Settings
 from qtui.jit import Mode
-from qtui.lab.learning import Order
+from qtui.lab.activity import Order
 from qtui.lab.scene import Curve, Scene
 from qtui.lab.speed import watching_speed
 from qtui.planning.planner import POLICY_ITERATION, Planner, PlanningMethod
 from qtui.text import brief, counted
+from qtui.training.history import CurveName
 
 
 class Planning:
     def __init__(self, settings: Settings, method: PlanningMethod, mode: Mode) -> None:
         self.orders: deque[Order] = deque()
         self.method, self._settings, self._mode = method, settings, mode
-        self.planner = Planner(settings.world, settings, method, mode)
-        self._changes: list[float] = []
-        self._start_values: list[float] = []
+        self.solution = Solution(settings, method, mode=mode)
         self._scores: dict[int, float] = {}
 
     @property
+    def planner(self) -> Planner:
+        return self.solution.planner
+
+    @property
     def policy(self) -> Indices:
-        return self.planner.policy.copy()
+        return self.solution.policy
 
     @property
     def done(self) -> bool:
@@ -41,10 +45,7 @@ class Planning:
 
     def advance(self, steps: int) -> int:
         if not self.done:
-            planner = self.planner
-            planner.sweep()
-            self._changes.append(planner.change)
-            self._start_values.append(planner.start_value)
+            self.planner.sweep()
         return 1
 
     def carry_out_order(self) -> None:
@@ -59,12 +60,10 @@ class Planning:
         self.orders.clear()
 
     def take_back(self) -> bool:
-        if not self._changes:
+        if (sweeps := self.planner.sweeps - 1) < 0:
             return False
-        del self._changes[-1], self._start_values[-1]
-        sweeps = len(self._changes)
         self._scores = {sweep: score for sweep, score in self._scores.items() if sweep <= sweeps}
-        self.planner = Planner(self._settings.world, self._settings, self.method, self._mode)
+        self.solution = Solution(self._settings, self.method, mode=self._mode)
         while self.planner.sweeps < sweeps:
             self.planner.sweep(sweeps - self.planner.sweeps)
         return True
@@ -73,16 +72,20 @@ class Planning:
         self._scores[self.planner.sweeps] = score
 
     def scene(self, optimal: Table | None) -> Scene:
-        planner, sweeps = self.planner, np.arange(1, len(self._changes) + 1)
-        changes, starts = np.array(self._changes), np.array(self._start_values)
+        planner, sweeps = self.planner, np.arange(1, self.planner.sweeps + 1)
+        changes, starts = planner.changes, planner.start_values
         return Scene(
             title=self.method.replace("-", " "),
             progress=f"sweep {planner.sweeps}",
             table=TableView.of_planner(self._settings.world, planner, optimal),
             curves={
-                "score": Curve(np.array([*self._scores]), np.array([*self._scores.values()])),
-                "change": Curve(sweeps, changes, planner.change if planner.sweeps else None),
-                "start value": Curve(sweeps, starts, planner.start_value),
+                CurveName.SCORE: Curve(
+                    np.array([*self._scores]), np.array([*self._scores.values()])
+                ),
+                CurveName.CHANGE: Curve(
+                    sweeps, changes, planner.change if planner.sweeps else None
+                ),
+                CurveName.START_VALUE: Curve(sweeps, starts, planner.start_value),
             },
             explanation=self._explanation(),
             unit="sweep",

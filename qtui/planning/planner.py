@@ -38,7 +38,14 @@ _MOST_SWEEPS_A_ROUND = 1000
 class Planner:
     """Solves a world sweep by sweep, for the rewards that an agent would learn from."""
 
-    def __init__(self, world: World, values: Values, method: PlanningMethod, mode: Mode) -> None:
+    def __init__(
+        self,
+        world: World,
+        values: Values,
+        method: PlanningMethod,
+        mode: Mode,
+        most_sweeps: int = MOST_SWEEPS,
+    ) -> None:
         model, reward = world.model, None
         if values[STEP_COST] or values[HOLE_PENALTY]:
             penalized = world.penalized[model.rows[model.next_state]]
@@ -50,7 +57,8 @@ class Planner:
         # On a large world, evaluating an early policy to the last digit is time thrown away.
         self._round_length = min(max(500_000 // len(model.rows), 20), _MOST_SWEEPS_A_ROUND)
         self._evaluations, self._settled = 0, False
-        self.method = method
+        self._history = np.empty((most_sweeps, 2))
+        self.method, self.most_sweeps = method, most_sweeps
         self.q, self.policy = self._sweeper.q, self._sweeper.policy
         """A forbidden action's Q is minus infinity."""
         self.sweeps = self.rounds = self.switched = 0
@@ -61,7 +69,17 @@ class Planner:
 
     @property
     def done(self) -> bool:
-        return self.converged or self.sweeps >= MOST_SWEEPS
+        return self.converged or self.sweeps >= self.most_sweeps
+
+    @property
+    def changes(self) -> Table:
+        """The largest change in each sweep so far."""
+        return self._history[: self.sweeps, 0]
+
+    @property
+    def start_values(self) -> Table:
+        """What the start was worth after each sweep so far."""
+        return self._history[: self.sweeps, 1]
 
     @property
     def start_value(self) -> float:
@@ -74,6 +92,10 @@ class Planner:
         q[states, self.policy[states]] = np.nextafter(q[states].max(axis=1), np.inf)
         return q
 
+    def prepare(self) -> None:
+        """Compile now, so that a clock can leave that out."""
+        self._sweeper.sweep(self._gamma, True, 0, self._tolerance)
+
     def sweep(self, most: int = 1) -> int:
         """Make up to `most` sweeps of one kind, and return how many."""
         was_settled = self._settled
@@ -81,8 +103,9 @@ class Planner:
             evaluated = was_settled or self._evaluations >= self._round_length
             self.improved = evaluated and not self.improved
             most = 1 if self.improved else min(most, self._round_length - self._evaluations)
-        most = min(most, MOST_SWEEPS - self.sweeps)
-        swept = self._sweeper.sweep(self._gamma, self.improved, most, self._tolerance)
+        most = min(most, self.most_sweeps - self.sweeps)
+        history = self._history[self.sweeps :]
+        swept = self._sweeper.sweep(self._gamma, self.improved, most, self._tolerance, history)
         sweeps, self.change, self.switched, self._settled = swept
         self.sweeps += sweeps
         if self.method is POLICY_ITERATION:

@@ -13,6 +13,7 @@ from qtui.worlds.model import Model
 
 # Less than this share of a value is rounding, and no reason to change an action.
 _CLEARLY_BETTER = 1e-12
+_NO_HISTORY = np.zeros((0, 2))
 
 
 class Tolerance(NamedTuple):
@@ -49,9 +50,18 @@ class Sweeper:
     def start_value(self) -> float:
         return self._model.at_the_start(self.values)
 
-    def sweep(self, gamma: float, improve: bool, most: int, tolerance: Tolerance) -> Swept:
+    def sweep(
+        self,
+        gamma: float,
+        improve: bool,
+        most: int,
+        tolerance: Tolerance,
+        history: Table = _NO_HISTORY,
+    ) -> Swept:
+        """Each sweep fills a row of `history`, if it has any: largest change, and start value."""
+        starts = self._model.starts, self._model.start_chances
         arrays = self.q, self.values, self._fresh_values, self.policy, self.states
-        arguments = self._backups, *arrays, gamma, improve, most, *tolerance
+        arguments = self._backups, *arrays, gamma, improve, most, *tolerance, *starts, history
         return Swept(*SWEEP.choose(self._mode, *arguments)(*arguments))
 
 
@@ -67,7 +77,16 @@ class RowSweeper:
     def start_value(self) -> float:
         return self._inner.start_value
 
-    def sweep(self, gamma: float, improve: bool, most: int, tolerance: Tolerance) -> Swept:
+    def sweep(
+        self,
+        gamma: float,
+        improve: bool,
+        most: int,
+        tolerance: Tolerance,
+        history: Table = _NO_HISTORY,
+    ) -> Swept:
+        if not most:
+            return self._inner.sweep(gamma, improve, 0, tolerance)
         inner, values, switched = self._inner, self._inner.values[:-1], 0
         before = values.copy()
         inner.sweep(gamma, True, 1, tolerance)
@@ -78,6 +97,7 @@ class RowSweeper:
             self.policy[better], switched = self.q[better].argmax(axis=1), int(better.sum())
         values[:] = inner.q[inner.states, self.policy[self._model.rows]]
         change = float(np.abs(values - before).max())
+        history[:1] = change, self.start_value
         grows = (np.abs(values) * (1 - tolerance.growth) > np.abs(before)).any()
         return Swept(1, change, switched, change <= tolerance.change and not grows)
 
@@ -99,6 +119,9 @@ def _sweep(
     most: int,
     tolerance: float,
     growth: float,
+    starts: Numbers,
+    start_chances: Table,
+    history: Table,
 ) -> tuple[int, float, int, bool]:
     """Synchronous sweeps over `states`, until their values have settled.
 
@@ -126,6 +149,11 @@ def _sweep(
             if settled and abs(fresh_values[state]) * (1 - growth) > abs(values[state]):
                 settled = False
             values[state] = fresh_values[state]
+        if sweeps <= len(history):
+            start_value = 0.0
+            for k in range(len(starts)):
+                start_value += start_chances[k] * values[starts[k]]
+            history[sweeps - 1, 0], history[sweeps - 1, 1] = change, start_value
     return sweeps, change, switched, settled
 
 

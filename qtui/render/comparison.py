@@ -8,6 +8,7 @@ from qtui.experiments.summary import Summary
 from qtui.render.canvas import Canvas, shorten
 from qtui.render.chart import Line, draw_chart, limits_from_zero
 from qtui.text import fit
+from qtui.training.history import CurveName
 
 _MOST_CURVES, _MOST_BANDS = 8, 5
 
@@ -17,13 +18,15 @@ def tag_of(index: int) -> str:
     return string.ascii_letters.swapcase()[index % len(string.ascii_letters)]
 
 
-def draw_bands(canvas: Canvas, summary: Summary, name: str, chosen: int | None = None) -> None:
+def draw_bands(
+    canvas: Canvas, summary: Summary, name: CurveName, chosen: int | None = None
+) -> None:
     """Of many variants, the best few and the chosen one. That is drawn on top."""
     variants = summary.variants
     started = [index for index, result in enumerate(variants) if result.trials]
     ranked = sorted(started, key=lambda index: (index == chosen, variants[index].mean))
     bands = {index: variants[index].band(name) for index in ranked[-_MOST_CURVES:]}
-    best = None if name == "steps" else summary.best
+    best = None if name == CurveName.STEPS else summary.best
     lines, ends, span = [], [] if best is None else [best], 1
     for index, band in bands.items():
         edges = (band.low, band.high) if index in ranked[-_MOST_BANDS:] else None

@@ -12,14 +12,12 @@ from matplotlib.figure import Figure
 from qtui.analysis.table_view import TableView
 from qtui.config.settings import Settings
 from qtui.experiments.summary import CURVES, Summary
-from qtui.jit import default_mode
 from qtui.planning.planner import Planner
 from qtui.render.policy_figure import draw_policy, ink_on
-from qtui.slices import finish
 from qtui.text import brief
 from qtui.training import history
+from qtui.training.history import CurveName
 from qtui.training.run import Run
-from qtui.training.scoring import scoring
 
 # Okabe and Ito's colours, which stay apart with any kind of colour blindness.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000", "#999999")
@@ -30,15 +28,33 @@ _STYLE: dict[Any, Any] = {
     "axes.titlesize": 11,
     "font.size": 9.5,
     "legend.frameon": False,
+    "savefig.dpi": 170,
     "svg.fonttype": "none",
     "text.parse_math": False,  # users' labels stay text
 }
 
 
-def run_figure(run: Run, suffix: str) -> bytes:
+class StyledFigure(Figure):
+    """matplotlib reads much of a style only as it draws, so this one carries its own."""
+
+    def draw(self, renderer: Any) -> None:
+        with matplotlib.rc_context(_STYLE):
+            super().draw(renderer)
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with matplotlib.rc_context(_STYLE):
+            super().savefig(*arguments, **options)
+
+    def _repr_png_(self) -> bytes:
+        """Jupyter shows a plain `Figure` only once pyplot has been used."""
+        self.savefig(buffer := io.BytesIO(), format="png", dpi=100)
+        return buffer.getvalue()
+
+
+def run_figure(run: Run) -> Figure:
     """A table that was planned or imported has no curves to go with it."""
     with matplotlib.rc_context(_STYLE):
-        figure = Figure((11 if run.episodes else 6, 5), layout="constrained")
+        figure = StyledFigure((11 if run.episodes else 6, 5), layout="constrained")
         layout: Any = [["map", "score"], ["map", "reward"]] if run.episodes else [["map"]]
         axes = figure.subplot_mosaic(layout)
         draw_policy(figure, axes["map"], TableView.of_run(run))
@@ -51,19 +67,14 @@ def run_figure(run: Run, suffix: str) -> bytes:
             _draw_scores(axes["score"], run, f"Score of the greedy policy: {result}")
             _draw_rewards(axes["reward"], run)
         figure.suptitle(f"{run.world.title} · {about}", weight="bold")
-        return _rendered(figure, suffix)
+        return figure
 
 
-def plan_figure(settings: Settings, planner: Planner, suffix: str) -> bytes:
-    world, mode, changes, values = settings.world, default_mode(), [], []
-    again = Planner(world, settings, planner.method, mode)
-    while again.sweeps < planner.sweeps:
-        again.sweep()
-        changes.append(again.change or np.nan)
-        values.append(again.start_value)
-    score = finish(scoring(world, planner.policy, 0, mode)).value
+def plan_figure(settings: Settings, planner: Planner, score: float) -> Figure:
+    world, values = settings.world, planner.start_values
+    changes = np.where(planner.changes > 0, planner.changes, np.nan)  # a log scale has no 0
     with matplotlib.rc_context(_STYLE):
-        figure = Figure((11, 5), layout="constrained")
+        figure = StyledFigure((11, 5), layout="constrained")
         axes = figure.subplot_mosaic([["map", "value"], ["map", "change"]])
         about = f"gamma {settings.gamma:g} · {planner.sweeps:,} sweeps · score {brief(score, 4)}"
         figure.suptitle(f"{world.title} · {planner.method} · {about}", weight="bold")
@@ -77,7 +88,7 @@ def plan_figure(settings: Settings, planner: Planner, suffix: str) -> bytes:
         for name, title in (("value", "Value of the start"), ("change", "Largest change")):
             _finish_curve(axes[name], title, None)
             axes[name].set_xlabel("sweep")
-        return _rendered(figure, suffix)
+        return figure
 
 
 def _draw_scores(axes: Axes, run: Run, title: str) -> None:
@@ -94,28 +105,28 @@ def _draw_rewards(axes: Axes, run: Run) -> None:
     rewards = means[:, history.REWARD]
     axes.plot(ends, rewards, color=_COLOURS[1], alpha=0.25, linewidth=0.8)
     axes.plot(ends, history.smoothed(rewards), color=_COLOURS[1])
-    _finish_curve(axes, CURVES["reward"], None)
+    _finish_curve(axes, CURVES[CurveName.REWARD], None)
 
 
-def comparison_figure(summary: Summary, suffix: str) -> bytes:
+def comparison_figure(summary: Summary) -> Figure:
     with matplotlib.rc_context(_STYLE):
         panels = 2 + summary.experiment.is_a_grid
         shown = [result for result in summary.variants if result.trials][:40]
         columns = min(
             max(len(shown), 1), 130 // (8 + max((len(s.label) for s in shown), default=0)) or 1
         )
-        figure = Figure(
+        figure = StyledFigure(
             (4.2 * panels + 2, 4.4 + 0.22 * (len(shown) // columns)), layout="constrained"
         )
         axes = figure.subplots(1, panels)
         verdict = textwrap.fill(summary.verdict.text, 120)
         figure.suptitle(f"{summary.title}\n{verdict}", fontsize=11)
-        for plot, name in zip(axes, ("score", "reward"), strict=False):
+        for plot, name in zip(axes, (CurveName.SCORE, CurveName.REWARD), strict=False):
             for index, result in enumerate(shown):
                 band, colour = result.band(name), _COLOURS[index % len(_COLOURS)]
                 dashes = ("-", "--", ":", "-.")[index // len(_COLOURS) % 4]
                 plot.plot(band.episodes, band.mean, dashes, color=colour, label=result.label)
-                if name == "score" and result.worst is not None:
+                if name is CurveName.SCORE and result.worst is not None:
                     plot.plot(band.episodes[-1], result.worst, "x", color=colour, clip_on=False)
                 plot.fill_between(
                     band.episodes,
@@ -134,7 +145,7 @@ def comparison_figure(summary: Summary, suffix: str) -> bytes:
         )
         if summary.experiment.is_a_grid:
             _draw_heat(figure, axes[2], summary)
-        return _rendered(figure, suffix)
+        return figure
 
 
 def _finish_curve(axes: Axes, title: str, best: float | None) -> None:
@@ -161,8 +172,3 @@ def _draw_heat(figure: Figure, axes: Axes, summary: Summary) -> None:
     for (row, column), mean in np.ndenumerate(heat):
         if np.isfinite(mean) and len(across.values) <= 8:
             axes.text(column, row, brief(mean), ha="center", va="center", color=ink_on(image, mean))
-
-
-def _rendered(figure: Figure, suffix: str) -> bytes:
-    figure.savefig(buffer := io.BytesIO(), format=suffix[1:], dpi=170)
-    return buffer.getvalue()

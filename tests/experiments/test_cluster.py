@@ -64,7 +64,7 @@ def write_shop(tmp_path, monkeypatch):
 
 
 def scores(comparison):
-    return [variant["scores"] for variant in comparison.summary().as_dict()["variants"]]
+    return [variant["scores"] for variant in comparison.summary().to_dict()["variants"]]
 
 
 def test_only_the_users_own_modules_are_packed(write_shop):

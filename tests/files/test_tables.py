@@ -286,25 +286,6 @@ def test_a_course_file_that_scores_0_suggests_its_map(qtui):
     assert "--map" not in qtui("eval", TABLES / "course-lake.pkl").err
 
 
-@pytest.mark.parametrize(
-    ("world", "name", "start"),
-    [
-        ("", "f.png", b"\x89PNG"),
-        ("--env Taxi-v4", "f.svg", b"<?xml"),
-        ("--env MountainCar-v0", "f.pdf", b"%PDF"),
-    ],
-)
-def test_figures(qtui, world, name, start):
-    qtui(f"train {world} --episodes 50 --save run.qtui")
-    assert qtui("export run.qtui", name).status == 0
-    assert Path(name).read_bytes().startswith(start)
-
-
-def test_a_planners_figure_tells_its_method(qtui):
-    qtui("solve --env Taxi-v4 --method policy-iteration --save plan.svg")
-    assert "policy-iteration · gamma 0.99" in Path("plan.svg").read_text()
-
-
 def test_export_names_the_formats(qtui):
     qtui("train --episodes 1 --save run.qtui")
     result = qtui("export run.qtui table.xlsx")

@@ -7,7 +7,7 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from qtui.api.export import export_comparison
+from qtui.api.compare import ComparisonResult
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
 from qtui.experiments.compare import Comparison
@@ -115,7 +115,7 @@ class Comparing(Overlay[Settings], inherit_bindings=False):
         async def write(path: Path) -> None:
             if not (summary := self.results.summary) or not summary.trials:
                 raise QtuiError("No run has finished yet.")
-            await asyncio.to_thread(export_comparison, summary, path)
+            await asyncio.to_thread(ComparisonResult.of(summary).save, path)
             self._say(f"Wrote {path}.")
 
         offered = {

@@ -1,0 +1,135 @@
+"""`qtui.compare`: variants on many seeds, and which is ahead."""
+
+import json
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from qtui.api.export import FIGURES, as_path, check_format, csv_bytes, write, write_figure
+from qtui.api.result import Description, Result, tell
+from qtui.config.settings import Settings
+from qtui.errors import QtuiError
+from qtui.experiments.compare import Comparison
+from qtui.experiments.summary import Summary
+from qtui.experiments.variants import make_experiment, make_varied
+from qtui.settings import Setting
+from qtui.text import counted
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+JOBS = Setting("jobs", 1, "Runs at once. Default: one a core.", low=1, high=1024)
+_COLUMNS = ("seed", "score", "best", "episodes_to_mark", "late_reward", "steps", "seconds")
+
+
+@dataclass(frozen=True, repr=False)
+class ComparisonResult(Result, Summary):
+    """The `variants`, each with its trials, and the `verdict`."""
+
+    interrupted: bool = False
+    failure: str = ""
+    """What ended it early, such as the loss of a cluster."""
+
+    @classmethod
+    def of(
+        cls, summary: Summary, interrupted: bool = False, failure: str = ""
+    ) -> "ComparisonResult":
+        return cls(summary.experiment, summary.variants, summary.seconds, interrupted, failure)
+
+    @property
+    def progress(self) -> str:
+        size = self.experiment.seeds * len(self.variants)
+        return f"Stopped after {self.trials:,} of {counted(size, 'run')}."
+
+    @property
+    def problems(self) -> list[str]:
+        ended = [f"{self.failure} {self.progress}"] if self.failure else []
+        return ended + [f"{v.label} failed: {v.error}" for v in self.variants if v.error]
+
+    def table(self, width: float = math.inf) -> list[list[str]]:
+        """Headings and a row for each variant, in as many columns as fit."""
+        columns, headings = self.columns(width, gap=2), self.headings
+        rows = [["variant", *(headings[c] for c in columns)]]
+        for result in self.variants:
+            cells = result.cells() or ["failed" if result.error else "–", *[""] * len(headings)]
+            rows.append([result.label, *(cells[c] for c in columns)])
+        return rows
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """A row for each variant and seed (.csv), everything (.json), or the figure (.png...)."""
+        path = as_path(path)
+        suffix = check_format(path, (".csv", ".json", *FIGURES))
+        if suffix in FIGURES:
+            write_figure(self.figure(), path)
+        elif suffix == ".csv":
+            self.save_csv(path)
+        else:
+            write(path, json.dumps(self.to_dict()).encode())
+
+    def save_csv(self, path: Path) -> None:
+        write(path, csv_bytes(self._trial_rows()))
+
+    def figure(self) -> "Figure":
+        """Scores and rewards with 95% bands, and a heat map if two numbers vary."""
+        from qtui.render.figures import comparison_figure
+
+        return comparison_figure(self)
+
+    def _trial_rows(self) -> Iterator[list[Any]]:
+        varied = [each for each in self.experiment.varied if each.name != "preset"]
+        yield ["variant", *(each.name for each in varied), *_COLUMNS]
+        for variant, result in zip(self.experiment.variants, self.variants, strict=True):
+            values = [each.show(variant.choices[each.name]) for each in varied]
+            for trial in result.trials:
+                needed = trial.episodes_to(result.target_score)
+                scores = trial.score, result.best, int(needed) if needed < math.inf else None
+                effort = trial.steps, round(trial.seconds, 6)
+                yield [result.label, *values, trial.seed, *scores, trial.late_reward, *effort]
+
+    def _describe(self) -> Description:
+        lines = [self.verdict.text, *[self.progress] * self.interrupted, *self.problems]
+        return Description(self.title, lines, self.table())
+
+
+def compare(
+    settings: Settings | None = None,
+    vary: Mapping[str, Iterable[Any]] | None = None,
+    seeds: int | None = None,
+    *,
+    preset: str | None = None,
+    jobs: int | None = None,
+    cluster: str | None = None,
+) -> ComparisonResult:
+    """Train every combination in `vary`, such as {"alpha": [0.1, 0.5]}, on 32 seeds or `seeds`.
+
+    `preset` may list variants of its own. Ctrl+C returns the runs that have finished.
+    """
+    if not isinstance(vary, Mapping | None):
+        raise QtuiError(f'vary is a dict, such as {{"alpha": [0.1, 0.5]}}; not {vary!r}.')
+    choices = {**(settings.chosen if settings else {}), **({"preset": preset} if preset else {})}
+    varied = [make_varied(name, values) for name, values in (vary or {}).items()]
+    comparison = Comparison(make_experiment(choices, varied, seeds))
+    result = carry_out(comparison, None if jobs is None else JOBS.parse(jobs), cluster)
+    tell(*[f"{result.progress} Those are kept."] * result.interrupted, *result.problems)
+    return result
+
+
+def carry_out(
+    comparison: Comparison,
+    jobs: int | None,
+    cluster: str | None,
+    on_progress: Callable[[int], None] = lambda _: None,
+) -> ComparisonResult:
+    """Whatever has finished is returned, however it ends."""
+    try:
+        comparison.run(jobs, cluster, on_progress)
+    except KeyboardInterrupt:
+        return ComparisonResult.of(comparison.summary(), interrupted=True)
+    except QtuiError as error:
+        if not comparison.finished:
+            raise
+        return ComparisonResult.of(comparison.summary(), failure=str(error))
+    return ComparisonResult.of(comparison.summary())

@@ -1,0 +1,81 @@
+"""What results share: how they print, and how a table goes into JSON."""
+
+import html
+import sys
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from qtui.arrays import Indices, Table, masked
+from qtui.text import brief
+from qtui.training.scoring import Score
+from qtui.worlds import World
+
+
+class Description(NamedTuple):
+    title: str
+    lines: Sequence[str]
+    table: Sequence[Sequence[str]] = ()
+    """Headings, then rows of the same length. It stands between the title and the lines."""
+
+
+class Result:
+    """Prints as text at a prompt, and as HTML in a notebook."""
+
+    def _describe(self) -> Description:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        title, lines, table = self._describe()
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        rows = [
+            "  ".join([label.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip()
+            for label, *cells in table
+        ]
+        return "\n".join([title, *rows, *lines])
+
+    def _repr_html_(self) -> str:
+        title, lines, table = self._describe()
+        rows = "".join(
+            f"<tr>{''.join(_element('td' if index else 'th', cell) for cell in row)}</tr>"
+            for index, row in enumerate(table)
+        )
+        parts = [_element("strong", title), f"<table>{rows}</table>" if rows else ""]
+        return "".join([*parts, *(_element("div", line) for line in lines)])
+
+
+def _element(tag: str, text: str) -> str:
+    return f"<{tag}>{html.escape(text)}</{tag}>"
+
+
+def tell(*messages: str) -> None:
+    for message in messages:
+        print(f"qtui: {message}", file=sys.stderr)
+
+
+def score_line(score: Score, best: float | None, episodes: int) -> str:
+    if not score.exact:
+        basis = f"an estimate, from {episodes:,} episodes"
+        return f"Score {brief(score.value, 4)} ± {brief(score.margin, 2)} ({basis})"
+    if best is None:
+        return f"Score {score.value:.6f}, exactly"
+    share = f" ({score.value / best:.1%})" if best > 0 and score.value >= 0 else ""
+    return f"Score {score.value:.6f}, exactly; the best possible is {best:.6f}{share}"
+
+
+def table_json(world: World, q: Table, policy: Indices, values: Table) -> dict[str, Any]:
+    return {
+        "states": [world.describe(state) for state in range(len(q))],
+        "actions": [action.name for action in world.actions],
+        "policy": policy.tolist(),
+        "values": _with_nulls(values),
+        "q": _with_nulls(masked(q, world.allowed)),
+    }
+
+
+def _with_nulls(array: Table) -> Any:
+    """JSON has no infinity and no NaN."""
+    cells = array.astype(object)
+    cells[~np.isfinite(array)] = None
+    return cells.tolist()

@@ -1,0 +1,117 @@
+"""`qtui.Run`: a run that can also save, draw and describe itself."""
+
+from collections.abc import Callable
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from qtui.agents.base import Holds
+from qtui.analysis.diagnose import Finding, diagnosing
+from qtui.analysis.report import Period, Report
+from qtui.api.export import as_path, export_run
+from qtui.api.result import Description, Result, score_line, table_json, tell
+from qtui.arrays import Table, masked
+from qtui.errors import QtuiError
+from qtui.settings import shared
+from qtui.slices import finish
+from qtui.text import counted
+from qtui.training import history, run
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Run(Result, run.Run):
+    """One agent learning one world. A seed fixes the result, however it is paused or saved."""
+
+    _report: Report | None = None
+
+    def train(
+        self, episodes: int | None = None, watch: Callable[[Self], None] | None = None
+    ) -> Self:
+        """Train until so many episodes are done in all; by default, the setting `episodes`.
+
+        `watch` is called every few milliseconds. Ctrl+C returns the run as far as it has come.
+        """
+        try:
+            self.train_or_raise(episodes, watch)
+        except KeyboardInterrupt:
+            tell(f"Stopped at episode {self.episodes:,}. The run is kept: train() goes on.")
+        return self
+
+    def train_or_raise(
+        self, episodes: int | None = None, watch: Callable[[Self], None] | None = None
+    ) -> None:
+        """Like `train`, but Ctrl+C raises KeyboardInterrupt, and so ends a loop over runs."""
+        until = self.settings[shared.EPISODES] if episodes is None else episodes
+        report = Report(self.settings, self.episodes, until)
+
+        def after_slice(_: Self) -> None:
+            if new := self.episodes - report.done:
+                report.add(self.recent(new)[:, history.REWARD])
+                self._report = report
+            if watch:
+                watch(self)
+
+        super().train(until, after_slice)
+
+    @property
+    def title(self) -> str:
+        return f"{self.world.title} · {self.settings.method.name} · seed {self.settings.seed}"
+
+    @property
+    def values(self) -> Table:
+        """Each state's highest Q, and 0 at an ending. NaN if the table holds no values."""
+        if self.settings.method.holds is not Holds.VALUES:
+            return np.full(len(self.q), np.nan)
+        return np.where(self.world.playable, masked(self.q, self.allowed).max(axis=1), 0.0)
+
+    @property
+    def report(self) -> list[Period]:
+        """The rewards of the latest call of `train`, period by period."""
+        return self._report.periods if self._report else []
+
+    def diagnosis(self) -> list[Finding]:
+        """Why it is not doing well, the likeliest cause first."""
+        return finish(diagnosing(self, self.score().value, self.best()))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """The run (.qtui), its table (.npy, .csv, .pkl), settings (.toml) or figure (.png...)."""
+        tell(*export_run(self, as_path(path)))
+
+    def figure(self) -> "Figure":
+        """The policy, the score curve and the rewards, as a matplotlib figure."""
+        from qtui.render.figures import run_figure
+
+        return run_figure(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `qtui train --json` prints."""
+        score = self.score()
+        return {
+            "settings": self.settings.as_dict(),
+            "episodes": self.episodes,
+            "steps": self.steps,
+            "seconds": self.seconds,
+            "score": score.value,
+            "exact": score.exact,
+            "interval": [score.value - score.margin, score.value + score.margin],
+            "best": self.best(),
+            "diagnosis": [str(finding) for finding in self.diagnosis()],
+            "prefill_steps": self.warm_up_steps,
+            "report": [period.as_dict() for period in self.report],
+            **table_json(self.world, self.q, self.policy, self.values),
+        }
+
+    def verdict(self) -> list[str]:
+        """The score and any diagnosis, in words."""
+        score = score_line(self.score(), self.best(), self.world.score_episodes)
+        return [score, *(f"! {finding}" for finding in self.diagnosis())]
+
+    def _describe(self) -> Description:
+        done = f"{counted(self.episodes, 'episode')}, {counted(self.steps, 'step')}"
+        try:
+            return Description(self.title, [done, *self.verdict()])
+        except QtuiError as error:  # the user's environment fails while it is played
+            return Description(self.title, [done, f"No score. {error}"])

@@ -1,0 +1,185 @@
+"""`qtui.solve`: the optimal table, by planning."""
+
+from os import PathLike
+from pathlib import Path
+from time import perf_counter
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from qtui.api.export import FIGURES, as_path, export_run, run_format, write_figure
+from qtui.api.result import Description, Result, score_line, table_json, tell
+from qtui.arrays import Indices, Table
+from qtui.config.registry import WORLD_SETTINGS
+from qtui.config.settings import Settings
+from qtui.files.tables import checked
+from qtui.jit import Mode, default_mode
+from qtui.planning.planner import (
+    MOST_SWEEPS,
+    PLANNERS,
+    POLICY_ITERATION,
+    PROBLEM,
+    TOLERANCE,
+    VALUE_ITERATION,
+    Planner,
+    PlanningMethod,
+)
+from qtui.settings import Setting
+from qtui.slices import deferred_interrupts, finish
+from qtui.text import brief, counted
+from qtui.training.run import Run
+from qtui.training.scoring import Score, finding_best, near_best, scoring
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+METHOD = Setting("method", str(VALUE_ITERATION), "How to plan.", choices=[*map(str, PLANNERS)])
+SWEEPS = Setting("sweeps", MOST_SWEEPS, "Stop after so many sweeps.", low=1, high=MOST_SWEEPS)
+
+
+def settings_used() -> tuple[str, ...]:
+    return *WORLD_SETTINGS, *(setting.name for setting in (*PROBLEM, TOLERANCE))
+
+
+def solve(
+    settings: Settings | None = None, method: str = METHOD.default, sweeps: int | None = None
+) -> "Solution":
+    """Plan by "value-iteration" or "policy-iteration", until the values settle or for `sweeps`.
+
+    Ctrl+C returns the solution as far as it has come.
+    """
+    solution = Solution(settings or Settings(), method, sweeps)
+    try:
+        solution.plan()
+    except KeyboardInterrupt:
+        tell(f"Stopped after {counted(solution.sweeps, 'sweep')}. The table so far is kept.")
+    return solution
+
+
+class Solution(Result):
+    """A planned table, with the history of the sweeps that made it."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        method: str,
+        sweeps: int | str | None = None,
+        mode: Mode | None = None,
+    ) -> None:
+        self.settings, self.world, self._mode = settings, settings.world, mode or default_mode()
+        self.method = PlanningMethod(METHOD.parse(method))
+        most = SWEEPS.parse(SWEEPS.default if sweeps is None else sweeps)
+        self.planner = Planner(self.world, settings, self.method, self._mode, most)
+        self.seconds = 0.0
+        self._scores: dict[int, Score] = {}
+
+    def plan(self) -> None:
+        """Sweep to the end. After Ctrl+C the solution is whole, and this can go on."""
+        self.planner.prepare()
+        started = perf_counter() - self.seconds
+        with deferred_interrupts() as allow_interrupt:
+            for _ in self.planner.solving():
+                self.seconds = perf_counter() - started
+                allow_interrupt()
+
+    @property
+    def q(self) -> Table:
+        """An action that is not allowed has minus infinity."""
+        return self.planner.table()
+
+    @property
+    def policy(self) -> Indices:
+        return self.planner.policy.copy()
+
+    @property
+    def values(self) -> Table:
+        values = self.planner.q[np.arange(len(self.planner.q)), self.planner.policy]
+        return np.where(self.world.playable, values, 0.0)
+
+    @property
+    def sweeps(self) -> int:
+        return self.planner.sweeps
+
+    @property
+    def converged(self) -> bool:
+        return self.planner.converged
+
+    @property
+    def history(self) -> list[dict[str, float]]:
+        """For each sweep: its number, its largest change, and what the start was then worth."""
+        pairs = zip(self.planner.changes.tolist(), self.planner.start_values.tolist(), strict=True)
+        return [
+            {"sweep": sweep, "change": change, "start_value": value}
+            for sweep, (change, value) in enumerate(pairs, 1)
+        ]
+
+    @property
+    def title(self) -> str:
+        return f"{self.world.title} · {self.method} · gamma {brief(self.settings.gamma, 6)}"
+
+    def score(self) -> Score:
+        """How good the policy is, undiscounted and within the step limit."""
+        if self.sweeps not in self._scores:
+            self._scores = {self.sweeps: finish(scoring(self.world, self.policy, 0, self._mode))}
+        return self._scores[self.sweeps]
+
+    def best(self) -> float | None:
+        return finish(finding_best(self.world, self._mode))
+
+    def notices(self) -> list[str]:
+        """Why the score may be less than the user expects."""
+        if not self.converged:
+            cure = " Try a gamma below 1." if self.sweeps == MOST_SWEEPS else ""
+            return [f"The values had not settled after {counted(self.sweeps, 'sweep')}.{cure}"]
+        gamma, best = self.settings.gamma, self.best()
+        if best is None or self.score().value >= near_best(best) or gamma == 1:
+            return []
+        return [
+            f"This table is optimal for gamma {brief(gamma, 6)}, which discounts distant rewards. "
+            "The score does not: try a gamma nearer 1."
+        ]
+
+    def verdict(self) -> list[str]:
+        """The work done and the score, in words."""
+        effort = counted(self.sweeps, "sweep")
+        if self.method is POLICY_ITERATION:
+            effort += f" in {counted(self.planner.rounds, 'round')}"
+        worth = f"the start is worth {self.planner.start_value:.6f}"
+        score = score_line(self.score(), self.best(), self.world.score_episodes)
+        return [f"{effort}, {brief(self.seconds, 2)} s; {worth}", score]
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """In any of the formats of `Run.save`."""
+        tell(*self.export(as_path(path)))
+
+    def export(self, path: Path) -> list[str]:
+        """Returns what the user should know about the file."""
+        if run_format(path) not in FIGURES:
+            return export_run(Run.from_table(self.settings, checked(self.q, self.world)), path)
+        write_figure(self.figure(), path)
+        return []
+
+    def figure(self) -> "Figure":
+        """The policy, and how the values converged, as a matplotlib figure."""
+        from qtui.render.figures import plan_figure
+
+        return plan_figure(self.settings, self.planner, self.score().value)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `qtui solve --json` prints."""
+        return {
+            "settings": {k: v for k, v in self.settings.as_dict().items() if k in settings_used()},
+            "method": str(self.method),
+            "score": self.score().value,
+            "best": self.best(),
+            "start_value": self.planner.start_value,
+            "sweeps": self.sweeps,
+            "rounds": self.planner.rounds,
+            "converged": self.converged,
+            "seconds": self.seconds,
+            "history": self.history,
+            **table_json(self.world, self.q, self.policy, self.values),
+        }
+
+    def _describe(self) -> Description:
+        return Description(self.title, [*self.verdict(), *self.notices()])
