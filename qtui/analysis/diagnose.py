@@ -87,7 +87,7 @@ def diagnose_world(run: Run, best: float | None) -> Finding | None:
         detail = f"Every route slides past holes. {run.world.how_to_ease}".strip()
         return Finding(cause, "turn slippery off", {"slippery": False}, detail)
     longer = _more_steps(run, usual_steps)
-    detail = f"The limit of {counted(steps, 'step')} cuts episodes off too soon."
+    detail = f"The step limit of {steps:,} cuts episodes off too soon."
     return Finding(cause, f"allow {longer:,} steps", {"max_steps": longer}, detail)
 
 
@@ -192,8 +192,7 @@ def _policy_flips(case: Case) -> Finding | None:
     run, scores = case.run, np.array(case.run.curve.values[-12:])
     if run.rates.alpha < 0.3 or run.rates.alpha <= case.usual[shared.ALPHA]:
         return None
-    is_random = not run.world.exact or run.world.model.is_random
-    if not is_random:
+    if run.world.exact and not run.world.model.is_random:
         return None
     if (np.diff(scores) < -0.1 * np.abs(scores).max(initial=1e-9)).sum() < 2:
         return None

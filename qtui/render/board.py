@@ -61,6 +61,7 @@ class Board:
         width, height = placing.width, placing.height
         layout = self.world.layout
         gap_y = int(height >= 4 or (height == 3 and not shows_every_action(width, height)))
+        gap_y |= height > 1 and any(first[0] != second[0] for first, second in layout.walls)
         gap_x = 1 if gap_y or (layout.walls and width > 1) else 0
         size = width - gap_x, height - gap_y
         for (row, column), tile in self._tiles(placing.states, canvas.palette, size, gap_y):
@@ -137,10 +138,10 @@ class Board:
                 ink, arrows = palette.muted, UNVISITED
             if has_sides and number is not None:
                 around = tuple(zip(glyphs, layer.by_action[state].tolist(), strict=True))
-            marks = costly, state == self.cursor, state == agent_path.state, state in path
+            flags = costly, state == self.cursor, state == agent_path.state, state in path
             sign = terrain.sign if terrain else ""
             badge = layout.landmark(state) + layout.items.get(state, "")
-            tile = Tile(state, paper, ink, arrows, sign, number, around, badge, *marks)
+            tile = Tile(state, paper, ink, arrows, sign, number, around, badge, *flags)
             tiles.append(((row, column), tile))
         return tiles
 
@@ -212,5 +213,5 @@ def _draw_wall(canvas: Canvas, placing: Placing, first: Place, second: Place) ->
     if first[0] == second[0]:
         for line in range(height):
             canvas.put(x + width - 1, y + line, "┃", attrs="bold")
-    elif height > 2:  # a lower tile has no line to spare
+    elif height > 1:
         canvas.put(x, y + height - 1, "━" * (width - 1), attrs="bold")

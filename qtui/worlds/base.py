@@ -82,7 +82,7 @@ class World:
         """The user's choices, with what they gave in other terms turned into settings."""
         return dict(chosen)
 
-    @property
+    @cached_property
     def title(self) -> str:
         return self.env_id
 

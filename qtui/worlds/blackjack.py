@@ -14,7 +14,7 @@ from qtui.worlds.spaces import Axis, Encoder, whole_number_encoder
 
 
 class Blackjack(RegisteredWorld):
-    family = "Blackjack"
+    family = title = "Blackjack"
     ids: ClassVar = {"Blackjack-v1": "hit or stick"}
     score_episodes = 5000  # One hand says very little.
     best_reward = 1.0
@@ -41,10 +41,6 @@ class Blackjack(RegisteredWorld):
             "episodes": 100_000,
             "mark": -0.07,
         }
-
-    @property
-    def title(self) -> str:
-        return "Blackjack"
 
     @cached_property
     def layout(self) -> Layout:

@@ -84,12 +84,11 @@ class CartPole(ControlWorld):
     def defaults(cls, chosen: Values) -> Mapping[str, Any]:
         spec = find_spec(chosen[ENV])
         steps = getattr(chosen, "max_steps", spec.max_episode_steps or 500)
+        # Under Sutton and Barto's reward the score is minus the chance of a fall.
+        pays_for_falling = (spec.kwargs | chosen[ENV_ARG]).get(_PAYS_FOR_FALLING)
         return {
             "max_steps": steps,
-            # Under Sutton and Barto's reward the score is minus the chance of a fall.
-            "mark": -0.05
-            if (spec.kwargs | chosen[ENV_ARG]).get(_PAYS_FOR_FALLING)
-            else 0.95 * steps,
+            "mark": -0.05 if pays_for_falling else 0.95 * steps,
             "buckets": "1x2x6x6",
             "ranges": "2.4,3,0.21,2",
             # A bucket lumps unlike states together, so the table settles only if alpha fades.

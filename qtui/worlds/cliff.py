@@ -28,14 +28,11 @@ class Cliff(GridWorld):
     def __init__(self, values: Values) -> None:
         super().__init__(values)
         self.slippery = values[SLIPPERY]
+        self.title = "CliffWalking, slippery" if self.slippery else "CliffWalking"
 
     @classmethod
     def defaults(cls, chosen: Values) -> Mapping[str, Any]:
         return {"slippery": False, "max_steps": 1000, "episodes": 2000, "mark": -20.0}
-
-    @property
-    def title(self) -> str:
-        return "CliffWalking, slippery" if self.slippery else "CliffWalking"
 
     @property
     def make_args(self) -> dict[str, Any]:

@@ -19,11 +19,8 @@ class ControlWorld(RegisteredWorld):
         self.buckets, self.axes = cut_into_buckets(values, [*self.bounds], [*self.bounds.values()])
         # The compiled copy knows only the standard physics.
         self.through_gymnasium |= bool(self.env_args)
+        self.title = f"{self.family} {'x'.join(map(str, self.shape))}"
         self.check_size("Use fewer buckets.")
-
-    @property
-    def title(self) -> str:
-        return f"{self.family} {'x'.join(map(str, self.shape))}"
 
     @property
     def encoder(self) -> Encoder:

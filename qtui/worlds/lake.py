@@ -56,6 +56,7 @@ class Lake(GridWorld):
         self.tiles = "".join(self.rows)
         self.slippery = values[SLIPPERY]
         self.axes = (Axis("row", len(self.rows)), Axis("column", len(self.rows[0])))
+        self.title = "FrozenLake {}x{}, ".format(*self.shape) + ("dry", "slippery")[self.slippery]
         rewards = self.env_args.get("reward_schedule", [1, 0, 0])
         is_a_list = isinstance(rewards, list | tuple) and len(rewards) == 3
         if not (is_a_list and all(type(r) in (int, float) and abs(r) <= LARGEST for r in rewards)):
@@ -84,10 +85,6 @@ class Lake(GridWorld):
         desc, name = args.get("desc"), args.get("map_name", MAP.default)
         rows = desc.astype(str).tolist() if isinstance(desc, np.ndarray) else desc
         return super().settings_in(args) | {"map": (name or "random:8") if rows is None else rows}
-
-    @property
-    def title(self) -> str:
-        return "FrozenLake {}x{}, {}".format(*self.shape, "slippery" if self.slippery else "dry")
 
     @cached_property
     def layout(self) -> Layout:

@@ -33,8 +33,8 @@ class RegisteredWorld(World):
     def registered(cls, env_id: str) -> dict[str, Any]:
         """What the registration sets. A built-in one's step limit is qtui's to set."""
         spec = find_spec(env_id)
-        limit = None if is_built_in(spec) else spec.max_episode_steps
-        return cls.settings_in(spec.kwargs) | _limit_in({"max_episode_steps": limit})
+        steps = None if is_built_in(spec) else spec.max_episode_steps
+        return cls.settings_in(spec.kwargs) | _step_limit_in({"max_episode_steps": steps})
 
     @classmethod
     def translate(cls, chosen: Mapping[str, Any]) -> dict[str, Any]:
@@ -45,7 +45,7 @@ class RegisteredWorld(World):
             return dict(chosen)
         named = {cls.arguments.get(key) for key in args}
         meant = {k: v for k, v in cls.settings_in(spec.kwargs | args).items() if k in named}
-        return {**chosen, **meant, **_limit_in(args), "env_arg": rest}
+        return {**chosen, **meant, **_step_limit_in(args), "env_arg": rest}
 
     @property
     def make_args(self) -> dict[str, Any]:
@@ -60,9 +60,9 @@ class RegisteredWorld(World):
         return Adapter(self.make_env(), self.encoder, seed, seeds_globals=not is_tidy)
 
 
-def _limit_in(args: Mapping[str, Any]) -> dict[str, Any]:
-    """To Gymnasium, None is the usual limit and -1 is none."""
-    limit = args.get("max_episode_steps")
-    if isinstance(limit, int | float) and (limit == -1 or limit > MAX_STEPS.high):
-        limit = MAX_STEPS.high
-    return {} if limit is None else {"max_steps": limit}
+def _step_limit_in(args: Mapping[str, Any]) -> dict[str, Any]:
+    """To Gymnasium, None is the usual step limit and -1 is none."""
+    steps = args.get("max_episode_steps")
+    if isinstance(steps, int | float) and (steps == -1 or steps > MAX_STEPS.high):
+        steps = MAX_STEPS.high
+    return {} if steps is None else {"max_steps": steps}

@@ -35,14 +35,11 @@ class Taxi(GridWorld):
         # A fickle passenger changes their mind in a way that the table leaves out.
         self.exact = not self.env_args.get("fickle_passenger")
         self.through_gymnasium |= not self.exact
+        self.title = "Taxi, rainy" if self.env_args.get("is_rainy") else "Taxi"
 
     @classmethod
     def defaults(cls, chosen: Values) -> Mapping[str, Any]:
         return {"max_steps": 200, "episodes": 10_000, "mark": 7.5}
-
-    @property
-    def title(self) -> str:
-        return "Taxi, rainy" if self.env_args.get("is_rainy") else "Taxi"
 
     @cached_property
     def layout(self) -> Layout:

@@ -23,14 +23,14 @@ class Status(Part):
     shows_score = False
 
     def draw(self, canvas: Canvas) -> None:
-        snapshot, palette = self.view.snapshot, canvas.palette
+        snapshot, world, palette = self.view.snapshot, self.view.world, canvas.palette
         canvas.fill(palette.raised)
         state = "running" if snapshot.running else "paused"
         # Padded, so that the words before it keep still as the count grows.
         x = canvas.align("right", 0, f"{snapshot.scene.progress:11} ", attrs="bold")
         x -= len(state) + 2
         canvas.put(x, 0, state, palette.good if snapshot.running else palette.accent, attrs="bold")
-        title = f"{self.view.world.title} · {snapshot.scene.title}"
+        title = f"{world.title} · {snapshot.scene.title}"
         extras = ["compiling…" if snapshot.is_compiling else snapshot.speed]
         if self.shows_score:
             extras.insert(0, f"score {score_in_words(snapshot.score, snapshot.best, 14)}")
@@ -40,7 +40,7 @@ class Status(Part):
                 canvas.put(x, 0, extra, palette.muted)
         start = draw_logo(canvas) + 1
         if len(title) > x - start - 1:
-            title = title.replace("FrozenLake", "Lake")
+            title = title.replace(f"{world.family} ", f"{world.layout.title} ", 1)
         canvas.put(start, 0, shorten(title, x - start - 1))
 
 
@@ -59,9 +59,8 @@ class Notes(Part):
             return _wrapped(view.notices, width - 2, palette.bad, palette.key)[:_MOST_NOTE_LINES]
         if view.help:
             lines = _wrapped(view.help[:1], width - 2, palette.bad, None)
-            return [*lines, *((note.text, palette.muted) for note in view.help[1:])][
-                : max(2, len(lines))
-            ]
+            more = [(note.text, palette.muted) for note in view.help[1:]]
+            return [*lines, *more][: max(2, len(lines))]
         first, second = self._explanation()
         return [(first, None), (second, None)]
 
@@ -134,19 +133,13 @@ class Keys(Drawn):
         entries = [((self._spelling(binding), words), binding) for words, binding in firsts.items()]
         last = [entry for entry in entries if entry[1].action in ("app.help", "app.quit")]
         x = end = canvas.width - sum(len(key + words) + 3 for (key, words), _ in last) + 1
-        for group, start, stop in (
-            (last, x, canvas.width + 2),
-            ([e for e in entries if e not in last], 1, end),
-        ):
+        others = [entry for entry in entries if entry not in last]
+        for group, start, stop in (last, x, canvas.width + 2), (others, 1, end):
             x = start
             for (key, words), binding in group:
                 if x + len(key + words) + 3 <= stop:
-                    after = canvas.put(
-                        canvas.put(x, 0, key, palette.key, attrs="bold") + 1,
-                        0,
-                        words,
-                        palette.muted,
-                    )
+                    after = canvas.put(x, 0, key, palette.key, attrs="bold")
+                    after = canvas.put(after + 1, 0, words, palette.muted)
                     spans.append((x, after, binding.key))
                     x = after + 2
         self._spans = tuple(spans)

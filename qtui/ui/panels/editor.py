@@ -25,6 +25,7 @@ from qtui.worlds.lake import Lake
 from qtui.worlds.lake_map import Rows, parse_rows
 
 KEEP, AFRESH, DISCARD = "keep the table", "start again", "discard the edits"
+_FINISH = "Keep the table, or restart"
 
 
 class LakeEditor(Panel):
@@ -34,29 +35,11 @@ class LakeEditor(Panel):
         Binding("space,x", "put('H')", "hole", tooltip="Make a hole, or fill it"),
         Binding("s", "put('S')", "start", tooltip="Move the start here"),
         Binding("g", "put('G')", "goal", tooltip="Move the goal here"),
-        Binding(
-            "enter,escape,i",
-            "finish",
-            "done",
-            key_display="enter",
-            tooltip="Keep the table, or restart",
-        ),
-        Binding(
-            "right_square_bracket",
-            "resize(0, 1)",
-            "width",
-            key_display="[ ]",
-            tooltip="Narrower, wider",
-        ),
-        Binding("left_square_bracket", "resize(0, -1)", show=False),
-        Binding(
-            "plus,equals_sign",
-            "resize(1, 0)",
-            "height",
-            key_display="- +",
-            tooltip="Shorter, taller",
-        ),
-        Binding("minus", "resize(-1, 0)", show=False),
+        Binding("enter,escape,i", "finish", "done", key_display="enter", tooltip=_FINISH),
+        Binding("]", "resize(0, 1)", "width", key_display="[ ]", tooltip="Narrower, wider"),
+        Binding("[", "resize(0, -1)", show=False),
+        Binding("+,=", "resize(1, 0)", "height", key_display="- +", tooltip="Shorter, taller"),
+        Binding("-", "resize(-1, 0)", show=False),
         Binding("r", "randomise", "random", tooltip="A random lake"),
         Binding("u", "undo", "undo", tooltip="Take back an edit"),
         Binding("w", "write", "save", tooltip="Save the map as text"),
@@ -83,8 +66,7 @@ class LakeEditor(Panel):
         return self._drafts[-1]
 
     def notes(self) -> tuple[Notice, ...]:
-        preview = self.view.snapshot.preview
-        best = brief(preview.best, 6) if preview and preview.best is not None else "…"
+        preview, best = self.view.snapshot.preview, self._best(6)
         title = preview.table.world.title if preview else "the lake"
         return (
             Notice(f"Editing {title}. The best possible score is {best}."),
@@ -99,16 +81,14 @@ class LakeEditor(Panel):
         cursor = min(self._tile[0] * world.shape[1] + self._tile[1], world.table_shape[0] - 1)
         origin = self._placing.origin if self._placing else (0, 0)
         plane = plane_through(world, 0, (0, 1))
-        self._placing = Board(layer, plane, cursor=cursor, keep_in_view=cursor, origin=origin).draw(
-            inside
-        )
+        board = Board(layer, plane, cursor=cursor, keep_in_view=cursor, origin=origin)
+        self._placing = board.draw(inside)
         draw_ramp(canvas, 1, canvas.height - 1, layer, canvas.width - 2)
-        draw_tag(
-            canvas,
-            0,
-            f"best {'…' if preview.best is None else brief(preview.best)}",
-            canvas.palette.good,
-        )
+        draw_tag(canvas, 0, f"best {self._best()}", canvas.palette.good)
+
+    def _best(self, *digits: int) -> str:
+        preview = self.view.snapshot.preview
+        return brief(preview.best, *digits) if preview and preview.best is not None else "…"
 
     def objects_to_quitting(self) -> bool:
         """Once, if there are edits that would be lost."""
@@ -141,10 +121,8 @@ class LakeEditor(Panel):
         self._edit(parse_rows, event.text, self.view.tell)
 
     def on_click(self, event: events.Click) -> None:
-        if (
-            self._placing
-            and (state := self._placing.state_at(event.x - 1, event.y - 1)) is not None
-        ):
+        state = self._placing.state_at(event.x - 1, event.y - 1) if self._placing else None
+        if state is not None:
             self._tile = divmod(state, len(self.rows[0]))
             self.action_move(0, 0)
             self.action_put("H")
@@ -161,11 +139,8 @@ class LakeEditor(Panel):
         if self.rows == self._drafts[0]:
             self._close()
             return
-        options = {
-            KEEP: "and watch it adapt to the new lake",
-            AFRESH: "with a fresh table",
-            DISCARD: "",
-        }
+        options = {KEEP: "and watch it adapt to the new lake", AFRESH: "with a fresh table"}
+        options[DISCARD] = ""
         if not self.view.snapshot.settings.method.adopt:
             del options[KEEP]
         hint = "The old run is autosaved, and its curve stays as a ghost. Esc goes on editing."
