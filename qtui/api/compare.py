@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from qtui.api.export import FIGURES, as_path, check_format, csv_bytes, write, write_figure
-from qtui.api.result import Description, Result, tell
+from qtui.api.result import Description, Result, settings_or_default, tell
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
 from qtui.experiments.compare import Comparison
@@ -109,7 +109,7 @@ def compare(
     """
     if not isinstance(vary, Mapping | None):
         raise QtuiError(f'vary is a dict, such as {{"alpha": [0.1, 0.5]}}; not {vary!r}.')
-    choices = {**(settings.chosen if settings else {}), **({"preset": preset} if preset else {})}
+    choices = {**settings_or_default(settings).chosen, **({"preset": preset} if preset else {})}
     varied = [make_varied(name, values) for name, values in (vary or {}).items()]
     comparison = Comparison(make_experiment(choices, varied, seeds))
     result = carry_out(comparison, None if jobs is None else JOBS.parse(jobs), cluster)

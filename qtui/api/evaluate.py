@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from qtui.api.export import as_path
 from qtui.api.load import read_file
-from qtui.api.result import Description, Result, score_line
+from qtui.api.result import Description, Result, score_line, settings_or_default
 from qtui.api.run import Run
 from qtui.api.solve import Solution
 from qtui.arrays import masked
@@ -87,7 +87,7 @@ def evaluate(
 
     One that names its world is graded on that, under any world settings chosen in `settings`.
     """
-    return grade(table, settings.chosen if settings else {}, PLAYED.parse(episodes))
+    return grade(table, settings_or_default(settings).chosen, PLAYED.parse(episodes))
 
 
 def grade(table: Gradable, choices: Mapping[str, Any], episodes: int) -> Grade:

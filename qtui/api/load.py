@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from qtui.api.export import as_path
-from qtui.api.result import tell
+from qtui.api.result import settings_or_default, tell
 from qtui.api.run import Run
 from qtui.config.settings import Settings
 from qtui.files.run_file import is_run_file, load_run
@@ -19,7 +19,7 @@ def load(path: str | PathLike[str], settings: Settings | None = None) -> Run:
 
     A file whose world is in a module opens only if `settings` names the same `env`.
     """
-    found = read_file(as_path(path), settings.chosen if settings else {})
+    found = read_file(as_path(path), settings_or_default(settings).chosen)
     if isinstance(found, Run):
         return found
     run, notices = begin_from(found)
@@ -31,8 +31,12 @@ def read_file(
     path: Path, choices: Mapping[str, Any], mode: Mode | None = None, file_wins: bool = False
 ) -> Run | Imported:
     if is_run_file(path):
-        return load_run(path, choices.get("env"), mode, cls=Run)
+        return open_run(path, choices.get("env"), mode)
     return read_table(path, choices, file_wins)
+
+
+def open_run(path: Path, env: str | None, mode: Mode | None = None) -> Run:
+    return cast(Run, load_run(path, env, mode, cls=Run))
 
 
 def begin_from(table: Imported, mode: Mode | None = None) -> tuple[Run, list[str]]:

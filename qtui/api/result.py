@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from qtui.arrays import Indices, Table, masked
+from qtui.config.settings import Settings
+from qtui.errors import QtuiError
 from qtui.text import brief
 from qtui.training.scoring import Score
 from qtui.worlds import World
@@ -52,6 +54,12 @@ def _element(tag: str, text: str) -> str:
 def tell(*messages: str) -> None:
     for message in messages:
         print(f"qtui: {message}", file=sys.stderr)
+
+
+def settings_or_default(settings: Settings | None) -> Settings:
+    if not isinstance(settings, Settings | None):
+        raise QtuiError(f"Give settings as qtui.Settings(...), not as {type(settings).__name__}.")
+    return settings or Settings()
 
 
 def score_line(score: Score, best: float | None, episodes: int) -> str:

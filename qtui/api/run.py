@@ -104,7 +104,7 @@ class Run(Result, run.Run):
             **table_json(self.world, self.q, self.policy, self.values),
         }
 
-    def verdict(self) -> list[str]:
+    def result_lines(self) -> list[str]:
         """The score and any diagnosis, in words."""
         score = score_line(self.score(), self.best(), self.world.score_episodes)
         return [score, *(f"! {finding}" for finding in self.diagnosis())]
@@ -112,6 +112,6 @@ class Run(Result, run.Run):
     def _describe(self) -> Description:
         done = f"{counted(self.episodes, 'episode')}, {counted(self.steps, 'step')}"
         try:
-            return Description(self.title, [done, *self.verdict()])
+            return Description(self.title, [done, *self.result_lines()])
         except QtuiError as error:  # the user's environment fails while it is played
             return Description(self.title, [done, f"No score. {error}"])

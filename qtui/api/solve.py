@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from qtui.api.export import FIGURES, as_path, export_run, run_format, write_figure
-from qtui.api.result import Description, Result, score_line, table_json, tell
+from qtui.api.result import Description, Result, score_line, settings_or_default, table_json, tell
 from qtui.arrays import Indices, Table
 from qtui.config.registry import WORLD_SETTINGS
 from qtui.config.settings import Settings
@@ -48,7 +48,7 @@ def solve(
 
     Ctrl+C returns the solution as far as it has come.
     """
-    solution = Solution(settings or Settings(), method, sweeps)
+    solution = Solution(settings_or_default(settings), method, sweeps)
     try:
         solution.plan()
     except KeyboardInterrupt:
@@ -139,7 +139,7 @@ class Solution(Result):
             "The score does not: try a gamma nearer 1."
         ]
 
-    def verdict(self) -> list[str]:
+    def result_lines(self) -> list[str]:
         """The work done and the score, in words."""
         effort = counted(self.sweeps, "sweep")
         if self.method is POLICY_ITERATION:
@@ -182,4 +182,4 @@ class Solution(Result):
         }
 
     def _describe(self) -> Description:
-        return Description(self.title, [*self.verdict(), *self.notices()])
+        return Description(self.title, [*self.result_lines(), *self.notices()])

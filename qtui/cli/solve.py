@@ -32,7 +32,7 @@ def solve(method: str, sweeps: str | None, save: Path | None, as_json: bool, **f
     options.tell_unused(flags, settings_used())
     with working("Solving"):
         (solution := Solution(settings, method, sweeps)).plan()
-        verdict = solution.verdict()
+        lines = solution.result_lines()
     for message in solution.notices() + (solution.export(save) if save else []):
         notice(message)
     if as_json:
@@ -42,4 +42,4 @@ def solve(method: str, sweeps: str | None, save: Path | None, as_json: bool, **f
 
     say(solution.title)
     print_policy(TableView.of_planner(solution.world, solution.planner))
-    say("", *verdict)
+    say("", *lines)

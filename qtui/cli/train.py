@@ -7,10 +7,10 @@ import click
 
 from qtui.analysis.table_view import TableView
 from qtui.api.keep import Keeper, is_same_file
+from qtui.api.load import open_run
 from qtui.api.run import Run
 from qtui.cli import options, output
 from qtui.cli.output import say
-from qtui.files.run_file import load_run
 from qtui.settings import shared
 from qtui.text import abbreviate, brief, counted
 from qtui.training.schedule import describe_epsilon
@@ -31,7 +31,7 @@ def train(
     """Train, and print the policy, a curve and the score."""
     options.check_outputs(save, csv, spare=None if is_same_file(save, source) else source)
     if source:
-        run = load_run(source, flags["env"], cls=Run)
+        run = open_run(source, flags["env"])
         run.retune(options.settings_from(flags, run.settings))
     else:
         run = Run(options.settings_from(flags))
@@ -40,7 +40,7 @@ def train(
         with output.progress_bar("Training", run.settings[shared.EPISODES]) as show:
             keeper.train(show)
         with output.working("Scoring"):
-            results = run.to_dict() if as_json else run.verdict()
+            results = run.to_dict() if as_json else run.result_lines()
     if as_json:
         output.print_json(results)
     else:

@@ -19,7 +19,7 @@ from qtui.training.history import CurveName
 from qtui.training.scoring import near_best
 from qtui.worlds.buckets import BUCKETING
 
-CURVES = {
+CURVES: dict[str, str] = {
     CurveName.SCORE: "Score",
     CurveName.REWARD: "Reward in training",
     CurveName.STEPS: "Steps in an episode",
@@ -120,7 +120,7 @@ class VariantResult:
 
     def to_dict(self) -> dict[str, Any]:
         done = bool(self.trials)
-        bands = {str(name): self.band(name)._asdict() for name in CURVES if done}
+        bands = {str(name): self.band(CurveName(name))._asdict() for name in CURVES if done}
         return {
             "label": self.label,
             "settings": self.settings.as_dict() if self.settings else None,
