@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench screenshots reference
+.PHONY: run test lint bench screenshots snapshots reference
 
 run: .venv/installed
 	@$(BIN)/qtui $(ARGS)
@@ -20,6 +20,9 @@ bench: .venv/installed-dev
 
 screenshots: .venv/installed-dev
 	$(BIN)/python -m tests.screenshots
+
+snapshots: .venv/installed-dev
+	QTUI_UPDATE_SNAPSHOTS=1 $(BIN)/pytest -q tests/ui/test_screens.py
 
 reference: .venv/installed-dev
 	$(BIN)/python -m tests.reference

@@ -1,4 +1,4 @@
-"""What every agent must do, in every kind of world."""
+"""What every agent and every world must do. Both lists come from the registry."""
 
 import numpy as np
 import pytest
@@ -6,17 +6,15 @@ import pytest
 from qtui import Run, Settings
 from qtui.agents import METHODS
 from qtui.jit import Mode
+from qtui.slices import finish
+from qtui.training.scoring import rolling_out
+from qtui.worlds import KINDS
 
-WORLDS = {
-    "lake": {},
-    "lake in Gymnasium": {"engine": "gymnasium"},
-    "cliff": {"env": "CliffWalking-v1"},
-    "taxi": {"env": "Taxi-v4"},
-    "blackjack": {"env": "Blackjack-v1"},
-    "cartpole": {"env": "CartPole-v1"},
-    "mountain car": {"env": "MountainCar-v0", "buckets": "6x6"},
-    "foreign": {"env": "tests.envs:Corridor-v0"},
+WORLDS = {env: {"env": env} for kind in KINDS.values() for env in kind.ids} | {
+    "through Gymnasium": {"engine": "gymnasium"},
+    "a user's": {"env": "tests.envs:Corridor-v0"},
 }
+every_world = pytest.mark.parametrize("world", WORLDS)
 every_agent = pytest.mark.parametrize("agent", METHODS)
 
 
@@ -48,7 +46,7 @@ def step_through(run, episodes):
 
 
 @every_agent
-@pytest.mark.parametrize("world", WORLDS)
+@every_world
 def test_every_agent_plays_every_world(agent, world):
     settings = Settings(agent=agent, max_steps=20, **WORLDS[world])
     run = play(Run(settings, mode=Mode.INTERPRETED), 4)
@@ -83,7 +81,7 @@ def test_one_seed_gives_one_table_however_it_is_run(agent):
     assert not np.array_equal(flat_out.q, Run(settings.replace(seed=6)).train(40).q)
 
 
-@pytest.mark.parametrize("world", ["cliff", "taxi", "blackjack", "cartpole", "mountain car"])
+@every_world
 def test_compiling_changes_no_world(world):
     settings = Settings(max_steps=100, **WORLDS[world])
     compiled, interpreted = (Run(settings, mode=mode) for mode in (Mode.COMPILED, Mode.INTERPRETED))
@@ -92,7 +90,7 @@ def test_compiling_changes_no_world(world):
 
 
 @every_agent
-@pytest.mark.parametrize("world", WORLDS)
+@every_world
 def test_no_default_depends_on_the_episodes(agent, world):
     short, long = (Settings(agent=agent, episodes=n, **WORLDS[world]) for n in (10, 10**6))
     assert [setting.name for setting in short.differences(long)] == ["episodes"]
@@ -109,3 +107,26 @@ def test_a_setting_changed_before_the_first_step_is_as_good_as_chosen(agent):
     changed = Run(settings)
     changed.change(**changes)
     assert_same(changed.train(30), Run(settings.replace(**changes)).train(30))
+
+
+@every_world
+def test_a_world_describes_itself(world):
+    world = Settings(**WORLDS[world]).world
+    states, actions = world.table_shape
+    assert world.title and world.playable.any() and actions == len({a.name for a in world.actions})
+    assert len({world.describe(state) for state in range(states)}) == states
+    with world.make_env() as env:
+        assert env.action_space.n == actions and world.playable[world.encoder(env.reset(seed=0)[0])]
+    if world.exact:
+        sums = np.add.reduceat(world.model.chance, world.model.first[:-1])
+        assert sums == pytest.approx(1) and world.model.start_chances.sum() == pytest.approx(1)
+
+
+@every_world
+def test_an_exact_score_is_what_the_environment_pays(world):
+    run = Run(Settings(max_steps=15, **WORLDS[world])).train(200)
+    earned = finish(rolling_out(run.world, run.policy, 300, 1, run.mode, in_gymnasium=True))
+    score = run.score()
+    assert earned.mean() == pytest.approx(
+        score.value, abs=4 * earned.std() / 300**0.5 + 2 * score.margin + 0.02
+    )

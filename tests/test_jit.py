@@ -36,3 +36,23 @@ def test_data_that_ends_too_soon_is_not_taken_for_ctrl_c(qtui, monkeypatch):
     monkeypatch.setattr(Run, "prepare", fail)
     result = qtui("compare")
     assert result.status == 1 and "EOFError: Ran out of input" in result.err
+
+
+def test_methods_go_by_class_whatever_other_classes_call_theirs():
+    from typing import NamedTuple
+
+    from qtui import Run, Settings
+    from qtui.jit import Kernel, Mode, compiled
+
+    @compiled
+    class Doubler(NamedTuple):
+        start: int
+
+        def step(self, times):
+            return self.start * times
+
+    def call(doubler):
+        return doubler.step(2)
+
+    assert Kernel(call).choose(Mode.COMPILED, Doubler(4))(Doubler(4)) == 8
+    assert Run(Settings(map="SG", slippery=False, agent="sarsa")).train(9).score().value == 1

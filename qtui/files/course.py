@@ -6,15 +6,13 @@ from typing import Any
 import gymnasium
 import numpy as np
 import tomli_w
+from gymnasium.envs.toy_text.frozen_lake import MAPS
 
 from qtui.arrays import Table
 from qtui.config.registry import WORLD_SETTINGS
 from qtui.settings import shared
 from qtui.training.run import Run
 from qtui.worlds import World
-from qtui.worlds.cliff import Cliff
-from qtui.worlds.lake import Lake
-from qtui.worlds.lake_map import NAMED_MAPS, rows_of, spell
 from qtui.worlds.registered import RegisteredWorld
 from qtui.worlds.registration import find_spec
 
@@ -52,11 +50,11 @@ def course_pickle(run: Run) -> bytes:
         "qtable": _PortableArray(run.q),
         "make_args": {"id": env_id, **args, "max_episode_steps": world.max_steps},
     }
-    if isinstance(world, Lake):
+    if rows := _desc(world):
         name = _map_name(world)
         model |= {"map_name": name} if name else {"env_id": CUSTOM_LAKE_ID}
-        model |= {} if world.slippery else {"slippery": False}
-        own["map"] = name or spell(world.rows)
+        model |= {} if settings[shared.SLIPPERY] else {"slippery": False}
+        own["map"] = name or "/".join(rows) + "/"
     return pickle.dumps(model | {"qtui_world": tomli_w.dumps(own)}, protocol=4)
 
 
@@ -70,7 +68,7 @@ def course_notices(world: World) -> list[str]:
     if limit and limit < world.max_steps:
         lacks.append(f"max_episode_steps={world.max_steps}")
     notices = []
-    if isinstance(world, Lake) and not _map_name(world):
+    if _desc(world) and not _map_name(world):
         notices.append(
             f"No Gymnasium id names this lake, so the file's env_id, {CUSTOM_LAKE_ID}, is one "
             f"that gymnasium.make refuses. Use {_HOW_TO_MAKE}."
@@ -90,18 +88,23 @@ def course_notices(world: World) -> list[str]:
 
 def _nearest_id(world: World) -> tuple[str, dict[str, Any]]:
     """The id that says most about this world, and the arguments that it still needs."""
-    if not isinstance(world, Lake | Cliff):
-        return world.env_id, dict(world.env_args)
+    given = world.make_args if isinstance(world, RegisteredWorld) else {}
+    if world.family not in ("FrozenLake", "CliffWalking"):
+        return world.env_id, dict(given)
     # A user's own id may hold arguments, and means nothing where it is not registered.
-    given = world.make_args
-    args = {k: v for k, v in given.items() if k not in ("desc", "map_name", "is_slippery")}
-    if isinstance(world, Cliff):
-        return "CliffWalkingSlippery-v1" if world.slippery else "CliffWalking-v1", args
-    args |= {} if world.slippery else {"is_slippery": False}
+    args = {k: v for k, v in given.items() if k not in ("desc", "is_slippery")}
+    if not _desc(world):
+        return "CliffWalkingSlippery-v1" if given["is_slippery"] else "CliffWalking-v1", args
+    args |= {} if given["is_slippery"] else {"is_slippery": False}
     if name := _map_name(world):
         return _LAKE_IDS[name], args
     return _LAKE_IDS["4x4"], args | {"desc": given["desc"]}
 
 
-def _map_name(lake: Lake) -> str | None:
-    return next((name for name in NAMED_MAPS if rows_of(name, 1) == lake.rows), None)
+def _desc(world: World) -> list[str]:
+    """A lake's rows, and nothing for any other world."""
+    return list(getattr(world, "rows", ())) if world.family == "FrozenLake" else []
+
+
+def _map_name(lake: World) -> str | None:
+    return next((name for name, rows in MAPS.items() if rows == _desc(lake)), None)

@@ -3,6 +3,7 @@
 import copy
 import io
 import json
+import re
 import tokenize
 import zipfile
 import zlib
@@ -27,8 +28,6 @@ from qtui.training.checkpoint import Arrays, Checkpoint, checkpoint_of, parts_of
 from qtui.training.history import doublings_after
 from qtui.training.loop import NEVER, Position, StepRecord
 from qtui.training.run import Change, Run
-from qtui.worlds.lake import Lake
-from qtui.worlds.lake_map import NAMED_MAPS, check_rows, spell
 
 FORMAT = "qtui run"
 VERSION = 2
@@ -64,7 +63,7 @@ def save_run(run: Run, path: Path, earlier: Checkpoint | None = None) -> None:
         title=f"{run.world.title} · {settings.method.name}",
         settings=settings.as_dict(),
         chosen=list(settings.chosen),
-        rows=list(run.world.rows) if isinstance(run.world, Lake) else None,
+        rows=list(getattr(run.world, "rows", ())) or None,
         changes=list(state.changes),
         position=state.at,
         moment=state.last_step,
@@ -85,11 +84,13 @@ def save_run(run: Run, path: Path, earlier: Checkpoint | None = None) -> None:
                 np.save(member, array, allow_pickle=False)
 
 
-def load_run(path: Path, env: str | None = None, mode: Mode | None = None) -> Run:
+def load_run(
+    path: Path, env: str | None = None, mode: Mode | None = None, cls: type[Run] = Run
+) -> Run:
     """Open a run. If its world is in a module, `env` must name that too, or nothing is imported."""
     with _opened(path) as archive:
         header = _header_in(archive)
-        run = Run(_settings_in(header, env), mode=mode)
+        run = cls(_settings_in(header, env), mode=mode)
         arrays = {
             _renamed(name.removesuffix(".npy"), _CALLED): np.lib.format.read_array(
                 io.BytesIO(archive.read(name))
@@ -194,10 +195,11 @@ def _settings_in(header: Header, env: str | None) -> Settings:
     if header.version == 1:
         saved = version_1.settings(saved)
     if header.rows:
-        rows = check_rows(tuple(header.rows))
-        named = str(saved["map"]).startswith(("random:", *NAMED_MAPS))
-        if not named or getattr(Settings(**saved).world, "rows", None) != rows:
-            saved["map"] = spell(rows)
+        if not all(re.fullmatch("[SFHG]+", row) for row in header.rows):  # never a file's name
+            raise _damaged("its map cannot be read")
+        named = re.fullmatch(r"\dx\d|random:[\d:]+", str(saved["map"]))
+        if not named or getattr(Settings(**saved).world, "rows", ()) != tuple(header.rows):
+            saved["map"] = header.rows
     # What was a default stays one in the form, unless today's default differs.
     chosen = {name: value for name, value in saved.items() if name in header.chosen}
     settings, whole = Settings(**chosen), Settings(**saved)
@@ -238,7 +240,8 @@ def _check_arrays(arrays: Arrays, expected: Arrays) -> None:
 def _check_indices(run: Run) -> None:
     """Compiled code checks no bounds, so every number that it indexes with is checked here."""
     shape, limit = run.world.table_shape, run.world.max_steps
-    at, (step, reason, _) = run.player.at, run.player.last_step
+    at, (step, reason, _) = run.position, run.last_step
+    parts = dict(parts_of(run))
     numbers = {
         "step count": (at.steps, NEVER),
         "episode": (at.episode, NEVER),
@@ -250,12 +253,12 @@ def _check_indices(run: Run) -> None:
         "last next state": (step.next_state, shape[0]),
         "last action": (step.action, shape[1]),
         "last reason": (reason, STEERED + 1),
-        "history": (abs(run.player.record.history.doublings[0] - doublings_after(at.episode)), 1),
+        "history": (abs(parts["record.history.doublings"][0] - doublings_after(at.episode)), 1),
     }
     wrong = [name for name, (number, stop) in numbers.items() if not 0 <= number < stop]
     wrong += [
         name
-        for name, part in parts_of(run)
+        for name, part in parts.items()
         if hasattr(part, "is_sound") and not part.is_sound(shape)
     ]
     if wrong:

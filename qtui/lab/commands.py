@@ -12,7 +12,6 @@ from qtui.lab.session import Session
 from qtui.planning.planner import PROBLEM
 from qtui.settings import shared
 from qtui.training.run import Run
-from qtui.worlds.lake_map import Rows, spell
 
 _BELONG_TO_A_WORLD = (*WORLD_SETTINGS, shared.EPISODES.name, shared.TARGET_SCORE.name)
 
@@ -65,20 +64,20 @@ def apply_remedy(session: Session) -> None:
     session.tell(f"Applied: {finding.remedy}.{'' if session.running else ' Press space to run.'}")
 
 
-def preview(session: Session, rows: Rows | None) -> None:
+def preview(session: Session, rows: tuple[str, ...] | None) -> None:
     """Show how good a lake could be, without touching the run."""
     session.pause()
     session.map_preview = None
     if rows:
-        session.map_preview = MapPreview(
-            session.run.settings.replace(map=spell(rows)), session.run.mode
-        )
+        old = session.run.settings
+        new = old if rows == getattr(old.world, "rows", ()) else old.replace(map=rows)
+        session.map_preview = MapPreview(new, session.run.mode)
         session.map_preview.work()
 
 
-def move_to_lake(session: Session, rows: Rows, keep_table: bool) -> None:
+def move_to_lake(session: Session, rows: tuple[str, ...], keep_table: bool) -> None:
     old, planner = session.run, session.planner
-    run = Run(old.settings.replace(map=spell(rows)), mode=old.mode)
+    run = Run(old.settings.replace(map=rows), mode=old.mode)
     if keep_table:
         carry_over(old, run)
     session.take_over(run)

@@ -3,36 +3,28 @@
 from collections import deque
 from collections.abc import Collection
 from time import monotonic
-from typing import NamedTuple
 
 import numpy as np
 
-from qtui.analysis.agent_path import AgentPath
 from qtui.analysis.explain import explain_move, explain_update
 from qtui.analysis.table_view import TableView
 from qtui.arrays import Indices, Table
 from qtui.config.settings import Settings
 from qtui.files.autosave import Autosave
+from qtui.lab.activity import Order
 from qtui.lab.rewind import Rewind
 from qtui.lab.scene import Curve, Ghost, Scene
 from qtui.settings import shared
 from qtui.slices import Job
-from qtui.text import round_step
+from qtui.text import counted, round_step
 from qtui.training import history
-from qtui.training.loop import NEVER, UNSTEERED
+from qtui.training.history import CurveName
+from qtui.training.loop import NEVER
 from qtui.training.run import Run
 
-_COLUMNS = {"reward": history.REWARD, "steps": history.STEPS, "epsilon": history.EPSILON}
 _FINER = 8
 _LONGEST_WAIT = 1.5
 """Seconds between slices. Any more is a pause, and not time that the run has cost."""
-
-
-class Order(NamedTuple):
-    """So many episodes, or else one step."""
-
-    episodes: int = 0
-    steer: int = UNSTEERED
 
 
 class Learning:
@@ -79,6 +71,8 @@ class Learning:
         self._spend_a_slice(steps, self._stop)
         if run.steps > before:
             self._before, self._took_one_step = table, steps == 1
+        if self.done:
+            run.tell(f"{counted(run.episodes, 'episode')} done. Space goes on; g plays one.")
         return run.steps - before
 
     def carry_out_order(self) -> None:
@@ -132,7 +126,7 @@ class Learning:
 
     def rescue(self) -> None:
         """Autosave from another thread, though the worker may be stuck in mid-slice."""
-        self.autosave.save(self.rewind.latest() if self.run.player.is_playing else None)
+        self.autosave.save(self.rewind.latest() if self.run.is_mid_slice else None)
 
     def take_back(self) -> bool:
         self._before, self._extra_score, self._score_now = None, None, (-1, 0.0)
@@ -141,7 +135,7 @@ class Learning:
         self._extra_scores = {at: score for at, score in kept if at <= self.run.episodes}
         return taken
 
-    def curves(self) -> dict[str, Curve]:
+    def curves(self) -> dict[CurveName, Curve]:
         run = self.run
         ends, means = run.binned()
         latest = run.recent().mean(axis=0).tolist() if run.episodes else [None] * 3
@@ -149,14 +143,16 @@ class Learning:
         scores = self._extra_scores | dict(zip(run.curve.episodes, run.curve.values, strict=True))
         if self._score_now[0] == run.steps:
             scores[run.episodes] = self._score_now[1]
-        curves = {"score": Curve(*np.array(sorted(scores.items())).reshape(-1, 2).T)}
-        return curves | {name: Curve(ends, means[:, c], latest[c]) for name, c in _COLUMNS.items()}
+        curves = {CurveName.SCORE: Curve(*np.array(sorted(scores.items())).reshape(-1, 2).T)}
+        return curves | {
+            name: Curve(ends, means[:, c], latest[c]) for name, c in history.COLUMNS.items()
+        }
 
     def ghost(self, label: str) -> Ghost:
         return Ghost(label, self.run.world.family, self.curves())
 
     def scene(self, optimal: Table | None) -> Scene:
-        run, last_step = self.run, self.run.player.last_step
+        run, last_step = self.run, self.run.last_step
         changed = np.zeros((0, 0), np.bool_) if self._before is None else self._before != run.q
         explanation = "", ""
         if last_step.step.time >= 0:
@@ -170,7 +166,7 @@ class Learning:
             table=TableView.of_run(run, optimal),
             curves=self.curves(),
             explanation=explanation,
-            agent_path=AgentPath.of(run.player, run.world),
+            agent_path=run.agent_path,
             changed=changed,
             changes=tuple(run.changes),
         )

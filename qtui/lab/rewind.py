@@ -86,7 +86,7 @@ class Rewind:
         The run keeps the settings that it has now.
         """
         run, settings = self._run, self._run.settings
-        target = run.episodes - (run.player.at.time == 0)
+        target = run.episodes - (run.position.time == 0)
         while self._marks and not self._leads_to(self._marks[-1], target):
             self._marks.pop()
         if not self._marks:
@@ -101,7 +101,6 @@ class Rewind:
             self._replay_to(target)
         run.curve.forget_after(run.episodes)
         run.retune(settings)
-        run.player.catch_up()
         return True
 
     def _leads_to(self, mark: UndoPoint, target: int) -> bool:

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qtui.analysis.agent_path import AgentPath
 from qtui.analysis.diagnose import Finding
 from qtui.analysis.table_view import TableView
 from qtui.arrays import Indices, Mask, Table
 from qtui.config.settings import Settings
+from qtui.training.history import CurveName
+from qtui.training.player import AgentPath
 from qtui.training.run import Change
 from qtui.training.scoring import Score
 
@@ -30,7 +31,7 @@ class Ghost(NamedTuple):
 
     label: str
     family: str
-    curves: dict[str, Curve]
+    curves: dict[CurveName, Curve]
 
 
 class Preview(NamedTuple):
@@ -47,7 +48,7 @@ class Scene:
     title: str
     progress: str
     table: TableView
-    curves: dict[str, Curve]
+    curves: dict[CurveName, Curve]
     explanation: tuple[str, str]
     unit: str = "episode"
     agent_path: AgentPath = field(default_factory=AgentPath)

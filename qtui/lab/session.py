@@ -9,16 +9,17 @@ from time import monotonic
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
 from qtui.files.autosave import Autosave
+from qtui.lab.activity import Activity, Order, Subject
 from qtui.lab.demo import Demo
 from qtui.lab.evaluator import Evaluator
 from qtui.lab.lake_edits import carry_over
-from qtui.lab.learning import Learning, Order
+from qtui.lab.learning import Learning
 from qtui.lab.map_preview import MapPreview
 from qtui.lab.planning import Planning
 from qtui.lab.scene import Ghost, Notice
 from qtui.lab.speed import DEFAULT_SPEED, Throttle, next_speed
 from qtui.planning.planner import PLANNERS, PlanningMethod
-from qtui.text import counted
+from qtui.training.history import CurveName
 from qtui.training.run import Run
 
 MOST_GHOSTS = 3
@@ -46,12 +47,16 @@ class Session:
         return self.learning.run
 
     @property
-    def subject(self) -> Learning | Planning:
+    def subject(self) -> Subject:
         return self.planning or self.learning
 
     @property
+    def activity(self) -> Activity:
+        return self.demo or self.subject
+
+    @property
     def rate(self) -> float:
-        return (self.demo or self.subject).rate_at(self.speed)
+        return self.activity.rate_at(self.speed)
 
     @property
     def planner(self) -> PlanningMethod | None:
@@ -111,7 +116,7 @@ class Session:
         if not self.subject.take_back():
             self.tell("There is nothing left to take back.")
         elif not self.planning:
-            if is_first and len(future.curves["reward"].xs):
+            if is_first and len(future.curves[CurveName.REWARD].xs):
                 self.ghosts.append(future)
             self._rewound_to = self.run.steps
 
@@ -135,7 +140,7 @@ class Session:
         """Keep what can be kept, from any thread: the run, and after it a lake being edited."""
         self.learning.rescue()
         map_preview, self.map_preview = self.map_preview, None
-        if map_preview and map_preview.settings.world.rows != self.run.world.rows:  # type: ignore[attr-defined]
+        if map_preview and map_preview.settings != self.run.settings:
             edited = Run(map_preview.settings)
             if edited.settings.method.adopt:
                 carry_over(self.run, edited)
@@ -189,27 +194,14 @@ class Session:
         if self.subject.orders:
             self.subject.carry_out_order()
             return True
-        if self.running:
-            return self._play() or has_news
         if self.run.is_busy:
             self.run.advance()
             return has_news or not self.run.is_busy
-        return has_news
-
-    def _play(self) -> bool:
-        activity = self.demo or self.subject
-        if self.run.is_busy and activity is not self.learning:
-            self.run.advance()
-        steps = self.throttle.allowance(self.rate)
+        steps = self.throttle.allowance(self.rate) if self.running else 0
         if steps:
-            self.throttle.spend(activity.advance(steps))
-        if activity.done:
-            self.running = False
-            if activity is self.learning:
-                self.tell(
-                    f"{counted(self.run.episodes, 'episode')} done. Space goes on; g plays one."
-                )
-        return steps > 0
+            self.throttle.spend(self.activity.advance(steps))
+            self.running = not self.activity.done
+        return has_news or steps > 0
 
 
 def _what_differs(old: Settings, new: Settings) -> str:

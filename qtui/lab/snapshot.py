@@ -2,7 +2,6 @@
 
 import math
 
-from qtui.agents.counts import chances_seen, counts_in
 from qtui.jit import is_compiling
 from qtui.lab.scene import Notice, Snapshot
 from qtui.lab.session import Session
@@ -35,6 +34,7 @@ def take_snapshot(session: Session, assess: bool = True) -> Snapshot:
         session.subject.note_score(evaluator.score.value)
     scene = session.subject.scene(evaluator.optimal)
     notices, session.notices = (*session.notices, *map(Notice, run.take_notices())), []
+    seen = run.chances_seen(selected := min(session.selected, len(run.q) - 1))
     return Snapshot(
         settings=run.settings,
         scene=session.demo.over(scene) if session.demo else scene,
@@ -42,15 +42,15 @@ def take_snapshot(session: Session, assess: bool = True) -> Snapshot:
         running=session.running or is_training,
         speed=_speed_in_words(session),
         is_watchable=not is_training or (session.running and session.rate <= _WATCHABLE),
-        is_compiling=is_training and is_compiling() and not run.player.is_compiled,
+        is_compiling=is_training and is_compiling() and not run.is_compiled,
         is_planning=bool(planning),
         score=evaluator.score,
         score_is_stale=not is_current,
         best=evaluator.best,
         finding=None if planning else evaluator.finding,
         ghosts=() if planning else tuple(session.ghosts),
-        epsilon=describe_epsilon(run.player.schedule, run.settings[shared.EPISODES]),
-        learned_model=None if planning else _learned_model(session),
+        epsilon=describe_epsilon(run.schedule, run.settings[shared.EPISODES]),
+        learned_model=None if planning or not seen else (selected, seen),
         preview=session.map_preview.preview if session.map_preview else None,
         notices=notices,
     )
@@ -62,11 +62,3 @@ def _speed_in_words(session: Session) -> str:
         return f"{abbreviate(rate)} {unit}{'s' * (rate != 1)}/s"
     measured = session.throttle.measured
     return f"max, {abbreviate(measured, 2)}/s" if session.running and measured else "max speed"
-
-
-def _learned_model(session: Session) -> tuple[int, list[dict[int, float]]] | None:
-    counts, state = next(iter(counts_in(session.run.player.agent).values()), None), session.selected
-    states, actions = session.run.q.shape
-    if counts is None or state >= states:
-        return None
-    return state, [chances_seen(counts, state, action) for action in range(actions)]

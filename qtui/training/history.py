@@ -1,5 +1,6 @@
 """What each episode came to, in memory that does not grow."""
 
+from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,28 @@ from qtui.jit import compiled
 REWARD, STEPS, EPSILON, TIMED_OUT = range(4)
 BINS = 1024
 RECENT = 8192
+
+
+class CurveName(StrEnum):
+    SCORE = "score"
+    REWARD = "reward"
+    STEPS = "steps"
+    EPSILON = "epsilon"
+    CHANGE = "change"
+    START_VALUE = "start value"
+
+    @property
+    def is_noisy(self) -> bool:
+        """Whether it has a point for each episode, and so is shown smoothed."""
+        return self in (CurveName.REWARD, CurveName.STEPS)
+
+    @property
+    def is_earned(self) -> bool:
+        """Whether it is in the world's reward, and so can be set beside the best score."""
+        return self in (CurveName.SCORE, CurveName.REWARD)
+
+
+COLUMNS = {CurveName.REWARD: REWARD, CurveName.STEPS: STEPS, CurveName.EPSILON: EPSILON}
 
 
 @compiled

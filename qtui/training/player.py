@@ -1,7 +1,7 @@
 """An agent in a world: the state that the loop works on, and the calling of it."""
 
 from contextlib import nullcontext
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -23,6 +23,17 @@ PLAY = Kernel(play)
 SCORING, WARM_UP, DEMO = 1, 2, 3
 """Added to a seed, each gives random numbers that training never sees."""
 _FIRST_SLICE = 16
+_LONGEST_PATH_SHOWN = 400
+
+
+class AgentPath(NamedTuple):
+    """Where the agent is, and how it came there."""
+
+    state: int | None = None
+    path: tuple[int, ...] = ()
+    body: tuple[float, ...] = ()
+    """The true observation, in a world of moving bodies."""
+    last_cell: tuple[int, int] | None = None
 
 
 class Player:
@@ -35,6 +46,7 @@ class Player:
         adapter: Adapter | None,
         mode: Mode,
     ) -> None:
+        self.world = world
         self.agent: Any = agent
         self.schedule = schedule
         self.rng = rng
@@ -59,10 +71,15 @@ class Player:
         return self._play is not play
 
     @property
-    def body(self) -> tuple[float, ...]:
-        """The true observation, in a world of moving bodies."""
+    def agent_path(self) -> AgentPath:
+        step = self.last_step.step
+        if step.time < 0:
+            starts = self.world.model.start_rows.tolist() if self.world.exact else []
+            return AgentPath(starts[0] if len(starts) == 1 else None)
+        path = self.record.trail.states[: step.time + 1][-_LONGEST_PATH_SHOWN:].tolist()
         body = self.adapter.observation if self.adapter else getattr(self.dynamics, "body", None)
-        return tuple(body.ravel().tolist()) if isinstance(body, np.ndarray) else ()
+        body = tuple(body.ravel().tolist()) if isinstance(body, np.ndarray) else ()
+        return AgentPath(step.next_state, (*path, step.next_state), body, (step.state, step.action))
 
     def prepare(self) -> None:
         """Compile the loop, or in eager mode see whether that has been done."""

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from qtui.agents.base import Holds, Rates, Start
-from qtui.arrays import Indices, Table, masked
+from qtui.agents.counts import chances_seen, counts_in
+from qtui.arrays import Indices, Mask, Table, masked
 from qtui.config.registry import GROUPS
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
@@ -19,8 +20,8 @@ from qtui.settings import Setting, shared
 from qtui.slices import deferred_interrupts, finish
 from qtui.text import counted
 from qtui.training import history
-from qtui.training.loop import NEVER, UNSTEERED, StepRecord
-from qtui.training.player import WARM_UP, Player
+from qtui.training.loop import NEVER, UNSTEERED, Position, StepRecord
+from qtui.training.player import WARM_UP, AgentPath, Player
 from qtui.training.schedule import Schedule, make_schedule
 from qtui.training.score_curve import ScoreCurve
 from qtui.training.scoring import Score, finding_best
@@ -69,7 +70,7 @@ class Run:
     @property
     def policy(self) -> Indices:
         """The greedy action in each state; of equals, the first."""
-        policy: Indices = masked(self.q, self.player.schedule.allowed).argmax(axis=1)
+        policy: Indices = masked(self.q, self.allowed).argmax(axis=1)
         return policy
 
     @property
@@ -84,6 +85,47 @@ class Run:
     @property
     def steps(self) -> int:
         return self.player.at.steps
+
+    @property
+    def allowed(self) -> Mask | None:
+        """Which actions each state allows. None allows all."""
+        return self.schedule.allowed
+
+    @property
+    def position(self) -> Position:
+        return self.player.at
+
+    @property
+    def last_step(self) -> StepRecord:
+        return self.player.last_step
+
+    @property
+    def schedule(self) -> Schedule:
+        return self.player.schedule
+
+    @property
+    def totals(self) -> Table:
+        """The columns of `recent`, summed over all episodes."""
+        totals: Table = self.player.record.history.bins.sum(axis=0)
+        return totals
+
+    @property
+    def is_compiled(self) -> bool:
+        return self.player.is_compiled
+
+    @property
+    def is_mid_slice(self) -> bool:
+        """For another thread: while this holds, the arrays are ahead of `position`."""
+        return self.player.is_playing
+
+    @property
+    def agent_path(self) -> AgentPath:
+        return self.player.agent_path
+
+    def chances_seen(self, state: int) -> list[dict[int, float]] | None:
+        """For each action, how often each state has followed; if the agent counts that."""
+        counts = next(iter(counts_in(self.player.agent).values()), None)
+        return counts and [chances_seen(counts, state, action) for action in self.schedule.actions]
 
     @property
     def rates(self) -> Rates:
@@ -172,6 +214,9 @@ class Run:
     def is_busy(self) -> bool:
         """Whether there is work to do before the next step."""
         return bool(self.curve.waiting or (not self.steps and self._stand_in()[1]))
+
+    def tell(self, notice: str) -> None:
+        self.player.notices.append(notice)
 
     def take_notices(self) -> list[str]:
         """What the user should be told, once."""
@@ -268,7 +313,7 @@ class Run:
             player.agent = player.agent._replace(**rehearsal.agent._asdict())
             player.rng.bit_generator.state = rehearsal.rng.bit_generator.state
             self.warm_up_steps, self._rehearsal = rehearsal.at.steps, None
-            player.notices.append(
+            self.tell(
                 f"The counts are prefilled from {counted(episodes, 'episode')} of random play "
                 f"({counted(self.warm_up_steps, 'step')})."
             )

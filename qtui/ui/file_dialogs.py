@@ -12,7 +12,6 @@ from qtui.lab.worker import Worker
 from qtui.text import counted, user_path
 from qtui.ui.dialogs import Ask
 from qtui.ui.view import View
-from qtui.worlds.lake_map import Rows
 
 _OPENS = (SUFFIX, ".npy", ".csv", ".pkl")
 _MOST_LISTED = 30
@@ -38,7 +37,7 @@ def write_run(view: View, worker: Worker) -> Ask:
     return ask_for_output("Write", offered, write, SUFFIX)
 
 
-def write_map(view: View, rows: Rows) -> Ask:
+def write_map(view: View, rows: tuple[str, ...]) -> Ask:
     async def write(path: Path) -> None:
         with replacing(path) as file:
             file.write("".join(f"{row}\n" for row in rows).encode())

@@ -157,3 +157,16 @@ def test_a_fitted_number_fits_and_is_close(value, width):
 def test_numbers_in_sentences():
     assert [brief(x) for x in (0.225, -1, 1300, 0, 1e-7)] == ["0.225", "-1", "1,300", "0", "1e-07"]
     assert [abbreviate(x) for x in (950, 1500, 7.2e7)] == ["950", "1.5k", "72M"]
+
+
+def test_making_settings_imports_no_module_and_a_copy_reads_no_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "loud.py").write_text("open('imported', 'w').close()")
+    settings = pickle.loads(pickle.dumps(Settings(env="loud:Loud-v0").replace(alpha=0.5)))
+    assert "loud:Loud-v0" in repr(settings) and not (tmp_path / "imported").exists()
+    with pytest.raises(QtuiError, match="loud does not register"):
+        Run(settings)
+    (lake := tmp_path / "lake.txt").write_text("SF\nHG")
+    settings = Settings(map=lake)
+    lake.unlink()
+    assert pickle.loads(pickle.dumps(settings.replace(seed=1))).world.shape == (2, 2)

@@ -11,7 +11,7 @@ from qtui import QtuiError, Run, Settings
 from qtui.files import autosave
 from qtui.files.autosave import autosaves
 from qtui.lab import commands, rewind
-from qtui.lab.learning import Order
+from qtui.lab.activity import Order
 from qtui.lab.session import Session
 from qtui.lab.snapshot import take_snapshot
 from qtui.training.checkpoint import checkpoint_of

@@ -7,6 +7,7 @@ from textual import events
 from qtui.experiments.summary import CURVES, Summary
 from qtui.render.canvas import Canvas, shorten
 from qtui.render.comparison import draw_bands, draw_heat, tag_of
+from qtui.render.scroll import scrolled
 from qtui.ui.drawn import Drawn, draw_frame, draw_tag
 from qtui.ui.panels.bars import draw_logo
 
@@ -69,7 +70,7 @@ class Results(Drawn):
     def _draw_table(self, canvas: Canvas, summary: Summary) -> None:
         palette, inside = canvas.palette, draw_frame(canvas, "Variants", focused=True)
         rows = inside.height - 1
-        self._first = max(min(self._first, self.chosen), self.chosen - rows + 1, 0)
+        self._first = scrolled(self._first, self.chosen, rows, len(summary.variants))
         variants = summary.variants[self._first :][:rows]
         cells = [result.cells() for result in variants]
         gap = 2 if inside.width < 100 else 5

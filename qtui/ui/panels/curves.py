@@ -21,11 +21,16 @@ from qtui.render.chart import (
 )
 from qtui.render.words import score_in_words
 from qtui.text import abbreviate, brief
-from qtui.training.history import smoothed
+from qtui.training.history import CurveName, smoothed
 from qtui.ui.drawn import draw_tag
 from qtui.ui.panels.base import Panel
 
-_LABELS = {"reward": "reward, last 100", "steps": "steps, last 100", "change": "largest change"}
+SCORE = CurveName.SCORE
+_LABELS = {
+    CurveName.REWARD: "reward, last 100",
+    CurveName.STEPS: "steps, last 100",
+    CurveName.CHANGE: "largest change",
+}
 _ROOM_FOR_A_CHART = 60, 8
 
 
@@ -67,18 +72,18 @@ class CurvesPanel(Panel):
         draw_tag(canvas, 0, f"0–{abbreviate(span)}")
 
     def _draw_sparkline(
-        self, area: Canvas, index: int, name: str, span: float, is_charted: bool
+        self, area: Canvas, index: int, name: CurveName, span: float, is_charted: bool
     ) -> None:
         snapshot, palette = self.view.snapshot, area.palette
         curve, ink = snapshot.scene.curves[name], palette.of_series(index)
         label_ink = None if is_charted else palette.muted
         label = name.split()[0] if area.height == 1 else _LABELS.get(name, name)
         end = area.put(0, 0, label, label_ink, attrs="bold underline" * is_charted)
-        if name == "score" and area.height == 1:
+        if name is SCORE and area.height == 1:
             area.align(
                 "right", 0, brief(snapshot.score.value) if snapshot.score else "…", attrs="bold"
             )
-        elif name == "score":
+        elif name is SCORE:
             is_old = snapshot.score_is_stale and not snapshot.running
             words = score_in_words(snapshot.score, snapshot.best, area.width - end - 1)
             area.align("right", 0, words, palette.muted if is_old else None, attrs="bold")
@@ -90,23 +95,22 @@ class CurvesPanel(Panel):
         bars.put(0, bars.height - 1, "▁" * bars.width, palette.raised or palette.faint)
         limits = _limits(snapshot, name, span)
         for ghost in snapshot.ghosts[-1:] if palette.has_colour else ():
-            old = Line(*ghost.curves[name][:2], palette.faint, sampled=name == "score")
+            old = Line(*ghost.curves[name][:2], palette.faint, sampled=name is SCORE)
             draw_sparkline(bars, old, span, limits)
-        draw_sparkline(bars, Line(curve.xs, curve.ys, ink, sampled=name == "score"), span, limits)
+        draw_sparkline(bars, Line(curve.xs, curve.ys, ink, sampled=name is SCORE), span, limits)
 
-    def _draw_chart(self, area: Canvas, name: str, span: float) -> None:
+    def _draw_chart(self, area: Canvas, name: CurveName, span: float) -> None:
         snapshot, palette = self.view.snapshot, area.palette
         ink, curve = palette.of_series(self._chosen), snapshot.scene.curves[name]
-        is_noisy = name in ("reward", "steps")
 
         def line(curve: Curve, ink: str, tag: str = "") -> Line:
-            ys = smoothed(curve.ys) if is_noisy else curve.ys
-            return Line(curve.xs, ys, ink, tag=tag, sampled=name == "score")
+            ys = smoothed(curve.ys) if name.is_noisy else curve.ys
+            return Line(curve.xs, ys, ink, tag=tag, sampled=name is SCORE)
 
         inks = [palette.muted, palette.faint, palette.faint]
         ghosts = list(zip(snapshot.ghosts[::-1], inks, "abc", strict=False))
         lines = [line(ghost.curves[name], ink, tag) for ghost, ink, tag in ghosts[::-1]]
-        best = snapshot.best if name in ("score", "reward") else None
+        best = snapshot.best if name.is_earned else None
         marks = [
             (
                 change.episode,
@@ -137,10 +141,10 @@ class CurvesPanel(Panel):
             self.redraw()
 
 
-def _describe(snapshot: Snapshot, name: str) -> str:
-    if name == "score":
+def _describe(snapshot: Snapshot, name: CurveName) -> str:
+    if name is SCORE:
         return "exact score" if snapshot.settings.world.exact else "estimated score"
-    return f"{name} per episode" if name in ("reward", "steps") else _LABELS.get(name, name)
+    return f"{name} per episode" if name.is_noisy else _LABELS.get(name, name)
 
 
 def _share_out(height: int, count: int) -> list[int]:
@@ -155,15 +159,15 @@ def _span(snapshot: Snapshot) -> float:
     return round_span(max((curve.xs[-1] for curve in curves if len(curve.xs)), default=0))
 
 
-def _limits(snapshot: Snapshot, name: str, span: float) -> Limits:
-    if name == "epsilon":
+def _limits(snapshot: Snapshot, name: CurveName, span: float) -> Limits:
+    if name is CurveName.EPSILON:
         return 0.0, 1.0
     family = snapshot.settings.world.family
     curves = [ghost.curves[name] for ghost in snapshot.ghosts if ghost.family == family]
     shown = [curve.ys[curve.xs <= span] for curve in (snapshot.scene.curves[name], *curves)]
-    if name in ("reward", "steps"):
+    if name.is_noisy:
         shown = [smoothed(ys) for ys in shown]
     ends = [float(end) for ys in shown if len(ys) for end in (ys.min(), ys.max())]
-    if name in ("score", "reward") and snapshot.best is not None:
+    if name.is_earned and snapshot.best is not None:
         ends.append(snapshot.best)
     return limits_from_zero(ends)

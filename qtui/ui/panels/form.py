@@ -12,6 +12,7 @@ from qtui.errors import QtuiError
 from qtui.lab import commands
 from qtui.lab.scene import Notice
 from qtui.render.canvas import Canvas, shorten
+from qtui.render.scroll import scrolled
 from qtui.settings import Setting
 from qtui.ui.dialogs import Ask
 from qtui.ui.drawn import draw_tag
@@ -75,10 +76,7 @@ class Form(Panel):
 
     def draw(self, canvas: Canvas) -> None:
         inside, rows = self.frame(canvas, "Settings"), self.rows
-        at = rows.index(self.field)
-        self._first = max(
-            0, min(max(self._first, at - inside.height + 1), at, len(rows) - inside.height)
-        )
+        self._first = scrolled(self._first, rows.index(self.field), inside.height, len(rows))
         margin = int(inside.width > 22)
         area = inside.part(0, 0, min(inside.width, 60))
         for y, field in enumerate(rows[self._first :][: inside.height]):

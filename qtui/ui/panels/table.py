@@ -9,6 +9,7 @@ from textual.binding import Binding, BindingType
 from qtui.agents.base import Holds
 from qtui.render.canvas import Canvas, shorten
 from qtui.render.layers import VALUE
+from qtui.render.scroll import scrolled
 from qtui.render.table import QTable, listed_states, outcome_lines
 from qtui.ui.drawn import draw_tag
 from qtui.ui.panels.base import Panel
@@ -40,7 +41,7 @@ class TablePanel(Panel):
             needed = 0
         self._rows = rows = max(min(inside.height - needed - 1, len(states)), 1)
         row = int(np.searchsorted(states, view.cursor))
-        self._first = max(0, min(max(self._first, row - rows + 1), row, len(states) - rows))
+        self._first = scrolled(self._first, row, rows, len(states))
         q_table = QTable(view.layer(VALUE), view.cursor, scene.agent_path.last_cell, scene.changed)
         q_table.draw(inside, states[self._first :][:rows])
         if rows < len(states):
