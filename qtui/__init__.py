@@ -15,14 +15,25 @@ if TYPE_CHECKING:
     from qtui.api.compare import compare
     from qtui.api.evaluate import evaluate
     from qtui.api.load import load
+    from qtui.api.result import stopped
     from qtui.api.run import Run
     from qtui.api.solve import solve
     from qtui.config.settings import Settings
     from qtui.ui.launch import show
 
-__all__ = ["QtuiError", "Run", "Settings", "compare", "evaluate", "load", "show", "solve"]
+__all__ = [
+    "QtuiError",
+    "Run",
+    "Settings",
+    "compare",
+    "evaluate",
+    "load",
+    "show",
+    "solve",
+    "stopped",
+]
 
-_MODULES = {"Settings": "config.settings", "show": "ui.launch"}
+_MODULES = {"Settings": "config.settings", "show": "ui.launch", "stopped": "api.result"}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,11 +1,13 @@
 """The cache of compiled code."""
 
+from typing import NamedTuple
+
 import numba
 import pytest
 from numba.core.event import install_recorder
 
-from qtui import Run
-from qtui.jit import Kernel, Mode
+from qtui import Run, Settings
+from qtui.jit import Kernel, Mode, compiled
 
 
 def double(number):
@@ -33,17 +35,12 @@ def test_data_that_ends_too_soon_is_not_taken_for_ctrl_c(qtui, monkeypatch):
     def fail(*_, **__):
         raise EOFError("Ran out of input")
 
-    monkeypatch.setattr(Run, "prepare", fail)
+    monkeypatch.setattr("qtui.training.run.Run.prepare", fail)
     result = qtui("compare")
     assert result.status == 1 and "EOFError: Ran out of input" in result.err
 
 
 def test_methods_go_by_class_whatever_other_classes_call_theirs():
-    from typing import NamedTuple
-
-    from qtui import Run, Settings
-    from qtui.jit import Kernel, Mode, compiled
-
     @compiled
     class Doubler(NamedTuple):
         start: int

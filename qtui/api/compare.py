@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from qtui.api.export import FIGURES, as_path, check_format, csv_bytes, write, write_figure
-from qtui.api.result import Description, Result, settings_or_default, tell
+from qtui.api.result import Description, Result, kept_if_stopped, settings_or_default, tell
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
 from qtui.experiments.compare import Comparison
@@ -105,7 +105,7 @@ def compare(
 ) -> ComparisonResult:
     """Train every combination in `vary`, such as {"alpha": [0.1, 0.5]}, on 32 seeds or `seeds`.
 
-    `preset` may list variants of its own. Ctrl+C returns the runs that have finished.
+    `preset` may list variants of its own.
     """
     if not isinstance(vary, Mapping | None):
         raise QtuiError(f'vary is a dict, such as {{"alpha": [0.1, 0.5]}}; not {vary!r}.')
@@ -113,7 +113,10 @@ def compare(
     varied = [make_varied(name, values) for name, values in (vary or {}).items()]
     comparison = Comparison(make_experiment(choices, varied, seeds))
     result = carry_out(comparison, None if jobs is None else JOBS.parse(jobs), cluster)
-    tell(*[f"{result.progress} Those are kept."] * result.interrupted, *result.problems)
+    tell(*result.problems)
+    if result.interrupted:
+        with kept_if_stopped(result):
+            raise KeyboardInterrupt
     return result
 
 

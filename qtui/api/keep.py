@@ -83,7 +83,7 @@ class Keeper:
                 lacking = f"episodes {gap[0]:,} to {gap[-1]:,}"
                 self._tell(f"The CSV lacks {lacking}, which the run does not keep.")
             try:
-                self._run.train_or_raise(watch=lambda _: self._after_slice(log, on_progress))
+                self._run.train(watch=lambda _: self._after_slice(log, on_progress))
             except (KeyboardInterrupt, QtuiError) as reason:
                 stopped_by = reason
                 self._after_slice(log, on_progress)

@@ -2,7 +2,8 @@
 
 import html
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,6 +50,27 @@ class Result:
 
 def _element(tag: str, text: str) -> str:
     return f"<{tag}>{html.escape(text)}</{tag}>"
+
+
+_stopped: list[Any] = []
+
+
+def stopped() -> Any:
+    """The run, solution or comparison that Ctrl+C last stopped, as far as it had come."""
+    if not _stopped:
+        raise QtuiError("Nothing has been stopped.")
+    return _stopped[0]
+
+
+@contextmanager
+def kept_if_stopped(result: object) -> Iterator[None]:
+    """Ctrl+C still ends the user's program or cell, so that no part is taken for the whole."""
+    try:
+        yield
+    except KeyboardInterrupt as interrupt:
+        _stopped[:] = [result]
+        interrupt.add_note("The work so far is kept: qtui.stopped() returns it.")
+        raise
 
 
 def tell(*messages: str) -> None:

@@ -10,7 +10,7 @@ from qtui.agents.base import Holds
 from qtui.analysis.diagnose import Finding, diagnosing
 from qtui.analysis.report import Period, Report
 from qtui.api.export import as_path, export_run
-from qtui.api.result import Description, Result, score_line, table_json, tell
+from qtui.api.result import Description, Result, kept_if_stopped, score_line, table_json, tell
 from qtui.arrays import Table, masked
 from qtui.errors import QtuiError
 from qtui.settings import shared
@@ -32,18 +32,8 @@ class Run(Result, run.Run):
     ) -> Self:
         """Train until so many episodes are done in all; by default, the setting `episodes`.
 
-        `watch` is called every few milliseconds. Ctrl+C returns the run as far as it has come.
+        `watch` is called every few milliseconds. After Ctrl+C the run is whole, and can go on.
         """
-        try:
-            self.train_or_raise(episodes, watch)
-        except KeyboardInterrupt:
-            tell(f"Stopped at episode {self.episodes:,}. The run is kept: train() goes on.")
-        return self
-
-    def train_or_raise(
-        self, episodes: int | None = None, watch: Callable[[Self], None] | None = None
-    ) -> None:
-        """Like `train`, but Ctrl+C raises KeyboardInterrupt, and so ends a loop over runs."""
         until = self.settings[shared.EPISODES] if episodes is None else episodes
         report = Report(self.settings, self.episodes, until)
 
@@ -54,7 +44,8 @@ class Run(Result, run.Run):
             if watch:
                 watch(self)
 
-        super().train(until, after_slice)
+        with kept_if_stopped(self):
+            return super().train(until, after_slice)
 
     @property
     def title(self) -> str:

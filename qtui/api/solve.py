@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from qtui.api.export import FIGURES, as_path, export_run, run_format, write_figure
-from qtui.api.result import Description, Result, score_line, settings_or_default, table_json, tell
+from qtui.api.result import (
+    Description,
+    Result,
+    kept_if_stopped,
+    score_line,
+    settings_or_default,
+    table_json,
+    tell,
+)
 from qtui.arrays import Indices, Table
 from qtui.config.registry import WORLD_SETTINGS
 from qtui.config.settings import Settings
@@ -44,15 +52,10 @@ def settings_used() -> tuple[str, ...]:
 def solve(
     settings: Settings | None = None, method: str = METHOD.default, sweeps: int | None = None
 ) -> "Solution":
-    """Plan by "value-iteration" or "policy-iteration", until the values settle or for `sweeps`.
-
-    Ctrl+C returns the solution as far as it has come.
-    """
+    """Plan by "value-iteration" or "policy-iteration", until the values settle or for `sweeps`."""
     solution = Solution(settings_or_default(settings), method, sweeps)
-    try:
+    with kept_if_stopped(solution):
         solution.plan()
-    except KeyboardInterrupt:
-        tell(f"Stopped after {counted(solution.sweeps, 'sweep')}. The table so far is kept.")
     return solution
 
 

@@ -47,7 +47,7 @@ def register_world(kind: type[World]) -> None:
 def _gather() -> None:
     """In place, so that whoever has imported these sees what is added."""
     of_worlds = _merged(kind.settings for kind in KINDS.values())
-    GROUPS["World"] = shared.ENV, *of_worlds, *OF_EVERY_WORLD
+    GROUPS["World"] = shared.ENV, *of_worlds, shared.MASK, *OF_EVERY_WORLD
     GROUPS["Agent"] = AGENT, *_merged(method.settings for method in METHODS.values())
     GROUPS["Run"] = *shared.RUN, *shared.REPORT, TOLERANCE
     SETTINGS.update((setting.name, setting) for setting in _merged(GROUPS.values()))

@@ -9,10 +9,12 @@ from weakref import WeakValueDictionary
 from qtui.agents import METHODS
 from qtui.agents.base import Method
 from qtui.config.registry import AGENT, OF_EVERY_WORLD, SETTINGS, parse_all
+from qtui.config.scaled import scaled_defaults
 from qtui.planning.planner import TOLERANCE
 from qtui.settings import Values, shared
 from qtui.worlds import KINDS, World, installed_id, kind_of
-from qtui.worlds.registration import is_built_in
+from qtui.worlds.registered import RegisteredWorld
+from qtui.worlds.registration import find_spec
 
 
 class Resolved(NamedTuple):
@@ -21,7 +23,18 @@ class Resolved(NamedTuple):
     world: World
     method: Method
     in_effect: shared.Group
-    values: Mapping[str, Any]
+    unscaled: Mapping[str, Any]
+
+    def values(self) -> Mapping[str, Any]:
+        """A user's world may have to be read for these."""
+        if self.world.ids or not self.world.exact:
+            return self.unscaled
+        scaled = _paced(scaled_defaults(self.world, self.method), self.chosen)
+        names = {setting.name for setting in self.in_effect} - {*self.chosen}
+        return {
+            **self.unscaled,
+            **{k: SETTINGS[k].parse(v) for k, v in scaled.items() if k in names},
+        }
 
 
 def names_code(chosen: Mapping[str, Any]) -> bool:
@@ -55,7 +68,11 @@ def _defaults(kind: type[World], method: Method, chosen: dict[str, Any]) -> dict
         **method.defaults,
         **method.defaults_by_world.get(kind.family, {}),
     }
-    # Defaults are given for the exp schedule. Keep their pace under the other two.
+    return _paced(defaults, chosen)
+
+
+def _paced(defaults: dict[str, Any], chosen: Mapping[str, Any]) -> dict[str, Any]:
+    """Defaults are given for the exp schedule. Keep their pace under the other two."""
     rate = defaults.get("epsilon_decay", shared.EPSILON_DECAY.default)
     paces = {"exp": rate, "multiply": round(math.exp(-rate), 8), "linear": rate / 2}
     return defaults | {"epsilon_decay": paces[chosen.get("epsilon_schedule", "exp")]}
@@ -63,28 +80,27 @@ def _defaults(kind: type[World], method: Method, chosen: dict[str, Any]) -> dict
 
 def _in_effect(world: World, method: Method, wanted: Mapping[str, Any]) -> shared.Group:
     of_other_worlds = {each for kind in KINDS.values() for each in kind.shaping} - {*world.shaping}
-    known = [shared.ENV, *world.settings, *OF_EVERY_WORLD, AGENT]
+    known = [shared.ENV, *world.settings, *[shared.MASK] * world.may_mask, *OF_EVERY_WORLD, AGENT]
     known += [setting for setting in method.settings if setting not in of_other_worlds]
-    known += [*shared.RUN, *shared.REPORT, *([TOLERANCE] if world.exact else [])]
+    known += [*shared.RUN, *shared.REPORT, TOLERANCE]
     values = Values({setting.name: wanted[setting.name] for setting in known})
     return tuple(setting for setting in known if not setting.when or setting.when(values))
 
 
-_worlds_in_use: WeakValueDictionary[Values, World] = WeakValueDictionary()
+_worlds_in_use: WeakValueDictionary[tuple[Values, int], World] = WeakValueDictionary()
 
 
 def _world(kind: type[World], wanted: Mapping[str, Any]) -> World:
     """Runs share a world, so that its table is read and solved once."""
-    own = (shared.ENV, *kind.settings, *OF_EVERY_WORLD)
+    own = (shared.ENV, *kind.settings, shared.MASK, *OF_EVERY_WORLD)
     values = Values({setting.name: wanted[setting.name] for setting in own})
-    if world := _worlds_in_use.get(values):
-        return _kept_a_while(world)
-    world = kind(values)
-    if values[shared.ENV_ARG]:
-        world.make_env().close()  # so that a wrong argument is refused now
-    if hasattr(world, "spec") and not is_built_in(world.spec):
-        return world  # the user may edit it, and register it again
-    return _kept_a_while(_worlds_in_use.setdefault(values, world))
+    # The user may edit an environment and register it again. A world keeps its registration alive.
+    key = values, id(find_spec(values[shared.ENV])) if issubclass(kind, RegisteredWorld) else 0
+    if not (world := _worlds_in_use.get(key)):
+        world = kind(values)
+        if values[shared.ENV_ARG]:
+            world.make_env().close()  # so that a wrong argument is refused now
+    return _kept_a_while(_worlds_in_use.setdefault(key, world))
 
 
 @lru_cache(maxsize=4)

@@ -11,7 +11,9 @@ from qtui.config.registry import GROUPS, SETTINGS, merge_choices
 from qtui.config.resolve import Resolved, names_code, resolve
 from qtui.settings import Setting, Values
 from qtui.settings.shared import Group
+from qtui.slices import Job
 from qtui.worlds import World
+from qtui.worlds.progress import Progress
 
 
 class Settings(Values):
@@ -36,13 +38,17 @@ class Settings(Values):
         """Find the world and the agent now, and raise if that fails."""
         _ = self._resolved
 
+    def reading(self, progress: Progress) -> Job[None]:
+        """Read the world's table a slice at a time. Asking for a value would wait for all of it."""
+        yield from self.world.reading(progress)
+
     @cached_property
     def _resolved(self) -> Resolved:
         return resolve(self._choices)
 
     @cached_property
     def _by_name(self) -> Mapping[str, Any]:  # type: ignore[override]
-        return self._resolved.values
+        return self._resolved.values()
 
     @property
     def world(self) -> World:
@@ -69,7 +75,7 @@ class Settings(Values):
     @property
     def notices(self) -> list[str]:
         """What the user should know about how their choices were taken."""
-        return [*self._notes, *self._resolved.notices]
+        return [*self._notes, *self._resolved.notices, *filter(None, [self.world.why_inexact])]
 
     def replace(self, **changes: Any) -> "Settings":
         """The same choices but for these. None goes back to the default."""

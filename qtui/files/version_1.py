@@ -22,7 +22,7 @@ def header(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def settings(saved: dict[str, Any]) -> dict[str, Any]:
-    env = saved["env"]
+    env, saved = saved["env"], saved | {"mask": False}
     try:
         spec = find_spec(env)
     except QtuiError:
@@ -30,7 +30,8 @@ def settings(saved: dict[str, Any]) -> dict[str, Any]:
             raise
         env, spec = name, find_spec(name)  # module:Id fell back on Gymnasium's own
     if _COMPILED.fullmatch(env) and str(spec.entry_point).startswith("gymnasium.envs."):
-        return saved | {"env": env}
+        is_fickle = saved["env_arg"].get("fickle_passenger")
+        return saved | {"env": env, "engine": "gymnasium" if is_fickle else saved["engine"]}
     # All else was stepped through Gymnasium, with buckets over the bounds of its space.
     if saved.get("ranges") == "" and "classic_control" in str(spec.entry_point):
         space: Any = gymnasium.make(spec).observation_space

@@ -21,7 +21,7 @@ def expected_return(
     model: Model, limit: int, policy: Indices | None, mode: Mode, reward: NDArray[Any] | None = None
 ) -> Job[float]:
     """The undiscounted return of a policy; for None, of the best that sees the inner states."""
-    sweeper = Sweeper(model, mode, reward)
+    sweeper, limit = Sweeper(model, mode, reward), min(limit, model.limit or limit)
     sweeper.states = reachable(model, policy, mode)
     if policy is not None:
         sweeper.policy = policy[model.rows]
@@ -35,6 +35,7 @@ def best_return(model: Model, limit: int, mode: Mode) -> Job[float | None]:
     best = yield from expected_return(model, limit, None, mode)
     if not model.has_inner_states:
         return best
+    limit = min(limit, model.limit or limit)
     reached = yield from _looking_ahead(RowSweeper(model, mode), limit, True, Pace())
     return best if math.isclose(reached, best, rel_tol=1e-9, abs_tol=1e-9) else None
 

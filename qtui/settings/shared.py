@@ -93,6 +93,9 @@ ENGINE = Setting(
     choices=("auto", "gymnasium"),
     rare=True,
 )
+MASK = Setting(
+    "mask", True, "Whether actions that the environment's mask forbids are never taken.", rare=True
+)
 
 ALPHA = Setting(
     "alpha", 0.1, "How far one update moves a value towards its target.", low=0, high=1, live=True
@@ -244,10 +247,13 @@ REPORT_EVERY = Setting(
     low=0,
     live=True,
 )
-TARGET_SCORE = Setting(
+TARGET_SCORE: Setting[float | str] = Setting(
     "mark",
-    1.0,
-    "The report counts episodes that earn at least this; a comparison times a score of it.",
+    "auto",
+    "The report counts episodes that earn at least this; a comparison times a score of it. "
+    "auto is 90% of the best, where that is known.",
+    read=lambda raw: "auto" if str(raw).strip() == "auto" else Setting("mark", 0.0, "").parse(raw),
+    metavar="X|auto",
     live=True,
 )
 

@@ -87,7 +87,7 @@ def make_schedule(values: Values, world: World) -> Schedule:
         step_cost=values[shared.STEP_COST],
         penalties=np.where(world.penalized, values[shared.HOLE_PENALTY], 0.0),
         learn_last_step=values[shared.LEARN_LAST_STEP],
-        max_steps=world.max_steps,
+        max_steps=world.episode_limit,
         actions=tuple(range(len(world.actions))),
         allowed=world.allowed,
     )

@@ -12,12 +12,14 @@ import numpy as np
 from qtui.arrays import Mask
 from qtui.errors import QtuiError
 from qtui.settings import Values
-from qtui.settings.shared import ENGINE, ENV, MAX_STEPS, Group
+from qtui.settings.shared import ENGINE, ENV, MASK, MAX_STEPS, Group
+from qtui.slices import Job
 from qtui.worlds.adapter import Adapter
 from qtui.worlds.dynamics import Dynamics, dynamics_of
-from qtui.worlds.layout import END, Layout, Place
+from qtui.worlds.layout import END, NEVER_REACHED, Layout, Place
 from qtui.worlds.model import Model
 from qtui.worlds.model_env import ModelEnv
+from qtui.worlds.progress import Progress
 from qtui.worlds.spaces import Axis, Encoder, whole_number_encoder
 
 MAX_CELLS = 4_000_000
@@ -55,8 +57,8 @@ class World:
     """Advice for when no policy does well."""
     best_reward: float | None = None
     """The most that one step can earn, where that is known."""
-    allowed: Mask | None = None
-    """Which actions each state allows. None allows all."""
+    may_mask: ClassVar[bool] = False
+    """Whether it may give action masks, which the setting `mask` obeys."""
     actions: tuple[Action, ...]
     axes: tuple[Axis, ...]
     """A state's number is its place in the grid of these axes."""
@@ -64,7 +66,8 @@ class World:
     def __init__(self, values: Values) -> None:
         self.env_id = values[ENV]
         self.max_steps = values[MAX_STEPS]
-        self.through_gymnasium = values[ENGINE] == "gymnasium"
+        self.engine_is_gymnasium = values[ENGINE] == "gymnasium"
+        self.obeys_masks = self.may_mask and values[MASK]
         self.env_args: dict[str, Any] = {}
 
     @classmethod
@@ -100,15 +103,42 @@ class World:
         return type(self).model is not World.model
 
     @cached_property
+    def through_gymnasium(self) -> bool:
+        return self.engine_is_gymnasium
+
+    def reading(self, progress: Progress) -> Job[None]:
+        """Slow work that `exact` would otherwise wait for."""
+        yield from ()
+
+    @property
+    def why_inexact(self) -> str:
+        """If a table was looked for and not found."""
+        return ""
+
+    @cached_property
+    def allowed(self) -> Mask | None:
+        """Which actions each state allows, where that is known beforehand. None allows all."""
+        return self.model.allowed if self.exact else None
+
+    @property
+    def episode_limit(self) -> int:
+        """The step limit, or the world's own if that comes first."""
+        return min(self.max_steps, (self.exact and self.model.limit) or self.max_steps)
+
+    @cached_property
     def layout(self) -> Layout:
         """By default, with the starts and the endings that its model shows."""
         if not self.exact:
             return Layout(self.family)
         model = self.model
         starts, reached = model.start_rows.tolist(), model.rows[model.next_state]
-        ends = np.setdiff1d(reached, np.append(reached[~model.ended], starts)).tolist()
+        is_real = True if model.acts_in is None else model.by_outcome(model.acts_in[model.rows])
+        goes_on = reached[~(model.ended | model.cut)]
+        ends = np.setdiff1d(reached[is_real], np.append(goes_on, starts)).tolist()
         shown = starts if len(starts) <= _MOST_STARTS_SHOWN else ()
-        return Layout(self.family, terrain=dict.fromkeys(ends, END), starts=shown)
+        idle = [] if model.acts_in is None else np.flatnonzero(~model.acts_in).tolist()
+        terrain = dict.fromkeys(idle, NEVER_REACHED) | dict.fromkeys(ends, END)
+        return Layout(self.family, terrain=terrain, starts=shown)
 
     @cached_property
     def playable(self) -> Mask:
@@ -125,7 +155,7 @@ class World:
     def model(self) -> Model:
         raise QtuiError(
             f"{self.title} has no transition table that qtui can trust, so it cannot be solved "
-            "exactly. Train on it instead."
+            "exactly."
         )
 
     def dynamics(self) -> Dynamics:
@@ -155,6 +185,19 @@ class World:
             for axis, label in enumerate(self.labels(state))
             if self.shape[axis] > 1 and axis not in without
         )
+
+    def state_name(self, state: int) -> str:
+        """A few words for its row of the table. Nothing where its number says as much."""
+        is_a_number = len(self.axes) == 1 and not (self.axes[0].names or self.axes[0].edges)
+        return (
+            ""
+            if is_a_number or (self.layout.is_grid and not self.axes[2:])
+            else self.describe(state)
+        )
+
+    def text_of(self, state: int) -> str:
+        """The environment's own `ansi` picture of a state, if it has one."""
+        return ""
 
     def place(self, state: int) -> Place:
         """Where a state is on a grid."""

@@ -11,7 +11,6 @@ from qtui.settings import Values
 from qtui.settings.shared import ENV, MAX_STEPS
 from qtui.worlds.base import Action
 from qtui.worlds.buckets import BUCKETING, bucket_encoder, cut_into_buckets
-from qtui.worlds.layout import Layout
 from qtui.worlds.registered import RegisteredWorld
 from qtui.worlds.registration import find_spec
 from qtui.worlds.spaces import Axis, Encoder, whole_number_encoder
@@ -24,11 +23,10 @@ MAX_BOX_VALUES = 100
 class GymWorld(RegisteredWorld):
     family = "Gymnasium"
     settings = BUCKETING
-    layout = Layout("States")
+    reads_code = may_mask = True
 
     def __init__(self, values: Values) -> None:
         super().__init__(values)
-        self.through_gymnasium = True
         with self.make_env() as env:
             self.actions = self._actions_of(env.action_space)
             numbers = self._numbers_in(env.observation_space)

@@ -32,6 +32,7 @@ class Terrain(NamedTuple):
 
 GOAL = Terrain(TileKind.GOAL, "goal", "G")
 END = Terrain(TileKind.UNUSED, "end", "E")
+NEVER_REACHED = Terrain(TileKind.UNUSED, "never reached", " ")
 
 
 @dataclass(frozen=True)

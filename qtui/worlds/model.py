@@ -46,6 +46,10 @@ class Model:
     """The row of each inner state."""
     allowed: Mask | None = None
     """By row and action. None allows all."""
+    limit: int | None = None
+    """The steps after which the world itself cuts an episode off."""
+    acts_in: Mask | None = None
+    """The rows in which the agent can come to act, if that is known."""
 
     @cached_property
     def counts(self) -> Indices:

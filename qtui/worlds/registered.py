@@ -1,27 +1,39 @@
 """A world that is a Gymnasium environment, made from its registration."""
 
 from collections.abc import Mapping
+from functools import cached_property, partial
 from typing import Any, ClassVar
 
 import gymnasium
+from gymnasium.envs.registration import EnvSpec
 
 from qtui.settings import Values
 from qtui.settings.shared import ENV, ENV_ARG, MAX_STEPS
+from qtui.slices import Job, finish
 from qtui.worlds.adapter import Adapter, make_env
 from qtui.worlds.base import World
+from qtui.worlds.model import Model
+from qtui.worlds.progress import Progress
+from qtui.worlds.reading import Reading, Subject, reading
 from qtui.worlds.registration import class_of, find_spec, is_built_in
 
 _OF_MAKE = ("max_episode_steps", "disable_env_checker")
+_TABLES_KEPT = 16
+_tables: dict[object, tuple[EnvSpec, Reading]] = {}
+"""With its registration, so that no other can come to have that one's id."""
 
 
 class RegisteredWorld(World):
     arguments: ClassVar[Mapping[str, str]] = {}
     """Arguments of `gymnasium.make` that are settings here, each with the setting's name."""
+    reads_code: bool = False
+    """Whether its table is to be read out of the environment's code."""
 
     def __init__(self, values: Values) -> None:
         super().__init__(values)
         self.spec = find_spec(self.env_id)
         given = self.spec.kwargs | values[ENV_ARG]
+        self._read: Reading | None = None
         self.env_args = {key: value for key, value in given.items() if key not in self.arguments}
 
     @classmethod
@@ -46,6 +58,56 @@ class RegisteredWorld(World):
         named = {cls.arguments.get(key) for key in args}
         meant = {k: v for k, v in cls.settings_in(spec.kwargs | args).items() if k in named}
         return {**chosen, **meant, **_step_limit_in(args), "env_arg": rest}
+
+    def reading(self, progress: Progress) -> Job[None]:
+        if self._is_to_be_read and not self._read:
+            # Nothing else about a run, not even its step limit, changes the table.
+            key = id(self.spec), repr((self.make_args, self.axes)), self.obeys_masks
+            if key not in _tables:
+                first_action = int(getattr(self.make_env().action_space, "start", 0))
+                make = partial(make_env, self.spec, -1, self.make_args)
+                subject = Subject(
+                    make, self.encoder, self.table_shape, first_action, self.obeys_masks
+                )
+                _tables[key] = self.spec, (yield from reading(subject, progress))
+            _, self._read = _tables[key]
+            while len(_tables) > _TABLES_KEPT:
+                del _tables[next(iter(_tables))]
+
+    @property
+    def _is_to_be_read(self) -> bool:
+        return self.reads_code and not self.engine_is_gymnasium
+
+    @property
+    def _reading(self) -> Reading:
+        finish(self.reading(Progress()))
+        return self._read or Reading(None)
+
+    @cached_property
+    def exact(self) -> bool:
+        return bool(self._reading.model) if self.reads_code else self.has_own_model
+
+    @property
+    def has_own_model(self) -> bool:
+        return type(self).model is not RegisteredWorld.model
+
+    @cached_property
+    def model(self) -> Model:
+        return self._reading.model or super().model
+
+    @cached_property
+    def through_gymnasium(self) -> bool:
+        return self.engine_is_gymnasium or (self.reads_code and not self.exact)
+
+    @property
+    def why_inexact(self) -> str:
+        cause = self._reading.failure
+        return (
+            cause and f"Scores are estimates, and it is stepped through Gymnasium, since {cause}."
+        )
+
+    def text_of(self, state: int) -> str:
+        return self._reading.texts.get(state, "")
 
     @property
     def make_args(self) -> dict[str, Any]:

@@ -20,4 +20,4 @@ class GridWorld(RegisteredWorld):
 
     @cached_property
     def model(self) -> Model:
-        return model_in(self.make_env().unwrapped) if self.exact else super().model
+        return super().model if self.reads_code else model_in(self.make_env().unwrapped)

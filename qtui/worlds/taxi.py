@@ -1,6 +1,7 @@
 """Taxi: fetch a passenger from one of four stands and drop them at another."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -10,6 +11,7 @@ from gymnasium.envs.toy_text.taxi import MAP
 from qtui.settings import Values
 from qtui.worlds.base import DOWN, LEFT, RIGHT, UP, Action
 from qtui.worlds.layout import GOAL, Layout
+from qtui.worlds.model import Model
 from qtui.worlds.spaces import Axis
 from qtui.worlds.tabular import GridWorld
 
@@ -21,6 +23,7 @@ _CAPTIONS = "◆ passenger: {2}   ⚑ destination: {3}", "◆ {2}  to ⚑ {3}"
 class Taxi(GridWorld):
     family = "Taxi"
     ids: ClassVar = {"Taxi-v4": "fetch a passenger and drop them off"}
+    may_mask = True
     best_reward = 20.0
     actions = (DOWN, UP, RIGHT, LEFT, Action("P", "pick up"), Action("D", "drop off"))
     axes = (
@@ -33,13 +36,25 @@ class Taxi(GridWorld):
     def __init__(self, values: Values) -> None:
         super().__init__(values)
         # A fickle passenger changes their mind in a way that the table leaves out.
-        self.exact = not self.env_args.get("fickle_passenger")
-        self.through_gymnasium |= not self.exact
-        self.title = "Taxi, rainy" if self.env_args.get("is_rainy") else "Taxi"
+        self.reads_code = bool(self.env_args.get("fickle_passenger"))
+        words = {"rainy": self.env_args.get("is_rainy"), "fickle": self.reads_code}
+        self.title = ", ".join(["Taxi", *(word for word, holds in words.items() if holds)])
 
     @classmethod
     def defaults(cls, chosen: Values) -> Mapping[str, Any]:
-        return {"max_steps": 200, "episodes": 10_000, "mark": 7.5}
+        return {"max_steps": 200, "episodes": 10_000, "mark": 7.5, "mask": False}
+
+    @cached_property
+    def model(self) -> Model:
+        model = super().model
+        if self.reads_code or not self.obeys_masks:
+            return model
+        env: Any = self.make_env().unwrapped
+        return replace(model, allowed=np.array([*map(env.action_mask, range(500))], np.bool_))
+
+    def state_name(self, state: int) -> str:
+        row, column, passenger, destination = self.labels(state)
+        return f"{row},{column} {passenger.replace('aboard', '◆')}→{destination}"
 
     @cached_property
     def layout(self) -> Layout:
