@@ -33,8 +33,10 @@ from qtui.planning.planner import (
     PlanningMethod,
 )
 from qtui.settings import Setting
-from qtui.slices import deferred_interrupts, finish
+from qtui.settings.shared import SEED
+from qtui.slices import Job, deferred_interrupts, finish
 from qtui.text import brief, counted
+from qtui.training.estimate import COMPILED_SAMPLES, GYMNASIUM_SAMPLES, Estimator
 from qtui.training.run import Run
 from qtui.training.scoring import Score, finding_best, near_best, scoring
 
@@ -43,17 +45,33 @@ if TYPE_CHECKING:
 
 METHOD = Setting("method", str(VALUE_ITERATION), "How to plan.", choices=[*map(str, PLANNERS)])
 SWEEPS = Setting("sweeps", MOST_SWEEPS, "Stop after so many sweeps.", low=1, high=MOST_SWEEPS)
+SAMPLES = Setting(
+    "samples",
+    COMPILED_SAMPLES,
+    "Steps from which to estimate the table of a world that has none: by default "
+    f"{COMPILED_SAMPLES:,}, or {GYMNASIUM_SAMPLES:,} through Gymnasium.",
+    low=1,
+    high=1e12,
+)
 
 
-def settings_used() -> tuple[str, ...]:
-    return *WORLD_SETTINGS, *(setting.name for setting in (*PROBLEM, TOLERANCE))
+def settings_used(exact: bool = False) -> tuple[str, ...]:
+    """The seed matters only to a table that is estimated."""
+    used = *WORLD_SETTINGS, *(setting.name for setting in (*PROBLEM, TOLERANCE))
+    return used if exact else (*used, SEED.name)
 
 
 def solve(
-    settings: Settings | None = None, method: str = METHOD.default, sweeps: int | None = None
+    settings: Settings | None = None,
+    method: str = METHOD.default,
+    sweeps: int | None = None,
+    samples: int | None = None,
 ) -> "Solution":
-    """Plan by "value-iteration" or "policy-iteration", until the values settle or for `sweeps`."""
-    solution = Solution(settings_or_default(settings), method, sweeps)
+    """Plan by "value-iteration" or "policy-iteration", until the values settle or for `sweeps`.
+
+    For a world that has no exact table, one is first estimated from `samples` real steps.
+    """
+    solution = Solution(settings_or_default(settings), method, sweeps, samples=samples)
     with kept_if_stopped(solution):
         solution.plan()
     return solution
@@ -68,22 +86,57 @@ class Solution(Result):
         method: str,
         sweeps: int | str | None = None,
         mode: Mode | None = None,
+        samples: int | str | None = None,
     ) -> None:
         self.settings, self.world, self._mode = settings, settings.world, mode or default_mode()
         self.method = PlanningMethod(METHOD.parse(method))
-        most = SWEEPS.parse(SWEEPS.default if sweeps is None else sweeps)
-        self.planner = Planner(self.world, settings, self.method, self._mode, most)
+        self._most_sweeps = SWEEPS.parse(SWEEPS.default if sweeps is None else sweeps)
+        samples = None if samples is None else SAMPLES.parse(samples)
+        self.estimator = None if self.world.exact else Estimator(settings, samples, self._mode)
+        self.restart()
         self.seconds = 0.0
-        self._scores: dict[int, Score] = {}
 
     def plan(self) -> None:
         """Sweep to the end. After Ctrl+C the solution is whole, and this can go on."""
+        if self.estimator and self.is_estimating:
+            self.estimator.prepare()
+            self._carry_out(self._estimating())
         self.planner.prepare()
+        self._carry_out(self.planner.solving())
+
+    def _carry_out(self, job: Job[Any]) -> None:
         started = perf_counter() - self.seconds
         with deferred_interrupts() as allow_interrupt:
-            for _ in self.planner.solving():
+            for _ in job:
                 self.seconds = perf_counter() - started
                 allow_interrupt()
+
+    def _estimating(self) -> Job[None]:
+        while self.is_estimating:
+            self.estimate()
+            yield
+
+    def estimate(self) -> None:
+        """Spend one slice on the steps that must be counted before the first sweep."""
+        if self.estimator and self.is_estimating:
+            self.estimator.work()
+            if self.estimator.done:
+                self.restart()
+
+    def restart(self) -> None:
+        """Go back to before the first sweep."""
+        model, most = self.estimator.model if self.estimator else None, self._most_sweeps
+        self.planner = Planner(self.world, self.settings, self.method, self._mode, most, model)
+        self._scores: dict[int, Score] = {}
+
+    @property
+    def is_estimating(self) -> bool:
+        return bool(self.estimator and not self.estimator.done)
+
+    @property
+    def exact(self) -> bool:
+        """Whether the table planned on is the world's own, and not an estimate."""
+        return not self.estimator
 
     @property
     def q(self) -> Table:
@@ -118,12 +171,14 @@ class Solution(Result):
 
     @property
     def title(self) -> str:
-        return f"{self.world.title} · {self.method} · gamma {brief(self.settings.gamma, 6)}"
+        method = self.method + ("" if self.exact else " on an estimated table")
+        return f"{self.world.title} · {method} · gamma {brief(self.settings.gamma, 6)}"
 
     def score(self) -> Score:
         """How good the policy is, undiscounted and within the step limit."""
         if self.sweeps not in self._scores:
-            self._scores = {self.sweeps: finish(scoring(self.world, self.policy, 0, self._mode))}
+            job = scoring(self.world, self.policy, self.settings[SEED], self._mode)
+            self._scores = {self.sweeps: finish(job)}
         return self._scores[self.sweeps]
 
     def best(self) -> float | None:
@@ -131,6 +186,8 @@ class Solution(Result):
 
     def notices(self) -> list[str]:
         """Why the score may be less than the user expects."""
+        if self.is_estimating:
+            return ["Nothing is planned yet: the table was still being estimated."]
         if not self.converged:
             cure = " Try a gamma below 1." if self.sweeps == MOST_SWEEPS else ""
             return [f"The values had not settled after {counted(self.sweeps, 'sweep')}.{cure}"]
@@ -149,7 +206,12 @@ class Solution(Result):
             effort += f" in {counted(self.planner.rounds, 'round')}"
         worth = f"the start is worth {self.planner.start_value:.6f}"
         score = score_line(self.score(), self.best(), self.world.score_episodes)
-        return [f"{effort}, {brief(self.seconds, 2)} s; {worth}", score]
+        basis = []
+        if self.estimator:
+            worth = f"by that table, the start is worth {brief(self.planner.start_value, 4)}"
+            steps = counted(self.estimator.steps, "real step")
+            basis = [f"The table is estimated from {steps}, with seed {self.settings[SEED]}."]
+        return [*basis, f"{effort}, {brief(self.seconds, 2)} s; {worth}", score]
 
     def save(self, path: str | PathLike[str]) -> None:
         """In any of the formats of `Run.save`."""
@@ -158,7 +220,10 @@ class Solution(Result):
     def export(self, path: Path) -> list[str]:
         """Returns what the user should know about the file."""
         if run_format(path) not in FIGURES:
-            return export_run(Run.from_table(self.settings, checked(self.q, self.world)), path)
+            q = self.q
+            # A file holds finite numbers, and an action that is not allowed must stay the worst.
+            q = checked(np.where(np.isneginf(q), q[~np.isneginf(q)].min() - 1, q), self.world)
+            return export_run(Run.from_table(self.settings, q), path)
         write_figure(self.figure(), path)
         return []
 
@@ -166,14 +231,18 @@ class Solution(Result):
         """The policy, and how the values converged, as a matplotlib figure."""
         from qtui.render.figures import plan_figure
 
-        return plan_figure(self.settings, self.planner, self.score().value)
+        return plan_figure(self.settings, self.planner, self.score())
 
     def to_dict(self) -> dict[str, Any]:
         """What `qtui solve --json` prints."""
+        score, used = self.score(), settings_used(self.exact)
         return {
-            "settings": {k: v for k, v in self.settings.as_dict().items() if k in settings_used()},
+            "settings": {k: v for k, v in self.settings.as_dict().items() if k in used},
             "method": str(self.method),
-            "score": self.score().value,
+            "score": score.value,
+            "exact": self.exact,
+            "interval": [score.value - score.margin, score.value + score.margin],
+            "samples": self.estimator and self.estimator.steps,
             "best": self.best(),
             "start_value": self.planner.start_value,
             "sweeps": self.sweeps,

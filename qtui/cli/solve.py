@@ -7,7 +7,7 @@ import click
 
 from qtui.analysis.table_view import TableView
 from qtui.api.export import run_format
-from qtui.api.solve import METHOD, SWEEPS, Solution, settings_used
+from qtui.api.solve import METHOD, SAMPLES, SWEEPS, Solution, settings_used
 from qtui.cli import options
 from qtui.cli.output import notice, print_json, say, working
 
@@ -17,21 +17,32 @@ from qtui.cli.output import notice, print_json, say, working
     "--method", type=click.Choice([*METHOD.choices]), default=METHOD.default, help=METHOD.help
 )
 @click.option("--sweeps", metavar="N", help=SWEEPS.help)
+@click.option("--samples", metavar="N", help=SAMPLES.help)
 @click.option(
     "--save", type=options.FILE, metavar="FILE", help="Write the table, as `export` would."
 )
 @options.json_option
 @options.ascii_option
 @options.settings_options(settings_used())
-def solve(method: str, sweeps: str | None, save: Path | None, as_json: bool, **flags: Any) -> None:
+def solve(
+    method: str,
+    sweeps: str | None,
+    samples: str | None,
+    save: Path | None,
+    as_json: bool,
+    **flags: Any,
+) -> None:
     """Find the optimal table by value iteration or policy iteration."""
     settings = options.settings_from(flags)
     options.check_outputs(save)
     if save:
         run_format(save)
-    options.tell_unused(flags, settings_used())
-    with working("Solving"):
-        (solution := Solution(settings, method, sweeps)).plan()
+    solution = Solution(settings, method, sweeps, samples=samples)
+    options.tell_unused(flags, settings_used(solution.exact))
+    if samples and solution.exact:
+        notice(f"solve ignores samples, since {settings.world.title} has an exact table.")
+    with working("Solving" if solution.exact else "Estimating the table, and solving it"):
+        solution.plan()
         lines = solution.result_lines()
     for message in solution.notices() + (solution.export(save) if save else []):
         notice(message)

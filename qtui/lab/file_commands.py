@@ -15,7 +15,8 @@ def write(session: Session, path: Path) -> None:
     session.catch_up()
     if session.planning and run_format(path) != SUFFIX:
         notices = session.planning.solution.export(path)
-        session.tell(f"Wrote {path}, from the planned table.")
+        basis = "" if session.planning.solution.exact else ", which is estimated"
+        session.tell(f"Wrote {path}, from the planned table{basis}.")
     else:
         notices = export_run(session.run, path)
         session.tell(f"Wrote {path}.")

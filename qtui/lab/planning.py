@@ -21,7 +21,7 @@ from qtui.training.history import CurveName
 class Planning:
     def __init__(self, settings: Settings, method: PlanningMethod, mode: Mode) -> None:
         self.orders: deque[Order] = deque()
-        self.method, self._settings, self._mode = method, settings, mode
+        self.method, self._settings = method, settings
         self.solution = Solution(settings, method, mode=mode)
         self._scores: dict[int, float] = {}
 
@@ -38,20 +38,25 @@ class Planning:
         return self.planner.done
 
     def rate_at(self, speed: float) -> float:
-        return watching_speed(speed, natural=20, most=math.inf)
+        is_estimating = self.solution.is_estimating
+        return math.inf if is_estimating else watching_speed(speed, natural=20, most=math.inf)
 
     def start(self) -> None:
         """There is nothing to prepare."""
 
     def advance(self, steps: int) -> int:
+        if self.solution.is_estimating:
+            self.solution.estimate()
+            return 0
         if not self.done:
             self.planner.sweep()
         return 1
 
     def carry_out_order(self) -> None:
         """To policy iteration an episode is a round: evaluating the policy, then improving it."""
+        if not self.advance(1):
+            return
         order = self.orders.popleft()
-        self.advance(1)
         left = order.episodes - self.planner.improved
         if left > 0 and not self.done:
             self.orders.appendleft(Order(left))
@@ -63,7 +68,7 @@ class Planning:
         if (sweeps := self.planner.sweeps - 1) < 0:
             return False
         self._scores = {sweep: score for sweep, score in self._scores.items() if sweep <= sweeps}
-        self.solution = Solution(self._settings, self.method, mode=self._mode)
+        self.solution.restart()
         while self.planner.sweeps < sweeps:
             self.planner.sweep(sweeps - self.planner.sweeps)
         return True
@@ -75,7 +80,7 @@ class Planning:
         planner, sweeps = self.planner, np.arange(1, self.planner.sweeps + 1)
         changes, starts = planner.changes, planner.start_values
         return Scene(
-            title=self.method.replace("-", " "),
+            title=self.method.replace("-", " ") + ("" if self.solution.exact else ", estimated"),
             progress=f"sweep {planner.sweeps}",
             table=TableView.of_planner(self._settings.world, planner, optimal),
             curves={
@@ -92,14 +97,22 @@ class Planning:
         )
 
     def _explanation(self) -> tuple[str, str]:
-        planner = self.planner
+        planner, estimator = self.planner, self.solution.estimator
+        if estimator and 0 < estimator.steps < estimator.samples:
+            return (
+                f"Estimating the table: {estimator.steps:,} of {estimator.samples:,} real steps.",
+                "It counts where each action leads. The sweeps begin when that is done.",
+            )
         if math.isinf(planner.change):
             round_key = ", e for a whole round" if self.method == POLICY_ITERATION else ""
             return (
-                "Planning knows the world's table, and updates every state in each sweep.",
+                f"With no exact table, it plans on one estimated from {estimator.samples:,} steps."
+                if estimator
+                else "Planning knows the world's table, and updates every state in each sweep.",
                 f"Press s for one sweep{round_key}, space to run, Esc to go back to the learner.",
             )
-        heading = f"Sweep {planner.sweeps:,}: largest change {brief(planner.change)}"
+        table = " of the estimated table" if estimator else ""
+        heading = f"Sweep {planner.sweeps:,}{table}: largest change {brief(planner.change)}"
         if planner.improved:
             heading += f", {counted(planner.switched, 'arrow')} turned"
         if planner.done:

@@ -13,6 +13,7 @@ from qtui.settings import Setting, Values
 from qtui.settings.shared import GAMMA, HOLE_PENALTY, STEP_COST
 from qtui.slices import Job, Pace
 from qtui.worlds import World
+from qtui.worlds.model import Model
 
 
 class PlanningMethod(StrEnum):
@@ -36,7 +37,10 @@ _MOST_SWEEPS_A_ROUND = 1000
 
 
 class Planner:
-    """Solves a world sweep by sweep, for the rewards that an agent would learn from."""
+    """Solves a world sweep by sweep, for the rewards that an agent would learn from.
+
+    It plans on the world's own table, unless it is given an estimate as `model`.
+    """
 
     def __init__(
         self,
@@ -45,8 +49,9 @@ class Planner:
         method: PlanningMethod,
         mode: Mode,
         most_sweeps: int = MOST_SWEEPS,
+        model: Model | None = None,
     ) -> None:
-        model, reward = world.model, None
+        model, reward = model or world.model, None
         if values[STEP_COST] or values[HOLE_PENALTY]:
             penalized = world.penalized[model.rows[model.next_state]]
             cost = values[STEP_COST] + values[HOLE_PENALTY] * penalized

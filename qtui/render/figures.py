@@ -18,6 +18,7 @@ from qtui.text import brief
 from qtui.training import history
 from qtui.training.history import CurveName
 from qtui.training.run import Run
+from qtui.training.scoring import Score
 
 # Okabe and Ito's colours, which stay apart with any kind of colour blindness.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000", "#999999")
@@ -58,9 +59,7 @@ def run_figure(run: Run) -> Figure:
         layout: Any = [["map", "score"], ["map", "reward"]] if run.episodes else [["map"]]
         axes = figure.subplot_mosaic(layout)
         draw_policy(figure, axes["map"], TableView.of_run(run))
-        score = run.score()
-        kind = "exact" if score.exact else f"estimated, ± {brief(score.margin, 2)}"
-        result = f"{brief(score.value, 4)} ({kind})"
+        result = _in_words(run.score())
         about = f"score {result}"
         if run.episodes:
             about = f"{run.settings.method.name} · {run.episodes:,} episodes"
@@ -70,14 +69,15 @@ def run_figure(run: Run) -> Figure:
         return figure
 
 
-def plan_figure(settings: Settings, planner: Planner, score: float) -> Figure:
+def plan_figure(settings: Settings, planner: Planner, score: Score) -> Figure:
     world, values = settings.world, planner.start_values
     changes = np.where(planner.changes > 0, planner.changes, np.nan)  # a log scale has no 0
     with matplotlib.rc_context(_STYLE):
         figure = StyledFigure((11, 5), layout="constrained")
         axes = figure.subplot_mosaic([["map", "value"], ["map", "change"]])
-        about = f"gamma {settings.gamma:g} · {planner.sweeps:,} sweeps · score {brief(score, 4)}"
-        figure.suptitle(f"{world.title} · {planner.method} · {about}", weight="bold")
+        about = f"gamma {settings.gamma:g} · {planner.sweeps:,} sweeps · score {_in_words(score)}"
+        method = planner.method + ("" if world.exact else " on an estimated table")
+        figure.suptitle(f"{world.title} · {method} · {about}", weight="bold")
         draw_policy(figure, axes["map"], TableView.of_planner(world, planner))
         sweeps = np.arange(1, len(values) + 1)
         axes["value"].plot(sweeps, values, color=_COLOURS[0])
@@ -89,6 +89,11 @@ def plan_figure(settings: Settings, planner: Planner, score: float) -> Figure:
             _finish_curve(axes[name], title, None)
             axes[name].set_xlabel("sweep")
         return figure
+
+
+def _in_words(score: Score) -> str:
+    kind = "exact" if score.exact else f"estimated, ± {brief(score.margin, 2)}"
+    return f"{brief(score.value, 4)} ({kind})"
 
 
 def _draw_scores(axes: Axes, run: Run, title: str) -> None:

@@ -7,8 +7,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from qtui.settings import Values
+from qtui.settings.shared import ENGINE
 from qtui.worlds.base import Action
+from qtui.worlds.blackjack_rules import blackjack_model
 from qtui.worlds.layout import GAP, Chart, Layout, Plane, Terrain, TileKind
+from qtui.worlds.model import Model
 from qtui.worlds.registered import RegisteredWorld
 from qtui.worlds.spaces import Axis, Encoder, whole_number_encoder
 
@@ -16,7 +19,6 @@ from qtui.worlds.spaces import Axis, Encoder, whole_number_encoder
 class Blackjack(RegisteredWorld):
     family = title = "Blackjack"
     ids: ClassVar = {"Blackjack-v1": "hit or stick"}
-    score_episodes = 5000  # One hand says very little.
     best_reward = 1.0
     actions = (Action("S", "stick"), Action("H", "hit"))
     axes = (
@@ -25,22 +27,23 @@ class Blackjack(RegisteredWorld):
         Axis("usable ace", 2, names=("no", "yes")),
     )
 
-    def __init__(self, values: Values) -> None:
-        super().__init__(values)
-        self.through_gymnasium = True
-
     @classmethod
     def defaults(cls, chosen: Values) -> Mapping[str, Any]:
-        return {
-            "max_steps": 100,
-            "alpha": 0.1,
-            "alpha_decay": 0.00004,
-            "gamma": 1.0,
-            "epsilon_min": 0.1,
-            "epsilon_decay": 0.00005,
-            "episodes": 100_000,
-            "mark": -0.07,
-        }
+        usual = {"max_steps": 100, "alpha": 0.1, "gamma": 1.0, "epsilon_min": 0.1, "mark": -0.07}
+        # One hand says very little, so it takes many; but Gymnasium is slow to deal them.
+        if chosen[ENGINE] == "gymnasium":
+            pace = {"alpha_decay": 4e-5, "epsilon_decay": 5e-5, "episodes": 100_000}
+        else:
+            pace = {"alpha_decay": 2e-5, "epsilon_decay": 2e-5, "episodes": 200_000}
+        return usual | pace
+
+    @cached_property
+    def model(self) -> Model:
+        return blackjack_model(bool(self.env_args.get("sab")), bool(self.env_args.get("natural")))
+
+    def state_name(self, state: int) -> str:
+        total, dealer, ace = self.labels(state)
+        return f"{'soft' if ace == 'yes' else 'hard'} {total} v {dealer}"
 
     @cached_property
     def layout(self) -> Layout:

@@ -90,12 +90,8 @@ class TestQLearning:
     def test_the_median_seed_learns_the_other_worlds(self, world, mark):
         assert np.median(scores(runs(7, **world))) >= mark
 
-    def test_it_learns_the_plain_cases_of_blackjack(self):
-        run = trained(Run(Settings(env="Blackjack-v1")), 30_000)
-        hits = run.policy.reshape(run.world.shape)[:, 1:, 0]
-        assert not hits[19:22].any()
-        assert hits[9:12].mean() > 0.9
-        assert run.score().value > -0.1  # Random play loses 0.39 a hand.
+    def test_every_seed_plays_blackjack_within_a_hundredth_of_best(self):
+        assert scores(runs(20, env="Blackjack-v1")).min() >= -0.043113 - 0.01
 
 
 class TestSweeping:

@@ -133,10 +133,9 @@ def test_an_exact_score_is_what_gymnasium_pays(chosen, episodes):
 @pytest.mark.parametrize(
     "chosen",
     [
-        {"env": "Blackjack-v1"},
         {"env": "CartPole-v1"},
-        {"env": "Taxi-v4", "env_arg": "fickle_passenger=true"},
-        {"env": "tests.envs:Corridor-v0"},
+        {"env": "Taxi-v4", "env_arg": "fickle_passenger=true", "engine": "gymnasium"},
+        {"env": "tests.envs:Corridor-v0", "engine": "gymnasium"},
     ],
 )
 def test_without_a_trusted_table_nothing_is_called_exact(chosen):
