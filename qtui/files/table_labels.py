@@ -21,6 +21,7 @@ _STATE_NAME = re.compile(r"s|(state|obs|observation|tile|cell)s?(id|index|idx|nu
 _MEASURE_NAME = re.compile("rank|visit|count|order|action|best|policy|value|max")
 _AXIS_NAMES = {"r": "row", "y": "row", "c": "column", "col": "column", "x": "column"}
 _STATE_NUMBER = re.compile(r"[a-z_ ]*(\d{1,9}([.,]\d+(e\+0?\d)?)?)")
+_TUPLE = re.compile(r"\(\w+(:\w+)+\)")
 _PLACE = re.compile(r"\d{1,9}|true|false")
 
 
@@ -77,6 +78,7 @@ def row_states(
     axes = [column for column in labels if _axis_of(names[column], world) is not None]
     if not named and len(axes) == len(_sizes(world)) > 1:
         return _required(axes, labels, header, world, tell), axes
+    named += [column for column, cells in labels.items() if all(map(_TUPLE.fullmatch, cells))]
     if named:
         return _required(named[:1], labels, header, world, tell), named[:1]
     others = [column for column in labels if not _MEASURE_NAME.search(names[column])]

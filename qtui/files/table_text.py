@@ -40,10 +40,10 @@ def parse_table(text: str, world: World, tell: Callable[[str], None]) -> tuple[T
     spare = [c for c in filled if c not in columns] if columns or len(filled) > actions else []
     labels = {column: [_cell(cells, column) for _, cells in rows] for column in spare}
     states, used = row_states(labels, header, world, tell)
-    if not spare and not columns and len(rows) > 2 and _counts_the_rows(rows, filled[0]):
-        used = filled[:1]  # so an action is missing
     if not columns:
         columns = [column for column in filled if column not in used]
+        if len(columns) == actions and len(rows) > 2 and _numbers_the_rows(rows, columns[0]):
+            del columns[0]  # so an action is missing
         if len(columns) > actions:  # a column that only counts the lines
             columns = [column for column in columns if not _counts_the_rows(rows, column)]
         _check_positions(header, columns, named, world, tell)
@@ -151,6 +151,12 @@ def _check_positions(
             f"order. Call them {expected}, in any order."
         )
     tell(f"The columns {', '.join(names)} are taken by position, as {expected}.")
+
+
+def _numbers_the_rows(rows: list[Row], column: int) -> bool:
+    """In any order."""
+    numbers = {_number(_cell(cells, column)) for _, cells in rows}
+    return any(numbers == set(range(first, first + len(rows))) for first in (0, 1))
 
 
 def _counts_the_rows(rows: list[Row], column: int) -> bool:

@@ -160,6 +160,11 @@ def test_a_square_table_says_which_way_round_it_was_taken(read):
     assert not read(["left,down,right,up", *lines()[:4]], map="SF/HG").notices
 
 
+def test_tuples_that_fit_no_state_are_not_passed_over_in_silence(read):
+    rows = [f'"{divmod(state, 2)}",{values}' for state, values in enumerate(lines())]
+    assert "not understood" in read(["at,left,down,right,up", *rows]).notices[0]
+
+
 def test_pick_up_is_not_up(read):
     header = "Q(pick up),Q(drop_off),Q(north),Q(south),Q(west),Q(east)"
     assert read([header, *["4.5,5.5,1.5,0.5,3.5,2.5"] * 500], env="Taxi-v4").q[7].tolist() == [
@@ -183,6 +188,13 @@ def test_unknown_column_names_go_by_position_with_a_notice(read):
         ([line.rpartition(",")[0] for line in lines(index=True)], r"\(16, 3\)"),
         (["up,down,lft,right", *reordered()], "neither name every action"),
         ([f"{divmod(max(s, 1), 4)},{q}" for s, q in enumerate(lines())], "no row for 0"),
+        (
+            [
+                ",state,left,down,right",
+                *shuffled(lambda n, s, q: f"{n},{s},{q.rpartition(',')[0]}"),
+            ],
+            r"\(16, 3\)",
+        ),
         ("a,b".encode("utf-16"), "UTF-8"),
         (b"PK\x03\x04 a workbook", "Save the table as CSV"),
         (b"", "empty"),
