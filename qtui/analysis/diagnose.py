@@ -14,7 +14,7 @@ from qtui.slices import Job
 from qtui.text import brief, counted, round_step
 from qtui.training.history import REWARD, TIMED_OUT
 from qtui.training.run import Run
-from qtui.training.scoring import near_best
+from qtui.training.scoring import near_best, target_score
 from qtui.worlds.buckets import BUCKETING, BUCKETS
 
 _LEAST_EPISODES = 50
@@ -62,7 +62,10 @@ def diagnosing(run: Run, score: float, best: float | None) -> Job[list[Finding]]
         case = Case(run, usual)
         is_worth_trying = best and best > _POOR_BEST / 10 and case.never_won()
         return [hopeless, _goal_never_reached(case)] if is_worth_trying else [hopeless]
-    good = run.settings[shared.TARGET_SCORE] if best is None else near_best(best)
+    good = target_score(run.settings, None) if best is None else near_best(best)
+    if good is None:  # nothing says that the score is poor, so only the settings can be faulted
+        checks = _exploration_hasty, _buckets_unvisited, _policy_flips
+        return [finding for check in checks if (finding := check(Case(run, usual)))]
     if score >= good:
         flipping = _policy_flips(Case(run, usual))
         return [flipping] if flipping else []

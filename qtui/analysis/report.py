@@ -5,9 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from qtui.arrays import Table
-from qtui.settings import Values
+from qtui.config.settings import Settings
+from qtui.jit import default_mode
 from qtui.settings.shared import REPORT_EVERY, TARGET_SCORE
+from qtui.slices import finish
 from qtui.text import round_step
+from qtui.training.scoring import finding_best, target_score
 
 _BATCH = 8192
 """Episodes summed at a time, since summing each slice of training would slow it."""
@@ -19,22 +22,31 @@ class Period(NamedTuple):
     total: float
     lowest: float
     highest: float
-    at_target: int
+    at_target: int | None
+    """None if there is no target score."""
 
     @property
     def mean(self) -> float:
         return self.total / self.episodes
 
-    def as_dict(self) -> dict[str, float]:
+    def as_dict(self) -> dict[str, float | None]:
         extremes = {"min": self.lowest, "max": self.highest}
         return {"episode": self.until, "mean": self.mean, **extremes, "at_mark": self.at_target}
 
 
+def episode_target(settings: Settings) -> float | None:
+    """What an episode must earn to be counted."""
+    world, is_open = settings.world, isinstance(settings[TARGET_SCORE], str)
+    if is_open and world.pays_for_the_goal_alone:
+        return 1.0
+    return target_score(settings, finish(finding_best(world, default_mode())) if is_open else None)
+
+
 class Report:
-    def __init__(self, settings: Values, done_before: int, until: int) -> None:
+    def __init__(self, settings: Settings, done_before: int, until: int) -> None:
         ahead = max(until - done_before, 12)
         self.every = settings[REPORT_EVERY] or int(round_step(ahead / 12))
-        self.target_score = settings[TARGET_SCORE]
+        self.target_score = episode_target(settings)
         self.done = self._summed = done_before
         self._periods: list[Period] = []
         self._waiting: list[Table] = []
@@ -60,6 +72,9 @@ class Report:
             if left < self.every and self._periods:
                 so_far = self._periods.pop()
             self._summed += len(part)
+            at_target = None
+            if self.target_score is not None:
+                at_target = (so_far.at_target or 0) + int((part >= self.target_score).sum())
             self._periods.append(
                 Period(
                     self._summed,
@@ -67,6 +82,6 @@ class Report:
                     so_far.total + float(part.sum()),
                     min(so_far.lowest, float(part.min())),
                     max(so_far.highest, float(part.max())),
-                    so_far.at_target + int((part >= self.target_score).sum()),
+                    at_target,
                 )
             )

@@ -16,7 +16,7 @@ from qtui.experiments.variants import Experiment
 from qtui.settings import shared
 from qtui.text import abbreviate, brief
 from qtui.training.history import CurveName
-from qtui.training.scoring import near_best
+from qtui.training.scoring import near_best, target_score
 from qtui.worlds.buckets import BUCKETING
 
 CURVES: dict[str, str] = {
@@ -69,11 +69,11 @@ class VariantResult:
         return max(self.mean / self.best, 0) if self.best > 0 else self.best / self.mean
 
     @property
-    def target_score(self) -> float:
-        """The user's, or else within a tenth of the best."""
+    def target_score(self) -> float | None:
+        """The user's, or else within a tenth of the best, or else the world's if it has one."""
         assert self.settings
         if self.best is None or "mark" in self.settings.chosen:
-            return self.settings[shared.TARGET_SCORE]
+            return target_score(self.settings, self.best)
         return near_best(self.best)
 
     @property
@@ -108,12 +108,13 @@ class VariantResult:
         if self.worst is None:
             return []
         share, episodes = self.share_of_best, self.episodes_to_target
+        needed = "never" if episodes is None else abbreviate(episodes)
         return [
             show_score(self.mean),
             " to ".join(apart(*self.interval)) if self.interval else "–",
             show_score(self.worst),
             "–" if share is None else f"{share:.1%}",
-            "never" if episodes is None else abbreviate(episodes),
+            "–" if self.target_score is None else needed,
             brief(self.late_reward),
             f"{self.seconds:.2f}s",
         ]
@@ -173,7 +174,7 @@ class Summary:
     @property
     def headings(self) -> list[str]:
         started = [result for result in self.variants if result.settings]
-        targets = {brief(result.target_score) for result in started}
+        targets = {brief(s.target_score) for s in started if s.target_score is not None}
         lates = {late_episodes(s.settings[shared.EPISODES]) for s in started if s.settings}
         reward = f"last {abbreviate(lates.pop())}" if len(lates) == 1 else "late"
         return [
@@ -191,6 +192,8 @@ class Summary:
         headings = self.headings
         rows = [headings, *filter(None, (result.cells() for result in self.variants))]
         widths = {c: gap + max(len(row[c]) for row in rows) for c in range(len(headings))}
+        if all(result.target_score is None for result in self.variants if result.settings):
+            del widths[headings.index("to target")]
         label = max(len(result.label) for result in self.variants)
         for heading in _FIRST_TO_GO:
             if label + sum(widths.values()) > width:

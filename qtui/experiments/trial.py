@@ -13,6 +13,8 @@ from qtui.slices import Job
 from qtui.training import history
 from qtui.training.history import CurveName
 from qtui.training.run import Run
+from qtui.training.score_curve import sample_budget
+from qtui.training.scoring import is_dear, scoring
 
 _POINTS = 50
 _MOST_POINTS = 400
@@ -35,8 +37,10 @@ class Trial(NamedTuple):
     def score(self) -> float:
         return float(self.curves[CurveName.SCORE][1][-1])
 
-    def episodes_to(self, target: float) -> float:
+    def episodes_to(self, target: float | None) -> float:
         """The first scored episode at the target that is not luck: on average it stays there."""
+        if target is None:
+            return np.inf
         episodes, scores = self.curves[CurveName.SCORE]
         from_then_on = np.cumsum(scores[::-1])[::-1] / np.arange(len(scores), 0, -1)
         holds = (scores >= target) & (from_then_on >= target - 1e-9)
@@ -64,12 +68,18 @@ def _trial(choices: Mapping[str, Any], seed: int) -> Job[Trial]:
     run = Run(Settings(**{**choices, "seed": seed}))
     run.prepare()
     started, episodes = perf_counter(), run.settings[shared.EPISODES]
-    checkpoints, scores = _checkpoints(run), []
+    world, checkpoints, scores = run.world, _checkpoints(run), []
     for checkpoint in checkpoints.tolist():
+        episodes_before, steps_before = run.episodes, run.steps
         while run.episodes < checkpoint:
             yield
             run.play(until_episode=checkpoint)
-        scores.append((yield from run.curve.scoring(run.policy)).value)
+        if is_dear(world) and checkpoint < episodes:
+            budget = sample_budget(world, checkpoint - episodes_before, run.steps - steps_before)
+            score = yield from scoring(world, run.policy, seed, run.mode, budget)
+        else:
+            score = yield from run.curve.scoring(run.policy, run.steps)
+        scores.append(score.value)
     late = run.recent(late_episodes(episodes))[:, history.REWARD]
     curves = {CurveName.SCORE: (checkpoints, np.array(scores)), **_training_curves(run)}
     return Trial(
@@ -81,6 +91,8 @@ def _checkpoints(run: Run) -> Indices:
     """Evenly spaced; and where scoring is cheap, closer at first, when quick learners learn."""
     episodes = run.settings[shared.EPISODES]
     points = np.linspace(0, episodes, 21 if run.curve.is_cheap else 6)
+    if is_dear(run.world):
+        points = np.ceil(points[1:])  # an untrained policy may well loop until the step limit
     if run.curve.is_cheap and episodes > 50:
         early = np.geomspace(10, episodes / 5, 12)
         points = np.append(points, [float(f"{point:.2g}") for point in early])

@@ -8,14 +8,25 @@ from qtui.errors import WorldError
 from qtui.jit import Mode
 from qtui.slices import Job
 from qtui.text import round_step
-from qtui.training.scoring import Score, scoring
+from qtui.training.loop import NEVER
+from qtui.training.scoring import LEAST_EPISODES, Budget, OverBudgetError, Score, is_dear, scoring
 from qtui.worlds import World
 
 _CHEAP_GAP = 10
 _FAST_CHANGE = 0.2
 """As a share of the range of all scores so far."""
 _CLOSER = 4
-_LEAST_EPISODES = 3
+_DEAR_GAP = 100
+_SHARE = 0.03
+"""Of the steps of training, what a dear curve may take; and the final score as much again."""
+_SHORT_EPISODE = 20
+"""A final score can always afford its usual number of episodes of this length."""
+
+
+def sample_budget(world: World, episodes: int, steps: int) -> Budget:
+    """For a point of a curve, after so much training since the point before."""
+    played = min(max(round(_SHARE * episodes), LEAST_EPISODES), world.score_episodes)
+    return Budget(played, int(_SHARE * steps))
 
 
 class ScoreCurve:
@@ -29,7 +40,7 @@ class ScoreCurve:
         self.latest: Score | None = None
         self._world, self._seed, self._mode = world, seed, mode
         self._job: Job[None] | None = None
-        self._known: tuple[bytes, int, Score] | None = None
+        self._known: tuple[bytes, Budget | None, Score] | None = None
         self.is_cheap = not world.through_gymnasium
         """Whether a score takes so little time that every frame can have one."""
         self._least_gap, self.density = _CHEAP_GAP, 8
@@ -41,28 +52,29 @@ class ScoreCurve:
 
     def next_after(self, episode: int) -> int:
         """The last sample decides it, so that pausing moves none."""
+        if is_dear(self._world):
+            gap = max(_DEAR_GAP, 10 ** len(str(episode)) // 20)
+            return (episode // gap + 1) * gap
         values, last = self.values, self.episodes[-1] if self.episodes else 0
-        gap = (last + 1) / self.density
+        wanted = (last + 1) / self.density
         if values[1:] and abs(values[-1] - values[-2]) > _FAST_CHANGE * (max(values) - min(values)):
-            gap /= _CLOSER
-        gap = int(round_step(max(min(self._least_gap, last), gap, 1)))
+            wanted /= _CLOSER
+        gap = int(round_step(max(min(self._least_gap, last), wanted, 1)))
         return (episode // gap + 1) * gap
 
-    def scoring(self, policy: Indices, episodes: int = 0) -> Job[Score]:
-        key = policy.tobytes(), episodes
-        if not self._known or self._known[:2] != key:
-            score = yield from scoring(self._world, policy, self._seed, self._mode, episodes)
-            self._known = *key, score
-        self.latest = self._known[2]
-        return self.latest
+    def scoring(self, policy: Indices, trained: int = NEVER) -> Job[Score]:
+        """A full score. Where that is dear, it is kept in proportion to the steps `trained`."""
+        episodes = self._world.score_episodes
+        steps = max(int(_SHARE * trained), _SHORT_EPISODE * episodes)
+        return self._scoring(policy, Budget(episodes, steps) if is_dear(self._world) else None)
 
     def prepare(self, policy: Indices) -> None:
         """Compile what scoring needs, by starting on it."""
         next(scoring(self._world, policy, self._seed, self._mode), None)
 
-    def work(self) -> None:
-        """Spend one slice on the oldest policy that is waiting."""
-        job, self._job = self._job or self._scoring_oldest(), None
+    def work(self, trained: int = NEVER) -> None:
+        """Spend one slice on the oldest policy that is waiting, which took `trained` steps."""
+        job, self._job = self._job or self._scoring_oldest(trained), None
         if next(job, True) is None:
             self._job = job
 
@@ -78,17 +90,29 @@ class ScoreCurve:
         self.waiting = deque(zip(episodes[len(values) :].tolist(), policies, strict=True))
         self._job = None
 
-    def _scoring_oldest(self) -> Job[None]:
-        (episode, policy), world, played = self.waiting[0], self._world, 0
-        if world.through_gymnasium and not world.exact:
-            # A tenth as many episodes as were trained since the last sample.
+    def _scoring(self, policy: Indices, budget: Budget | None) -> Job[Score]:
+        key = policy.tobytes(), budget
+        if not self._known or self._known[:2] != key:
+            score = yield from scoring(self._world, policy, self._seed, self._mode, budget)
+            self._known = *key, score
+        self.latest = self._known[2]
+        return self.latest
+
+    def _scoring_oldest(self, trained: int) -> Job[None]:
+        """A dear point that outruns its budget is left out, as is the one before any training."""
+        (episode, policy), budget = self.waiting[0], None
+        if is_dear(self._world):
             gap = episode - (self.episodes[-1] if self.episodes else 0)
-            played = min(max(gap // 10, _LEAST_EPISODES), world.score_episodes)
+            budget = sample_budget(self._world, gap, trained * gap // max(episode, 1))
+            budget = budget._replace(gives_up=2 * budget.steps)
         try:
-            score = yield from self.scoring(policy, played)
+            score = yield from self._scoring(policy, budget)
+        except OverBudgetError:
+            pass
         except WorldError:
             self.waiting.popleft()  # or it would fail in the same way for ever
             raise
+        else:
+            self.episodes.append(episode)
+            self.values.append(score.value)
         self.waiting.popleft()
-        self.episodes.append(episode)
-        self.values.append(score.value)

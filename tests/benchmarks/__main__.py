@@ -4,7 +4,7 @@ import os
 import sys
 import tempfile
 
-from tests.benchmarks import dashboard, peers, tools, training
+from tests.benchmarks import dashboard, own_worlds, peers, tools, training
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
@@ -14,6 +14,9 @@ BENCHMARKS = {
         training.explanations,
         training.comparisons,
         training.memory,
+        own_worlds.tables,
+        own_worlds.reading,
+        own_worlds.stepped,
         tools.tools,
         dashboard.start_up,
         dashboard.keys,

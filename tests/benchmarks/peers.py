@@ -8,7 +8,8 @@ import gymnasium
 import numpy as np
 
 from qtui import Settings
-from tests.benchmarks.measure import SEED, best_of, millions, plain_rate, rate_of, report, times
+from tests.benchmarks.measure import SEED, best_of, millions, rate_of, report, times
+from tests.benchmarks.plain import plain_rate
 
 
 def jax_rate(steps=2_000_000):

@@ -12,11 +12,11 @@ from tests.benchmarks.measure import (
     best_of,
     millions,
     peak_megabytes,
-    plain_rate,
     rate_of,
     report,
     times,
 )
+from tests.benchmarks.plain import plain_rate
 
 WORLDS = {
     "4x4": {},
