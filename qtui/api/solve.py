@@ -140,8 +140,12 @@ class Solution(Result):
 
     @property
     def q(self) -> Table:
-        """An action that is not allowed has minus infinity."""
-        return self.planner.table()
+        """An action that is not allowed has minus infinity; or in an estimate, the lowest value.
+
+        There the masks are not known beforehand, so the table must keep to them by itself.
+        """
+        q = self.planner.table()
+        return q if self.exact else np.maximum(q, q[np.isfinite(q)].min() - 1)
 
     @property
     def policy(self) -> Indices:
@@ -220,10 +224,7 @@ class Solution(Result):
     def export(self, path: Path) -> list[str]:
         """Returns what the user should know about the file."""
         if run_format(path) not in FIGURES:
-            q = self.q
-            # A file holds finite numbers, and an action that is not allowed must stay the worst.
-            q = checked(np.where(np.isneginf(q), q[~np.isneginf(q)].min() - 1, q), self.world)
-            return export_run(Run.from_table(self.settings, q), path)
+            return export_run(Run.from_table(self.settings, checked(self.q, self.world)), path)
         write_figure(self.figure(), path)
         return []
 
@@ -250,7 +251,7 @@ class Solution(Result):
             "converged": self.converged,
             "seconds": self.seconds,
             "history": self.history,
-            **table_json(self.world, self.q, self.policy, self.values),
+            **table_json(self.world, self.planner.table(), self.policy, self.values),
         }
 
     def _describe(self) -> Description:

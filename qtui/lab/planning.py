@@ -80,8 +80,8 @@ class Planning:
         planner, sweeps = self.planner, np.arange(1, self.planner.sweeps + 1)
         changes, starts = planner.changes, planner.start_values
         return Scene(
-            title=self.method.replace("-", " ") + ("" if self.solution.exact else ", estimated"),
-            progress=f"sweep {planner.sweeps}",
+            title=("" if self.solution.exact else "estimated ") + self.method.replace("-", " "),
+            progress=self._progress(),
             table=TableView.of_planner(self._settings.world, planner, optimal),
             curves={
                 CurveName.SCORE: Curve(
@@ -96,9 +96,15 @@ class Planning:
             unit="sweep",
         )
 
+    def _progress(self) -> str:
+        estimator = self.solution.estimator
+        if estimator and estimator.is_under_way:
+            return f"estimating {100 * estimator.steps // estimator.samples}%"
+        return f"sweep {self.planner.sweeps}"
+
     def _explanation(self) -> tuple[str, str]:
         planner, estimator = self.planner, self.solution.estimator
-        if estimator and 0 < estimator.steps < estimator.samples:
+        if estimator and estimator.is_under_way:
             return (
                 f"Estimating the table: {estimator.steps:,} of {estimator.samples:,} real steps.",
                 "It counts where each action leads. The sweeps begin when that is done.",

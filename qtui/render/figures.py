@@ -77,7 +77,7 @@ def plan_figure(settings: Settings, planner: Planner, score: Score) -> Figure:
         axes = figure.subplot_mosaic([["map", "value"], ["map", "change"]])
         about = f"gamma {settings.gamma:g} · {planner.sweeps:,} sweeps · score {_in_words(score)}"
         method = planner.method + ("" if world.exact else " on an estimated table")
-        figure.suptitle(f"{world.title} · {method} · {about}", weight="bold")
+        figure.suptitle(f"{world.title} · {method}\n{about}", weight="bold")
         draw_policy(figure, axes["map"], TableView.of_planner(world, planner))
         sweeps = np.arange(1, len(values) + 1)
         axes["value"].plot(sweeps, values, color=_COLOURS[0])

@@ -54,6 +54,10 @@ class Estimator:
     def done(self) -> bool:
         return self.steps == self.samples
 
+    @property
+    def is_under_way(self) -> bool:
+        return 0 < self.steps < self.samples
+
     def prepare(self) -> Run:
         """Compile now, so that a clock can leave that out."""
         if not self._run:

@@ -48,6 +48,15 @@ def test_what_was_never_seen_is_not_taken_for_the_goal(samples):
     assert solution.planner.start_value == approx(-2)
 
 
+def test_a_plan_keeps_to_the_masks_that_were_met(tmp_path):
+    taxi = Settings(env="Taxi-v4", env_arg="fickle_passenger=true", engine="gymnasium", mask=True)
+    solution, env = solve(taxi, samples=2000), taxi.world.make_env().unwrapped
+    solution.save(tmp_path / "plan.npy")
+    policy, met = np.load(tmp_path / "plan.npy").argmax(axis=1), np.flatnonzero(solution.values)
+    assert len(met) > 50 and all(env.action_mask(state)[policy[state]] for state in met)
+    assert evaluate(solution, episodes=1).score == solution.score()
+
+
 def test_the_seed_alone_fixes_the_estimate():
     def table(**chosen):
         estimate._latest.clear()
