@@ -90,7 +90,8 @@ _disguise("Box-v0", spaces.Box(0, 6, (1,)), _floats)
 _disguise("Unbounded-v0", spaces.Box(-np.inf, np.inf, (1,)), _floats)
 _disguise("Liar-v0", spaces.Discrete(2), int)
 _disguise("Image-v0", spaces.Box(0, 255, (64, 64, 3), np.uint8))
-_disguise("Dict-v0", spaces.Dict({"place": spaces.Discrete(6)}))
+_disguise("Dict-v0", spaces.Dict({"place": spaces.Discrete(6)}), lambda n: {"place": n})
+_disguise("Text-v0", spaces.Text(5))
 _disguise("Vast-v0", spaces.MultiDiscrete([1000, 1000, 1000]))
 
 

@@ -15,9 +15,11 @@ from qtui.files.atomic import replacing
 from qtui.files.autosave import Autosave
 from qtui.files.run_file import SUFFIX, save_run
 from qtui.settings import shared
+from qtui.settings.given_env import GivenEnv
 from qtui.text import counted
 from qtui.training import history
 from qtui.training.schedule import describe_epsilon, falls_at_once
+from qtui.worlds.registration import names_code
 
 _QUICK_TO_SOLVE = 10_000
 
@@ -122,9 +124,17 @@ class Keeper:
             return
         if (path := saved or self._autosave.path).exists():
             env, episode = self._run.settings.env, self._run.episodes
-            words = ["qtui", "train", "--from", str(path), *(["--env", env] if ":" in env else [])]
+            words = [
+                "qtui",
+                "train",
+                "--from",
+                str(path),
+            ]
+            words += ["--env", env] if names_code(env) else []
             words += [word for flag, to in outputs.items() if to for word in (flag, str(to))]
-            self._tell(f"The run is kept, at episode {episode:,}. To go on: {shlex.join(words)}")
+            in_python = f"qtui.load({str(path)!r}, Settings(env=...)).train()"
+            how = in_python if isinstance(env, GivenEnv) else shlex.join(words)
+            self._tell(f"The run is kept, at episode {episode:,}. To go on: {how}")
 
 
 def _earlier_log(run: Run, csv: Path, source: Path) -> Path | None:

@@ -17,7 +17,7 @@ from qtui.jit import Mode
 def load(path: str | PathLike[str], settings: Settings | None = None) -> Run:
     """A saved run, where it left off; or a new run with `settings` that begins from a table.
 
-    A file whose world is in a module opens only if `settings` names the same `env`.
+    A file whose world is your own code opens only if `settings` names the same `env`.
     """
     found = read_file(as_path(path), settings_or_default(settings).chosen)
     if isinstance(found, Run):

@@ -2,12 +2,13 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, Future, wait
 from contextlib import AbstractContextManager, suppress
 from itertools import islice
 from queue import Empty, SimpleQueue
 from time import perf_counter
+from typing import Any
 
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
@@ -18,12 +19,13 @@ from qtui.experiments.trial import Trial
 from qtui.experiments.variants import Experiment
 from qtui.jit import default_mode
 from qtui.settings import shared
+from qtui.settings.given_env import GivenEnv
 from qtui.slices import finish
 from qtui.training.run import Run
 from qtui.training.scoring import finding_best
 from qtui.worlds import World
 from qtui.worlds.registered import RegisteredWorld
-from qtui.worlds.registration import is_built_in
+from qtui.worlds.registration import is_built_in, split
 
 _POLL_SECONDS = 0.05
 _MOST_PENDING = 2048
@@ -119,7 +121,7 @@ class Comparison:
         """Those that the trials will import by name."""
         for settings in self.settings.values():
             if isinstance(world := settings.world, RegisteredWorld):
-                yield from (world.env_id.rpartition(":")[0], user_code.home_of(world.spec))
+                yield from user_code.modules_of(user_code.portable(world.env_id), world.spec)
 
     def _prepare(self) -> None:
         """Compile, and find the best scores, before the clock starts."""
@@ -152,11 +154,12 @@ class Comparison:
             for index in indices
             if (seed := self.settings[index][shared.SEED] + offset) not in self._trials[index]
         )
+        choices = {index: _portable(self.settings[index]) for index in indices}
         with place as pool, suppress(BrokenExecutor):
             while not self._cancelled.is_set():
                 pool.check()
                 for index, seed in islice(waiting, _MOST_PENDING - len(pending)):
-                    future = pool.start(self.settings[index].chosen, seed)
+                    future = pool.start(choices[index], seed)
                     pending[future] = index
                     future.add_done_callback(done.put)
                 if not pending:
@@ -182,11 +185,17 @@ class Comparison:
         self._latest = perf_counter()
 
 
+def _portable(settings: Settings) -> Mapping[str, Any]:
+    return {**settings.chosen, "env": user_code.portable(settings[shared.ENV])}
+
+
 def _is_only_here(world: World) -> bool:
     """Registered by a script or a notebook, so that a new process would not find it."""
     if not (isinstance(world, RegisteredWorld) and world.through_gymnasium):
         return False
-    return world.env_id.rpartition(":")[0] in ("", "__main__") and not is_built_in(world.spec)
+    if isinstance(world.env_id, GivenEnv):
+        return world.env_id.packed is None
+    return split(world.env_id)[0] in ("", "__main__") and not is_built_in(world.spec)
 
 
 def _cores() -> int:

@@ -1,6 +1,7 @@
 """The user's own modules, packed so that a process without a copy can run them."""
 
 import ast
+import pickletools
 import sys
 import sysconfig
 import threading
@@ -14,6 +15,10 @@ from pathlib import Path
 
 import gymnasium
 from gymnasium.envs.registration import EnvSpec
+
+from qtui.settings.given_env import GivenEnv, unpacked
+from qtui.worlds.registration import is_file, split
+from qtui.worlds.user_modules import Script, forget_files, package_of
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,25 @@ def pack(modules: Iterable[str]) -> UserCode:
     while wanted:
         visit(wanted.pop())
     return UserCode(sources)
+
+
+def portable(env: str) -> str:
+    """A file goes as its text, so that every trial runs the same code, with or without a copy."""
+    if isinstance(env, GivenEnv) or not is_file(env):
+        return env
+    return GivenEnv.of(Script.read(split(env)[0]), env)
+
+
+def modules_of(env: str, spec: EnvSpec) -> Iterator[str]:
+    """Those that a `portable` environment may import by name."""
+    yield home_of(spec)
+    if not isinstance(env, GivenEnv):
+        yield split(env)[0]
+    elif isinstance(script := env.source, Script):
+        yield from _named_in(Source(str(script.path), script.text), package_of(script.path)[1])
+    elif env.packed:
+        words = (word for _, word, _ in pickletools.genops(env.packed) if isinstance(word, str))
+        yield from (word for word in words if word in sys.modules)
 
 
 def home_of(spec: EnvSpec) -> str:
@@ -160,6 +184,8 @@ class _Host:
                     registry[name] = before[name]
         for name in stale:
             sys.modules.pop(name, None)
+        unpacked.cache_clear()
+        forget_files()
         sys.meta_path[:] = [code, *(each for each in sys.meta_path if each is not self._code)]
         self._code, self._registry_before = code, dict(registry)
 

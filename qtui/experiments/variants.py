@@ -1,7 +1,8 @@
 """What a comparison is to train: every combination of what is varied."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ from qtui.config.presets import Recipe, preset_path, read_recipe
 from qtui.config.registry import SETTINGS, parse_all, setting_called
 from qtui.errors import QtuiError, about_file
 from qtui.settings import Setting, shared
+from qtui.settings.given_env import GivenEnv
 
 DEFAULT_SEEDS = 32
 MAX_VARIANTS = 400
@@ -93,7 +95,16 @@ def make_experiment(
         label = ", ".join(filter(None, (base.label, _label(changes)))) or "as set"
         changes.pop("preset", None)
         variants.append(Variant(label, {**base.choices, **preset, **flags, **changes}))
-    return Experiment(tuple(variants), count, varied)
+    return Experiment(tuple(_told_apart(variants)), count, varied)
+
+
+def _told_apart(variants: list[Variant]) -> Iterator[Variant]:
+    """Objects of one class have one name, so they are numbered."""
+    total, seen = Counter(variant.label for variant in variants), Counter[str]()
+    for label, choices in variants:
+        seen[label] += 1
+        is_shared = total[label] > 1 and isinstance(choices.get("env"), GivenEnv)
+        yield Variant(f"{label} #{seen[label]}" if is_shared else label, choices)
 
 
 def _with_recipe(listed: list[Variant], recipe: Recipe) -> list[Variant]:

@@ -11,10 +11,11 @@ from gymnasium.envs.toy_text.frozen_lake import MAPS
 from qtui.arrays import Table
 from qtui.config.registry import WORLD_SETTINGS
 from qtui.settings import shared
+from qtui.settings.given_env import FROM_PYTHON
 from qtui.training.run import Run
 from qtui.worlds import World
 from qtui.worlds.registered import RegisteredWorld
-from qtui.worlds.registration import find_spec
+from qtui.worlds.registration import find_spec, is_file
 
 CUSTOM_LAKE_ID = "CustomFrozenLake-v1"
 """Not registered, so that the course's code stops rather than play on the wrong lake."""
@@ -63,7 +64,9 @@ def course_notices(world: World) -> list[str]:
     env_id, args = _nearest_id(world)
     with world.make_env() as env:
         space = env.observation_space
-    limit = find_spec(env_id).max_episode_steps if isinstance(world, RegisteredWorld) else None
+    limit = None
+    if isinstance(world, RegisteredWorld):
+        limit = find_spec(world.env_id if env_id == world.env_id else env_id).max_episode_steps
     lacks = [f"{key}={value!r}" for key, value in args.items()]
     if limit and limit < world.max_steps:
         lacks.append(f"max_episode_steps={world.max_steps}")
@@ -73,6 +76,8 @@ def course_notices(world: World) -> list[str]:
             f"No Gymnasium id names this lake, so the file's env_id, {CUSTOM_LAKE_ID}, is one "
             f"that gymnasium.make refuses. Use {_HOW_TO_MAKE}."
         )
+    elif is_file(env_id) or env_id.startswith(FROM_PYTHON):
+        notices.append(f"gymnasium.make does not know {env_id}: make the environment yourself.")
     elif lacks:
         notices.append(
             f"{env_id} alone is not this world: it also needs {', '.join(lacks)}. "
@@ -90,7 +95,7 @@ def _nearest_id(world: World) -> tuple[str, dict[str, Any]]:
     """The id that says most about this world, and the arguments that it still needs."""
     given = world.make_args if isinstance(world, RegisteredWorld) else {}
     if world.family not in ("FrozenLake", "CliffWalking"):
-        return world.env_id, dict(given)
+        return str(world.env_id), dict(given)
     # A user's own id may hold arguments, and means nothing where it is not registered.
     args = {k: v for k, v in given.items() if k not in ("desc", "is_slippery")}
     if not _desc(world):

@@ -23,11 +23,14 @@ from qtui.errors import QtuiError, about_file
 from qtui.files import version_1
 from qtui.files.atomic import replacing
 from qtui.jit import Mode
+from qtui.settings.given_env import FROM_PYTHON
+from qtui.settings.shared import ENV
 from qtui.text import MEGABYTE
 from qtui.training.checkpoint import Arrays, Checkpoint, checkpoint_of, parts_of, restore
 from qtui.training.history import doublings_after
 from qtui.training.loop import NEVER, Position, StepRecord
 from qtui.training.run import Change, Run
+from qtui.worlds.registration import is_same_env, names_code, split
 
 FORMAT = "qtui run"
 VERSION = 2
@@ -113,12 +116,21 @@ def _renamed(dotted: str, names: dict[str, str]) -> str:
     return ".".join(names.get(part, part) for part in dotted.split("."))
 
 
-def check_trusted(env_in_file: str, env_from_user: str | None) -> None:
-    if ":" in env_in_file and env_in_file != env_from_user:
+def check_trusted(env_in_file: str, env_from_user: Any) -> str:
+    """The env to open a file with. If that is code, it is the user's own naming of it."""
+    if not names_code(env_in_file := ENV.parse(env_in_file)):
+        return env_in_file
+    if env_from_user and is_same_env(env_in_file, given := ENV.parse(env_from_user)):
+        return given
+    if env_in_file.startswith(FROM_PYTHON):
         raise QtuiError(
-            f"Its world is in a module, {env_in_file!r}, and importing that would run its code. "
-            "If you trust it, name it yourself with --env."
+            f"Its world, {split(env_in_file)[1]!r}, was an object in Python. "
+            "Open it there with the same one: qtui.load(path, Settings(env=...))."
         )
+    raise QtuiError(
+        f"Its world is in a module, {env_in_file!r}, and importing that would run its code. "
+        "If you trust it, name it yourself with --env."
+    )
 
 
 def read_header(path: Path) -> Header:
@@ -191,7 +203,7 @@ def _settings_in(header: Header, env: str | None) -> Settings:
     saved = dict(header.settings)
     if not set(saved) <= set(SETTINGS):
         raise _damaged(f"it has an unknown setting, {min(set(saved) - set(SETTINGS))!r}")
-    check_trusted(str(saved["env"]), env)
+    saved["env"] = check_trusted(str(saved["env"]), env)
     if header.version == 1:
         saved = version_1.settings(saved)
     if header.rows:
@@ -233,6 +245,8 @@ def _check_arrays(arrays: Arrays, expected: Arrays) -> None:
         fits = found.ndim == 1 if ".entries." in name else found.shape == wanted.shape
         if not (fits and found.dtype == wanted.dtype and found.flags.c_contiguous):
             raise _damaged(f"{name} has shape {found.shape}, and its world needs {wanted.shape}")
+    if "allowed" in arrays and not arrays["allowed"].any(axis=1).all():
+        raise _damaged("one of its states allows no action")
     if not (np.abs(arrays.get("body", np.zeros(1))) < 1e3).all():
         raise _damaged("its moving body is out of this world")
 

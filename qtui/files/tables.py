@@ -18,7 +18,6 @@ from qtui.files.pickles import array_from, read_pickle
 from qtui.files.run_file import check_trusted
 from qtui.files.table_labels import axis_names
 from qtui.files.table_text import parse_table
-from qtui.settings import shared
 from qtui.text import decode, read_bytes
 from qtui.worlds import World, installed_id, kind_of
 
@@ -136,7 +135,7 @@ def _content(data: bytes) -> tuple[NDArray[Any] | str, dict[Any, Any]]:
     return array_from(value["qtable"]), value
 
 
-def _course_world(model: dict[Any, Any], trusted_env: str | None) -> dict[str, Any]:
+def _course_world(model: dict[Any, Any], env_from_user: str | None) -> dict[str, Any]:
     """The Hugging Face course's layout. qtui adds what that has no place for, as TOML text."""
     if not isinstance(model.get("env_id"), str):
         return {}
@@ -148,8 +147,7 @@ def _course_world(model: dict[Any, Any], trusted_env: str | None) -> dict[str, A
     if isinstance(own := model.get("qtui_world"), str):
         extra = parse_toml(own)
         named |= {name: value for name, value in extra.items() if name in WORLD_SETTINGS}
-    named["env"] = shared.ENV.parse(named["env"])
-    check_trusted(named["env"], trusted_env)
+    named["env"] = check_trusted(named["env"], env_from_user)
     if "map" in named and named["map"] not in STOCK_MAPS:
         named["map"] = [str(named["map"]), ""]  # as two lines, it is never the name of a file
     return named

@@ -3,11 +3,13 @@
 import ast
 import re
 from collections.abc import Mapping
+from os import PathLike
 from typing import Any
 
 import numpy as np
 
 from qtui.errors import QtuiError
+from qtui.settings.given_env import GivenEnv, is_instance
 from qtui.settings.setting import Setting
 from qtui.settings.values import Values
 
@@ -15,9 +17,13 @@ _PLAIN = (bool, int, float, str)
 
 
 def _read_env(raw: Any) -> str:
-    if not isinstance(raw, str) or not raw.strip():
-        raise QtuiError("env must be a Gymnasium id, such as FrozenLake-v1.")
-    return raw.strip()
+    if isinstance(raw, GivenEnv):
+        return raw
+    if callable(raw) or is_instance(raw):
+        return GivenEnv.of(raw)
+    if not isinstance(raw, str | PathLike) or not str(raw).strip():
+        raise QtuiError("env must be a Gymnasium id, such as FrozenLake-v1, or a Python file.")
+    return str(raw).strip()
 
 
 def _literal(text: str) -> Any:
@@ -62,8 +68,9 @@ def _is_epsilon_greedy(values: Values) -> bool:
 ENV = Setting(
     "env",
     "FrozenLake-v1",
-    "The world: any Gymnasium id with discrete actions, or module:Id for your own.",
+    "The world: any Gymnasium id with discrete actions, or FILE.py for your own.",
     read=_read_env,
+    write=str,
     label="world",
     metavar="ID",
 )

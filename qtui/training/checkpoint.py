@@ -51,10 +51,9 @@ def parts_of(run: Run) -> Iterator[tuple[str, Any]]:
 
 
 def _of_the_world(run: Run) -> list[tuple[str, Any]]:
-    dynamics = run.player.dynamics
-    return [
-        (name, getattr(dynamics, name)) for name in ("body", "inner") if hasattr(dynamics, name)
-    ]
+    parts = {name: getattr(run.player.dynamics, name, None) for name in ("body", "inner")}
+    parts["allowed"] = run.player.masks_seen
+    return [(name, part) for name, part in parts.items() if part is not None]
 
 
 def _walk(name: str, part: Any) -> Iterator[tuple[str, Any]]:

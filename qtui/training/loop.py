@@ -5,7 +5,7 @@ from typing import NamedTuple
 from numpy.random import Generator
 
 from qtui.agents.base import NO_UPDATE, Agent, Step, Update
-from qtui.agents.choice import GREEDY, STEERED
+from qtui.agents.choice import GREEDY, STEERED, allows
 from qtui.agents.trail import Trail
 from qtui.arrays import Indices
 from qtui.training.history import History
@@ -61,7 +61,10 @@ def play(
     until_episode: int,
     steer: int,
 ) -> tuple[Position, StepRecord]:
-    """Take at least one step, and go on until either limit is reached or the world fails."""
+    """Take at least one step, and go on until either limit is reached or the world fails.
+
+    A forbidden `steer` takes no step.
+    """
     steps, episode, time, state, earned, earned_before, epsilon_episode = at
     rates = schedule.rates_in(episode, epsilon_episode)
     while True:
@@ -70,6 +73,9 @@ def play(
             if state < 0:
                 return Position(steps, episode, 0, 0, 0.0, earned_before, epsilon_episode), NO_STEP
         state &= _NOT_NEGATIVE
+        if steer >= 0 and not allows(rates.allowed, state, steer):
+            at = Position(steps, episode, time, state, earned, earned_before, epsilon_episode)
+            return at, NO_STEP
         action, reason = agent.act(state, rates, rng) if steer < 0 else (steer, STEERED)
         action &= _NOT_NEGATIVE
         next_state, reward, ended, cut = world.step(state, action, rng)

@@ -2,6 +2,7 @@
 
 from contextlib import nullcontext
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.random import Generator
@@ -9,7 +10,8 @@ from numpy.random import Generator
 from qtui.agents.base import Agent
 from qtui.agents.counts import counts_in, room, with_room
 from qtui.agents.trail import empty_trail
-from qtui.arrays import within
+from qtui.arrays import Mask, within
+from qtui.errors import QtuiError
 from qtui.jit import Kernel, Mode
 from qtui.slices import Pace
 from qtui.training.history import RECENT, empty_history
@@ -24,6 +26,7 @@ SCORING, WARM_UP, DEMO = 1, 2, 3
 """Added to a seed, each gives random numbers that training never sees."""
 _FIRST_SLICE = 16
 _LONGEST_PATH_SHOWN = 400
+_gives_masks: WeakKeyDictionary[World, bool] = WeakKeyDictionary()
 
 
 class AgentPath(NamedTuple):
@@ -34,6 +37,19 @@ class AgentPath(NamedTuple):
     body: tuple[float, ...] = ()
     """The true observation, in a world of moving bodies."""
     last_cell: tuple[int, int] | None = None
+    text: str = ""
+    """The `ansi` rendering of an environment that is stepped, if it offers one."""
+
+
+def adapter_for(world: World, seed: list[int]) -> Adapter:
+    """One that gathers the masks as it goes, where they count and no table holds them."""
+    adapter = world.adapter(seed)
+    if world.obeys_masks and world.allowed is None:
+        if world not in _gives_masks:
+            _gives_masks[world] = world.adapter(seed).gives_masks()
+        if _gives_masks[world]:
+            adapter.allowed = np.ones(world.table_shape, np.bool_)
+    return adapter
 
 
 class Player:
@@ -48,9 +64,9 @@ class Player:
     ) -> None:
         self.world = world
         self.agent: Any = agent
-        self.schedule = schedule
         self.rng = rng
         self.adapter = adapter
+        self.schedule = self._with_masks(schedule)
         self.dynamics = adapter.dynamics if adapter else world.dynamics()
         visits = np.zeros(world.table_shape, np.int64)
         self.record = Record(empty_trail(world.max_steps), visits, empty_history())
@@ -71,6 +87,11 @@ class Player:
         return self._play is not play
 
     @property
+    def masks_seen(self) -> Mask | None:
+        """The latest mask of each state, where they are gathered in play."""
+        return self.adapter.allowed if self.adapter else None
+
+    @property
     def agent_path(self) -> AgentPath:
         step = self.last_step.step
         if step.time < 0:
@@ -79,7 +100,9 @@ class Player:
         path = self.record.trail.states[: step.time + 1][-_LONGEST_PATH_SHOWN:].tolist()
         body = self.adapter.observation if self.adapter else getattr(self.dynamics, "body", None)
         body = tuple(body.ravel().tolist()) if isinstance(body, np.ndarray) else ()
-        return AgentPath(step.next_state, (*path, step.next_state), body, (step.state, step.action))
+        text = self.adapter.text() if self.adapter and not self.needs_replay else ""
+        last_cell = step.state, step.action
+        return AgentPath(step.next_state, (*path, step.next_state), body, last_cell, text)
 
     def prepare(self) -> None:
         """Compile the loop, or in eager mode see whether that has been done."""
@@ -96,7 +119,8 @@ class Player:
         for name, counts in counts_in(self.agent).items():
             self.agent = self.agent._replace(**{name: (counts := with_room(counts))})
             steps = min(steps, room(counts))
-        before = self.at
+        before, step_before = self.at, self.last_step
+        generator = self.rng.bit_generator.state if steer != UNSTEERED else {}
         limits = before.steps + steps, min(until_episode, before.episode + RECENT)
         self._pace.start()
         self.is_playing = True
@@ -107,13 +131,30 @@ class Player:
         )
         self.is_playing = False
         self._pace.finish(self.at.steps - before.steps)
-        if self.adapter and last_step.step.time < 0:
+        if last_step.step.time >= 0:
+            return
+        if self.adapter:
             self.needs_replay = True
             self.adapter.raise_failure()
+        if steer != UNSTEERED:
+            self.at, self.last_step, self.rng.bit_generator.state = before, step_before, generator
+            self.needs_replay = False
+            raise self._forbidden(int(at.state), steer)
 
     def tune(self, agent: Agent, schedule: Schedule) -> None:
-        # A step may now cost far more than it did.
-        self.agent, self.schedule, self._pace = agent, schedule, Pace(self._first_slice)
+        self.agent, self.schedule = agent, self._with_masks(schedule)
+        self._pace = Pace(self._first_slice)  # a step may now cost far more than it did
+
+    def _with_masks(self, schedule: Schedule) -> Schedule:
+        return schedule if self.masks_seen is None else schedule._replace(allowed=self.masks_seen)
+
+    def _forbidden(self, state: int, action: int) -> QtuiError:
+        world, allowed = self.world, self.schedule.allowed
+        choices = world.spell(allowed[state]) if allowed is not None else ""
+        return QtuiError(
+            f"At {world.describe(state)}, {world.actions[action].name} is forbidden. "
+            f"Allowed: {choices}."
+        )
 
     def catch_up(self) -> None:
         if self.needs_replay and self.at.time and not self._is_back_in_its_episode():

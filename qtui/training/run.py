@@ -21,7 +21,7 @@ from qtui.slices import deferred_interrupts, finish
 from qtui.text import counted
 from qtui.training import history
 from qtui.training.loop import NEVER, UNSTEERED, Position, StepRecord
-from qtui.training.player import WARM_UP, AgentPath, Player
+from qtui.training.player import WARM_UP, AgentPath, Player, adapter_for
 from qtui.training.schedule import Schedule, make_schedule
 from qtui.training.score_curve import ScoreCurve
 from qtui.training.scoring import Score, finding_best
@@ -54,7 +54,7 @@ class Run:
         seed = settings[shared.SEED]
         rng = np.random.default_rng(seed)
         agent = settings.method.create(Start(settings, world.table_shape, world.best_reward, rng))
-        adapter = world.adapter([seed]) if world.through_gymnasium else None
+        adapter = adapter_for(world, [seed]) if world.through_gymnasium else None
         self.player = Player(world, agent, self._schedule(), rng, adapter, self.mode)
         self.warm_up_steps = 0
         self._rehearsal: Player | None = None
@@ -305,6 +305,8 @@ class Run:
         if not self._rehearsal:
             seed = [self.settings[shared.SEED], WARM_UP]
             adapter = self.world.adapter(seed) if player.adapter else None
+            if adapter:
+                adapter.allowed = player.masks_seen
             stand_in, rng = deepcopy((stand_in, player.rng))
             self._rehearsal = Player(self.world, stand_in, player.schedule, rng, adapter, self.mode)
         rehearsal = self._rehearsal

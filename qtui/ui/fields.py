@@ -9,6 +9,7 @@ from qtui.config.settings import Settings
 from qtui.lab.scene import Snapshot
 from qtui.settings import Setting, shared
 from qtui.worlds import installed_id
+from qtui.worlds.registration import names_code
 
 PRESET = Setting("preset", "", "Replace all the settings with a ready-made set.")
 NO_PRESET = "defaults"
@@ -39,7 +40,7 @@ def has_list(field: Setting[Any]) -> bool:
 def checker_for(field: Setting[Any]) -> Callable[[str], object] | None:
     """For a field that takes any text. A user's module is not imported while its name is typed."""
     if field is shared.ENV:
-        return lambda text: ":" in text or installed_id(text.strip())
+        return lambda text: names_code(text.strip()) or installed_id(text.strip())
     return field.parse if field.read else None
 
 

@@ -5,21 +5,27 @@ import math
 import traceback
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import gymnasium
 import numpy as np
-from gymnasium.envs.registration import EnvSpec
+from gymnasium.envs.registration import EnvSpec, load_env_creator
+from gymnasium.wrappers import OrderEnforcing, TimeLimit
 from numpy.typing import NDArray
 
+from qtui.arrays import Mask
 from qtui.errors import QtuiError, WorldError
 from qtui.jit import compiled
+from qtui.worlds.masks import mask_of
+from qtui.worlds.old_gym import AnyApi, takes
 from qtui.worlds.seeding import GlobalStreams, seed_globals, share_global_stream
 from qtui.worlds.spaces import Encoder
 
 FAILED = -1
+_LONGEST_TEXT = 20_000
 _Callback = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 
 
@@ -49,12 +55,19 @@ class Adapter:
     ) -> None:
         self._streams = GlobalStreams() if seeds_globals else None
         self.observation: Any = None
-        self._env = env
+        self.allowed: Mask | None = None
+        """Given an array, it writes there the mask of each state that it arrives in."""
+        self._env = inner = env
+        # The loop keeps the step limit and the order of calls, and these would cost a third more.
+        for wrapper in (TimeLimit, OrderEnforcing):
+            inner = inner.env if type(inner) is wrapper else inner
+        self._reset_env, self._step_env = inner.reset, inner.step
         self._encode = encode
         self._first_seed = int(np.random.SeedSequence(seed).generate_state(1)[0])
         self._first_action = int(getattr(env.action_space, "start", 0))
         self._failure: BaseException | None = None
         self.dynamics = GymDynamics(_Callback(self._reset), _Callback(self._step), np.zeros(3))
+        self._result: Any = self.dynamics.result.data  # quicker to write to than the array
 
     def in_use(self) -> AbstractContextManager[None]:
         """Step the environment only inside this."""
@@ -74,11 +87,34 @@ class Adapter:
         self.raise_failure()
         return state == expected
 
+    def gives_masks(self) -> bool:
+        """This begins an episode, so ask it of an adapter that is used for nothing else."""
+        with self.in_use(), _blamed_on(self._name), self._env as env:
+            if _offers_mask(env, env.reset(seed=0)[1]):
+                return True
+            with suppress(Exception):  # old Gym's reset has no info; training reports a failure
+                return _offers_mask(env, env.step(self._first_action)[4])
+        return False
+
+    def text(self) -> str:
+        """Its `ansi` rendering, if it has one that works."""
+        env: Any = self._env.unwrapped
+        with suppress(Exception):
+            if "ansi" in env.metadata.get("render_modes", env.metadata.get("render.modes", ())):
+                with GlobalStreams().in_place():  # so that looking changes no run
+                    return _render_ansi(env)[:_LONGEST_TEXT]
+        return ""
+
+    @property
+    def _name(self) -> str:
+        spec = getattr(self._env.unwrapped, "spec", None)
+        return spec.id if spec else "The environment"
+
     def raise_failure(self) -> None:
         """An exception cannot cross compiled code, so it waits here."""
         failure, self._failure = self._failure, None
         if failure:
-            with _blamed_on(self._env.spec.id if self._env.spec else "The environment"):
+            with _blamed_on(self._name):
                 raise failure
 
     def _reset(self, episode: int) -> int:
@@ -87,33 +123,69 @@ class Adapter:
             seed = (self._first_seed + int(episode)) % (1 << 31)
             if self._streams:
                 seed_globals(seed)
-            self.observation, _ = self._env.reset(seed=seed)
-            return self._encode(self.observation)
+            self.observation, info = self._reset_env(seed=seed)
+            state = self._encode(self.observation)
+            if self.allowed is not None:
+                self._note_mask(self.allowed, state, info)
+            return state
         except BaseException as error:
             self._failure = error
             return FAILED
 
     def _step(self, action: int) -> int:
         try:
-            self.observation, reward, ended, cut, _ = self._env.step(
-                int(action) + self._first_action
-            )
+            outcome = self._step_env(int(action) + self._first_action)
+            self.observation, reward, ended, cut, info = outcome
             if not math.isfinite(reward):
                 raise WorldError(f"it gave a reward of {reward}")
-            result = self.dynamics.result
-            result[0], result[1], result[2] = reward, ended, cut
-            return self._encode(self.observation)
+            result = self._result
+            result[0], result[1], result[2] = reward, 1.0 if ended else 0.0, 1.0 if cut else 0.0
+            state = self._encode(self.observation)
+            if self.allowed is not None and not ended:
+                self._note_mask(self.allowed, state, info)
+            return state
         except BaseException as error:
             self._failure = error
             return FAILED
+
+    def _note_mask(self, allowed: Mask, state: int, info: Any) -> None:
+        mask = mask_of(self._env, info)
+        if mask or _offers_mask(self._env, info):
+            allowed[state] = mask or True
+
+
+def _offers_mask(env: Any, info: Any) -> bool:
+    """Even one that forbids nothing, for which `mask_of` gives None."""
+    return (isinstance(info, dict) and "action_mask" in info) or env.has_wrapper_attr(
+        "action_masks"
+    )
+
+
+def _render_ansi(env: Any) -> str:
+    """The mode is set only meanwhile, since some environments render in every step if it is."""
+    mode, env.render_mode = getattr(env, "render_mode", None), "ansi"
+    try:
+        text = env.render(mode="ansi") if takes(env.render, "mode") else env.render()
+    finally:
+        env.render_mode = mode
+    text = text.getvalue() if hasattr(text, "getvalue") else text
+    return text if isinstance(text, str) else ""
 
 
 def make_env(spec: EnvSpec, max_steps: int, args: Mapping[str, Any]) -> gymnasium.Env[Any, Any]:
     with _blamed_on(spec.id), warnings.catch_warnings(action="ignore"), GlobalStreams().in_place():
         seed_globals(0)  # so that a layout drawn at random is the same in training and in scoring
+        spec = replace(spec, entry_point=_for_any_api(spec.entry_point))
         env = gymnasium.make(spec, max_episode_steps=max_steps, disable_env_checker=True, **args)
         share_global_stream(env)
         return env
+
+
+def _for_any_api(entry_point: Any) -> Any:
+    create = load_env_creator(entry_point) if isinstance(entry_point, str) else entry_point
+    if create is None or getattr(create, "__module__", "").startswith("gymnasium.envs."):
+        return entry_point
+    return lambda **args: AnyApi(create(**args))
 
 
 @contextmanager

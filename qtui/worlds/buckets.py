@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qtui.errors import QtuiError, WorldError
+from qtui.errors import QtuiError
 from qtui.jit import compiled
 from qtui.settings import Setting, Values
 from qtui.settings.shared import Group
-from qtui.worlds.spaces import Axis, Encoder, flatten
+from qtui.worlds.spaces import Axis, Encoder, Reader, flatten, outside_its_space
 
 
 def _read_counts(raw: Any) -> str:
@@ -126,15 +126,21 @@ def cut_into_buckets(
     return Buckets(*map(np.array, zip(*columns, strict=True))), tuple(axes)
 
 
-def bucket_encoder(buckets: Buckets) -> Encoder:
-    # Plain lists are several times quicker to index from Python than arrays are.
-    plain = Buckets(*(column.tolist() for column in buckets))
+def bucket_encoder(buckets: Buckets, read: Reader = flatten) -> Encoder:
+    """`Buckets.state_of` for plain Python, to which lists are quicker than arrays and `min`."""
+    columns = enumerate(zip(*(column.tolist() for column in buckets), strict=True))
+    cuts = [(axis, *cut, cut[0] - 1 - cut[3]) for axis, cut in columns if cut[0] > 1]
+    size, isnan = len(buckets.counts), math.isnan
 
     def encode(observation: Any) -> int:
-        numbers = flatten(observation)
-        if len(numbers) != len(plain.counts) or any(map(math.isnan, numbers)):
-            raise WorldError(f"the observation {observation} is outside its own space")
-        return plain.state_of(numbers)
+        state, numbers = 0, read(observation)
+        if len(numbers) != size or (isnan(sum(numbers)) and any(map(isnan, numbers))):
+            raise outside_its_space(observation)
+        for axis, count, origin, width, shift, top in cuts:
+            place = (numbers[axis] - origin) / width
+            bucket = top if place > top else -shift if place < -shift else int(place)
+            state = state * count + bucket + shift
+        return state
 
     return encode
 

@@ -1,23 +1,31 @@
-"""Any other Gymnasium environment, known only by its spaces."""
+"""Any other Gymnasium environment, known by its spaces and by a little random play."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
-from qtui.errors import QtuiError
+from qtui.errors import QtuiError, WorldError
 from qtui.settings import Values
 from qtui.settings.shared import ENV, MAX_STEPS
-from qtui.worlds.base import Action
-from qtui.worlds.buckets import BUCKETING, bucket_encoder, cut_into_buckets
+from qtui.worlds import observations
+from qtui.worlds.base import DOWN, LEFT, MAX_CELLS, RIGHT, UP, Action
+from qtui.worlds.buckets import BUCKETING, BUCKETS, bucket_encoder, cut_into_buckets
+from qtui.worlds.floor import DIRECTIONS, Floor, Move, find_floor, random_play, upright
+from qtui.worlds.layout import Chart, Layout, Place, Plane
+from qtui.worlds.naming import Names, check_count, names_in
+from qtui.worlds.observations import Number, Part, part_at
 from qtui.worlds.registered import RegisteredWorld
 from qtui.worlds.registration import find_spec
-from qtui.worlds.spaces import Axis, Encoder, whole_number_encoder
+from qtui.worlds.spaces import Axis, Encoder, Reader, whole_number_encoder
 
-MAX_AXES = 24
 MAX_ACTIONS = 256
-MAX_BOX_VALUES = 100
+_ARROWS = {action.offset: action.glyph for action in (LEFT, DOWN, RIGHT, UP)}
 
 
 class GymWorld(RegisteredWorld):
@@ -27,24 +35,23 @@ class GymWorld(RegisteredWorld):
 
     def __init__(self, values: Values) -> None:
         super().__init__(values)
+        self._floor: Floor | None = None
+        self._counts = [int(count) for count in values[BUCKETS].split("x")]
         with self.make_env() as env:
-            self.actions = self._actions_of(env.action_space)
-            numbers = self._numbers_in(env.observation_space)
-        names = [f"x{index}" for index in range(len(numbers))] if numbers[1:] else ["state"]
-        bucketed = not all(whole for _, _, whole in numbers)
-        if bucketed:
-            bounds = [(low, high + whole) for low, high, whole in numbers]
-            exact = [int(high - low + 1) if whole else None for low, high, whole in numbers]
-            buckets, self.axes = cut_into_buckets(values, names, bounds, exact)
-            self._encoder = bucket_encoder(buckets)
-        else:
-            self.axes = tuple(
-                Axis(name, int(high - low) + 1, int(low))
-                for name, (low, high, _) in zip(names, numbers, strict=True)
-            )
-            self.settings = ()
-            self._encoder = whole_number_encoder([axis.first for axis in self.axes], self.shape)
-        self.check_size("Use fewer buckets." if bucketed else "Give it fewer observations.")
+            space, self.actions = env.observation_space, self._actions_of(env.action_space)
+            self._names = names = names_in(self.env_id, env)
+            played = cache(lambda: random_play(env))
+            parts = [self._part(*leaf, played) for leaf in observations.leaves(space)]
+            numbers = self._named([number for part in parts for number in part.numbers], names)
+            read = observations.reader(space, parts)
+            if all(number.whole for number in numbers):
+                self.settings = ()
+                self._count(space, numbers, read, played)
+            else:
+                self._cut(values, numbers, read)
+        self._name_actions(names)
+        check_count(self.env_id, "states", len(names.states), self.table_shape[0])
+        self.check_size("Use fewer buckets." if self.settings else "Give it fewer observations.")
 
     @classmethod
     def defaults(cls, chosen: Values) -> Mapping[str, Any]:
@@ -54,6 +61,33 @@ class GymWorld(RegisteredWorld):
     @property
     def encoder(self) -> Encoder:
         return self._encoder
+
+    @cached_property
+    def title(self) -> str:
+        return self.spec.id
+
+    @cached_property
+    def layout(self) -> Layout:
+        floor, plain = self._floor, replace(super().layout, title="States")
+        if floor and floor[:3] == (0, 1, False):
+            return replace(plain, title="Grid", is_grid=True)
+        if floor and floor.rises and len(self.axes) == 2:
+            states = np.arange(self.table_shape[0]).reshape(self.shape).transpose(floor[:2])
+            down, across = (self.axes[axis] for axis in floor[:2])
+            rows, columns = (tuple(map(a.label, range(a.size))) for a in (down, across))
+            heading = f"Policy by {down.name} (up) and {across.name} (across)"
+            first = next(iter(plain.starts), 0)
+            chart = Chart(Plane(states[::-1], rows[::-1], columns), heading, first)
+            return replace(plain, title="Grid", chart=chart)
+        return plain
+
+    def state_name(self, state: int) -> str:
+        if self._names.states:
+            return self._names.states[state]
+        if self.axes[0].name == "x0":
+            return ", ".join(self.labels(state))
+        is_named = len(self.axes) == 1 and self.axes[0].name != "state"
+        return self.describe(state) if is_named else super().state_name(state)
 
     def _actions_of(self, space: spaces.Space[Any]) -> tuple[Action, ...]:
         if not isinstance(space, spaces.Discrete):
@@ -66,35 +100,95 @@ class GymWorld(RegisteredWorld):
             raise QtuiError(f"{self.env_id} has {space.n:,} actions; the limit is {MAX_ACTIONS}.")
         return tuple(Action(str(n), f"action {n}") for n in space.start + np.arange(space.n))
 
-    def _numbers_in(self, space: spaces.Space[Any]) -> list[tuple[float, float, bool]]:
-        """The lowest and highest value of each number observed, and whether it is whole."""
-        if isinstance(space, spaces.Tuple):
-            return [number for part in space for number in self._numbers_in(part)]
-        if isinstance(space, spaces.Discrete):
-            return [(int(space.start), int(space.start + space.n - 1), True)]
-        if not isinstance(space, spaces.Box | spaces.MultiDiscrete | spaces.MultiBinary):
-            raise QtuiError(
-                f"{self.env_id} observes a {type(space).__name__} space. Wrap it so that it "
-                "observes a Discrete, Tuple, MultiDiscrete or Box space."
-            )
-        if np.prod(space.shape) > MAX_AXES:
-            kind = "images" if len(space.shape) > 1 else "long vectors"
-            raise QtuiError(
-                f"{self.env_id} observes {kind}, of shape {space.shape}, and no table can hold "
-                "those. Wrap it to observe a few numbers, or use a neural network."
-            )
-        if isinstance(space, spaces.MultiDiscrete):
-            low, high = space.start, space.start + space.nvec - 1
-        elif isinstance(space, spaces.MultiBinary):
-            low, high = np.zeros(space.shape), np.ones(space.shape)
-        else:
-            low = np.where(space.bounded_below, space.low, -np.inf)
-            high = np.where(space.bounded_above, space.high, np.inf)
-        # A Box of integers is counted value by value if that is few enough, and else bucketed.
-        counted = np.issubdtype(space.dtype, np.integer)
-        most = MAX_BOX_VALUES if isinstance(space, spaces.Box) else np.inf
-        pairs = zip(low.ravel().tolist(), high.ravel().tolist(), strict=True)
-        return [(low, high, counted and high - low < most) for low, high in pairs]
+    def _name_actions(self, names: Names) -> None:
+        """An arrow shows the way that an action was seen to go, or else the way that it says."""
+        check_count(self.env_id, "actions", len(names.actions), len(self.actions))
+        words = names.actions or [action.name for action in self.actions]
+        offsets: list[Place | None] = [DIRECTIONS.get(word.lower()) for word in words]
+        for index, offset in enumerate(self._floor.offsets if self._floor else ()):
+            if offset and self._floor:
+                offsets[index] = -offset[0] if self._floor.rises else offset[0], offset[1]
+        self.actions = tuple(
+            Action(_ARROWS[offset], word, offset)
+            if offset and offsets.count(offset) == 1
+            else Action(action.glyph, word)
+            for action, word, offset in zip(self.actions, words, offsets, strict=True)
+        )
+
+    def _part(self, path: observations.Path, space: Any, played: Callable[[], list[Move]]) -> Part:
+        if observations.may_be_one_hot(space) and not self._is_taken_as_it_stands(space):
+            with suppress(LookupError, TypeError):  # training will say what is wrong with them
+                seen = [part_at(each, path) for move in played() for each in move[::2]]
+                if part := observations.one_hot_part(path, space.shape, seen):
+                    return part
+        return observations.plain_part(self.env_id, path, space)
+
+    def _is_taken_as_it_stands(self, space: Any) -> bool:
+        """With the gymnasium engine, an array that fits a table is never taken for one-hot."""
+        size = math.prod(space.shape)
+        if not self.engine_is_gymnasium or size > observations.MAX_AXES:
+            return False
+        counts = self._counts if space.dtype.kind == "f" else [2]
+        return math.prod(counts if counts[1:] else counts * size) * len(self.actions) <= MAX_CELLS
+
+    def _named(self, numbers: list[Number], names: Names) -> list[Number]:
+        if not numbers:
+            raise QtuiError(f"{self.env_id} observes nothing: its observation space is empty.")
+        usual = [f"x{index}" for index in range(len(numbers))] if numbers[1:] else ["state"]
+        usual = [number.name or name for number, name in zip(numbers, usual, strict=True)]
+        if not (names.grid and len(numbers) == 1):
+            check_count(self.env_id, "axes", len(names.axes), len(numbers))
+            usual = names.axes or usual
+        return [number._replace(name=name) for number, name in zip(numbers, usual, strict=True)]
+
+    def _cut(self, values: Values, numbers: list[Number], read: Reader) -> None:
+        bounds = [(low, high + whole) for _, low, high, whole in numbers]
+        exact = [int(high - low + 1) if whole else None for _, low, high, whole in numbers]
+        buckets, axes = cut_into_buckets(values, [n.name for n in numbers], bounds, exact)
+        self.axes, self._encoder = axes, bucket_encoder(buckets, read)
+
+    def _count(
+        self,
+        space: spaces.Space[Any],
+        numbers: list[Number],
+        read: Reader,
+        played: Callable[[], list[Move]],
+    ) -> None:
+        axes = [Axis(name, int(high - low) + 1, int(low)) for name, low, high, _ in numbers]
+        encode = whole_number_encoder([a.first for a in axes], [a.size for a in axes], read)
+        names = self._names
+        if names.grid:
+            axes = self._as_grid(axes, names.grid)
+        elif len(axes) == 1 and len(names.states) == axes[0].size:
+            axes[0] = axes[0]._replace(names=tuple(names.states))
+        if axes[1:] and math.prod(axis.size for axis in axes) <= MAX_CELLS:
+            shape, moves = [axis.size for axis in axes], []
+            with suppress(WorldError, TypeError, ValueError):  # training will say what is wrong
+                for before, action, after in played():
+                    places = (np.unravel_index(encode(each), shape) for each in (before, after))
+                    moves.append((next(places), action, next(places)))
+            actions = names.actions or [""] * len(self.actions)
+            self._floor = find_floor([axis.name for axis in axes], actions, moves)
+        if self._floor:
+            # A Dict's keys have no order that a user's own table could rely on.
+            may_reorder = observations.has_dict(space) and not names.states
+            axes, encode, self._floor = upright(axes, encode, self._floor, may_reorder)
+        self.axes, self._encoder = tuple(axes), observations.remembering(space, encode)
+
+    def _as_grid(self, axes: list[Axis], grid: tuple[int, int]) -> list[Axis]:
+        """One axis becomes two, and the states keep their numbers."""
+        if axes[1:]:
+            if sorted(grid) != sorted(axis.size for axis in axes[:2]):
+                raise QtuiError(f"The grid of {self.env_id}, {grid}, is not its first two axes.")
+            words = ("row", "column") if grid[0] == axes[0].size else ("x", "y")
+            renamed = [axis._replace(name=word) for axis, word in zip(axes, words, strict=False)]
+            return [*renamed, *axes[2:]] if axes[0].name == "x0" else axes
+        if min(grid) < 1 or math.prod(grid) != axes[0].size:
+            raise QtuiError(f"The grid of {self.env_id}, {grid}, is not {axes[0].size:,} states.")
+        check_count(self.env_id, "axes", len(self._names.axes), 2)
+        first, second = self._names.axes or ("row", "column")
+        sizes = grid[::-1] if first.lower() in ("x", "col", "column") else grid
+        return [Axis(first, sizes[0]), Axis(second, sizes[1])]
 
 
 WORLD = GymWorld

@@ -7,6 +7,8 @@ from qtui.errors import WorldError
 from qtui.text import brief
 
 Encoder = Callable[[Any], int]
+Reader = Callable[[Any], list[Any]]
+"""From an observation to its numbers."""
 
 
 class Axis(NamedTuple):
@@ -31,18 +33,26 @@ class Axis(NamedTuple):
 def flatten(observation: Any) -> list[Any]:
     """The numbers in an observation, however they are nested."""
     if hasattr(observation, "ravel"):
-        return list(observation.ravel().tolist())
+        return observation.ravel().tolist()  # type: ignore[no-any-return]
     if isinstance(observation, tuple | list):
         return [number for part in observation for number in flatten(part)]
     return [observation]
 
 
-def whole_number_encoder(firsts: Sequence[int], sizes: Sequence[int]) -> Encoder:
+def outside_its_space(observation: Any) -> WorldError:
+    return WorldError(f"the observation {observation} is outside its own space")
+
+
+def whole_number_encoder(
+    firsts: Sequence[int], sizes: Sequence[int], read: Reader = flatten
+) -> Encoder:
     def encode(observation: Any) -> int:
-        state = 0
-        for number, first, size in zip(flatten(observation), firsts, sizes, strict=True):
+        state, numbers = 0, read(observation)
+        if len(numbers) != len(sizes):
+            raise outside_its_space(observation)
+        for number, first, size in zip(numbers, firsts, sizes, strict=True):
             if not first <= number < first + size:
-                raise WorldError(f"the observation {observation} is outside its own space")
+                raise outside_its_space(observation)
             state = state * size + int(number) - first
         return state
 

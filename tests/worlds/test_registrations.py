@@ -88,7 +88,7 @@ def test_tuples_and_none_survive_a_run_file_and_a_settings_file(qtui):
 
 
 def untidy(source):
-    return Run(Settings(env="tests.envs:Untidy-v0", env_arg={"source": source}))
+    return Run(Settings(env="tests.envs:Untidy-v0", env_arg={"source": source}, engine="gymnasium"))
 
 
 @pytest.mark.parametrize("source", ["numpy", "random", "np_random", "sample"])

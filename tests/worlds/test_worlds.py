@@ -161,21 +161,22 @@ class TestThroughGymnasium:
             ("Offset-v0", {}, (6,)),
             ("Tuple-v0", {}, (2, 3)),
             ("MultiDiscrete-v0", {}, (2, 3)),
+            ("Dict-v0", {}, (6,)),
             ("Box-v0", {}, (10,)),
             ("Unbounded-v0", {"ranges": "0:6", "buckets": "6"}, (6,)),
         ],
     )
     def test_each_kind_of_observation_is_learned(self, name, chosen, shape):
-        run = own(name, **chosen).train(100)
+        run = own(name, engine="gymnasium", **chosen).train(100)
         assert run.world.shape == shape
-        assert run.score() == (1, False, 0)
+        assert run.score()[:3] == (1, False, 0)
 
     @pytest.mark.parametrize(
         ("env", "chosen", "cause_and_cure"),
         [
             ("Pendulum-v1", {}, "continuous actions.*Discrete"),
             ("tests.envs:Image-v0", {}, "images.*Wrap"),
-            ("tests.envs:Dict-v0", {}, "Dict.*Wrap"),
+            ("tests.envs:Text-v0", {}, "Text.*Wrap"),
             ("tests.envs:Vast-v0", {}, "4,000,000 cells.*fewer"),
             ("tests.envs:Unbounded-v0", {}, "no bounds.*--ranges"),
             ("CartPole-v1", {"buckets": "100"}, "4,000,000 cells.*fewer buckets"),
@@ -191,7 +192,8 @@ class TestThroughGymnasium:
             world_of(env, **chosen)
 
     def test_an_exception_is_reported_and_leaves_the_table_alive(self):
-        run, healthy = own("Faulty-v0", env_arg="fail_after=300"), own("Corridor-v0")
+        run = own("Faulty-v0", env_arg="fail_after=300", engine="gymnasium")
+        healthy = own("Corridor-v0", engine="gymnasium")
         with pytest.raises(WorldError, match=r"RuntimeError: the wheels came off \(envs.py:\d+\)"):
             while True:
                 run.play()
