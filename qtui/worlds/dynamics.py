@@ -63,10 +63,12 @@ class AnyChances(NamedTuple):
 
     inner: Indices
     rows: Indices
-    actions: int
-    first: Numbers
     guide: Numbers
-    """Of a move's n outcomes, entry j is the first that a draw of j / n or more can give."""
+    """[state, action, j] is the first outcome that a draw of j / width or more can give.
+
+    All moves have one width, so that j can be worked out before the action is known.
+    """
+    start_guide: Numbers
     cumulative: Table
     next_state: Numbers
     next_row: Numbers
@@ -75,16 +77,18 @@ class AnyChances(NamedTuple):
     cut: Mask
 
     def reset(self, episode: int, rng: Generator) -> int:
-        return int(np.int64(self.next_row[self.move(len(self.first) - 2, rng.random())]))
+        draw = rng.random()
+        k = self.settle(self.start_guide[np.uint32(draw * len(self.start_guide))], draw)
+        return int(np.int64(self.next_row[k]))
 
     def step(self, state: int, action: int, rng: Generator) -> tuple[int, float, bool, bool]:
-        k = self.move(self.inner[0] * self.actions + action, rng.random())
+        draw = rng.random()
+        place = np.uint32(self.inner[0]), np.uint32(action), np.uint32(draw * self.guide.shape[2])
+        k = self.settle(self.guide[place], draw)
         return int(np.int64(self.next_row[k])), self.reward[k], self.ended[k], self.cut[k]
 
-    def move(self, pair: int, draw: float) -> np.uint32:
-        first = self.first[np.uint32(pair)]
-        count = np.int64(self.first[np.uint32(pair + 1)]) - np.int64(first)
-        k: np.uint32 = self.guide[np.uint32(first + np.uint32(draw * count))]
+    def settle(self, k: np.uint32, draw: float) -> np.uint32:
+        """Go on from outcome k to the one that was drawn, and into its state."""
         k = np.uint32(k + np.uint32(draw >= self.cumulative[k]))  # mostly enough, with no branch
         while draw >= self.cumulative[k]:
             k = np.uint32(k + np.uint32(1))
@@ -116,15 +120,18 @@ def _any(model: Model) -> AnyChances:
     totals = np.append(0, np.append(model.chance, model.start_chances).cumsum())
     cumulative = np.minimum(totals[1:] - totals[first[pair]], 1)
     cumulative[first[1:] - 1] = 1  # so that rounding leaves no draw without an outcome
-    shares = (np.arange(len(pair)) - first[pair]) / counts[pair]
-    guide = np.maximum(np.searchsorted(pair + cumulative, pair + shares), first[pair])
+
+    def guide(moves: Indices) -> Numbers:
+        width = 1 << int(2 * counts[moves].mean() - 1).bit_length()  # a power of 2 divides exactly
+        found = np.searchsorted(pair + cumulative, moves[..., None] + np.arange(width) / width)
+        return np.asarray(np.maximum(found, first[moves][..., None]), np.uint32)
+
     next_state, extra = np.append(model.next_state, model.starts), (0, len(model.starts))
     return AnyChances(
         model.starts[:1].astype(np.int64),
         model.rows,
-        model.shape[1],
-        first.astype(np.uint32),
-        guide.astype(np.uint32),
+        guide(np.arange(len(model.counts)).reshape(-1, model.shape[1])),
+        guide(np.array(len(model.counts))),
         cumulative,
         next_state,
         model.rows[next_state].astype(np.uint32),

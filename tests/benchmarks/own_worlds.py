@@ -1,6 +1,5 @@
 """Users' environments: reading them, training on their tables, and stepping them."""
 
-import json
 import subprocess
 import sys
 import time
@@ -11,10 +10,10 @@ from qtui import Settings
 from tests.benchmarks.measure import SEED, best_of, millions, qtui_json, rate_of, report, times
 from tests.benchmarks.plain import plain_rate
 from tests.published import env_id
-from tests.terminal import ROOT
+from tests.terminal import QTUI, ROOT
 
 STEPPED = {
-    "Acrobot-v1, 300 episodes": ("Acrobot-v1", "--episodes", 300),
+    "Acrobot-v1, 200 episodes": ("Acrobot-v1", "--episodes", 200),
     "Thermostat": (env_id("Thermostat"),),
     "Corridor, --engine gymnasium": ("tests.envs:Corridor-v0", "--engine", "gymnasium"),
 }
@@ -49,14 +48,16 @@ def stepped():
     for what, (env, *flags) in STEPPED.items():
         flags = ["train", "--env", env, "--seed", SEED, *flags]
         result = qtui_json(*flags)  # which also fills the cache
-        start = best_of(3, lambda flags=flags: qtui_json(*flags, "--episodes", 0, "--max-steps", 1))
-        whole = best_of(3, lambda flags=flags: qtui_json(*flags))
-        plain_start, plain = (_script(env, n, result["settings"]) for n in (0, result["episodes"]))
+        start = _seconds(*QTUI, *flags, "--episodes", 0, "--max-steps", 1)
+        whole, step_limit = _seconds(*QTUI, *flags), result["settings"]["max_steps"]
+        plain_start, plain = (
+            _seconds(sys.executable, "-m", "tests.benchmarks.plain", env, episodes, step_limit)
+            for episodes in (0, result["episodes"])
+        )
         seconds = start, whole - start, plain_start, plain - plain_start
         report(what, *(f"{each:.2f} s" for each in seconds))
 
 
-def _script(env, episodes, settings):
-    arguments = json.dumps([env, episodes, settings["max_steps"]])
-    command = [sys.executable, "-m", "tests.benchmarks.plain", arguments]
-    return best_of(3, lambda: subprocess.run(command, check=True, cwd=ROOT))
+def _seconds(*command):
+    words = [*map(str, command)]
+    return best_of(2, lambda: subprocess.run(words, check=True, capture_output=True, cwd=ROOT))

@@ -1,6 +1,5 @@
 """Q-learning as a notebook has it: NumPy, on Gymnasium. It imports nothing of qtui."""
 
-import json
 import math
 import sys
 import time
@@ -61,5 +60,5 @@ def plain_rate(env_id="FrozenLake-v1", steps=30_000):
 
 
 if __name__ == "__main__":
-    env_id, episodes, step_limit = json.loads(sys.argv[1])
-    train(gymnasium.make(env_id, max_episode_steps=step_limit), episodes)
+    env_id, episodes, step_limit = sys.argv[1:]
+    train(gymnasium.make(env_id, max_episode_steps=int(step_limit)), int(episodes))
