@@ -1,5 +1,8 @@
 """Steps and states in words. The numbers come from the update itself, and are only worded here."""
 
+from itertools import product
+from typing import NamedTuple
+
 from qtui.agents.base import Holds
 from qtui.agents.choice import DRAWN, EXPLORED, GREEDY, STEERED, TIED
 from qtui.analysis.table_view import TableView
@@ -19,21 +22,81 @@ _REASONS = {
 }
 
 
+class Destination(NamedTuple):
+    chance: float
+    state: int
+    ending: str = ""
+    """For an episode that ends in a state where others go on, as a hand of cards does."""
+
+
+def percent(chance: float) -> str:
+    return "<1%" if 0 < chance < 0.005 else f"{chance:.0%}"
+
+
+def destinations(world: World, state: int, action: int) -> list[Destination]:
+    """Where an action leads, the likeliest first."""
+    chances: dict[tuple[int, str], float] = {}
+    for outcome in world.model.outcomes(state, action):
+        key = outcome.next_state, ""
+        if outcome.ended and world.playable[outcome.next_state]:
+            key = state, f"end {'+' * (outcome.reward > 0)}{brief(outcome.reward)}"
+        elif outcome.ended and not world.layout.is_grid:  # many states go by one word, like "bust"
+            word = world.layout.word(outcome.next_state)
+            key = next((k for k in chances if not k[1] and world.layout.word(k[0]) == word), key)
+        chances[key] = chances.get(key, 0) + outcome.chance
+    found = (Destination(chance, *key) for key, chance in chances.items())
+    return sorted(found, key=lambda each: -round(each.chance, 9))
+
+
+def in_brief(world: World, state: int, found: list[Destination]) -> list[str]:
+    """A name for each. Of axes, those that stay are left out, and a shared change is told once."""
+    words = [each.ending or world.layout.word(each.state) for each in found]
+    places = [each.state for each, word in zip(found, words, strict=True) if not word]
+    if short_name(world, state) != world.describe(state):
+        return [word or name_of(world, each.state) for each, word in zip(found, words, strict=True)]
+    names, before = [], world.labels(state)
+    shared = [len(set(seen)) == 1 for seen in zip(*map(world.labels, places), strict=True)]
+    for each, word in zip(found, words, strict=True):
+        if word or each.state == state:
+            names.append(word or "stays")
+            continue
+        labels = world.labels(each.state)
+        same = [axis for axis, label in enumerate(labels) if shared[axis] and label == before[axis]]
+        names.append(world.describe(each.state, without=same))
+        before = labels
+    return names
+
+
+def name_of(world: World, state: int) -> str:
+    """Its name, if it has one that is short enough for a sentence; or else its number."""
+    return short_name(world, state) or str(state)
+
+
+def title_of(world: World, state: int) -> str:
+    return short_name(world, state) or f"State {state}"
+
+
+def short_name(world: World, state: int) -> str:
+    return "" if any(axis.edges for axis in world.axes) else world.state_name(state)
+
+
 def explain_move(world: World, last_step: StepRecord) -> str:
     step = last_step.step
-    chosen = world.actions[step.action]
-    name = chosen.glyph if chosen.offset else chosen.name
-    parts = [f"State {step.state}: chose {name} ({_REASONS[last_step.reason]})"]
+    name = _called(world, step.action)
+    parts = [f"{title_of(world, step.state)}: chose {name} ({_REASONS[last_step.reason]})"]
     made = world.move_made(step.state, step.action, step.next_state, step.earned)
     if made != step.action:
         parts.append(f"slipped {world.actions[made].glyph}")
+    place, is_named = name_of(world, step.next_state), short_name(world, step.next_state)
     if step.ended:
-        parts.append(f"ended at {step.next_state}{_word_for(world, step.next_state)}")
+        word = _word_for(world, step.next_state)
+        parts.append(f"ended{word}" if is_named else f"ended at {place}{word}")
     elif mishap := world.mishap(step.earned):
-        parts.append(f"{mishap}, back to {step.next_state}")
+        parts.append(f"{mishap}, back to {place}")
     else:
-        parts.append("stayed" if step.next_state == step.state else f"reached {step.next_state}")
-    parts.append(f"reward {brief(step.earned)}")
+        parts.append("stayed" if step.next_state == step.state else f"reached {place}")
+    # A name may have commas of its own, and may not fit, so it comes last.
+    parts.insert(len(parts) - bool(is_named), f"reward {brief(step.earned)}")
     if step.last and not step.ended:
         parts.append("timed out")
     return ", ".join(parts)
@@ -52,9 +115,11 @@ def explain_update(run: Run, other_cells: int | None) -> str:
         numbers["target"] = round(update.old + (update.new - update.old) / update.alpha, 9)
     letter = "P" if method.holds is Holds.PROBABILITIES else "Q"
     form = (step.last and not step.ended and method.explains_time_out) or method.explains
-    for digits in (4, 3):
+    glyph, name = run.world.actions[step.action].glyph, short_name(run.world, step.state)
+    cells = [f"{name}; {glyph}", f"s,{glyph}"] if name else [f"{step.state},{glyph}"]
+    for cell, digits in product(cells, (4, 3)):
         sentence = form.format(
-            cell=f"{letter}({step.state},{run.world.actions[step.action].glyph})",
+            cell=f"{letter}({cell})",
             others="other cells" if other_cells is None else counted(other_cells, "other cell"),
             **{name: brief(number, digits) for name, number in numbers.items()},
         )
@@ -63,36 +128,72 @@ def explain_update(run: Run, other_cells: int | None) -> str:
     return sentence.replace("− -", "+ ")
 
 
-def explain_state(table: TableView, state: int) -> tuple[str, str]:
-    world = table.world
-    heading = f"State {state} ({world.describe(state)})"
+def explain_state(table: TableView, state: int, width: int = _LINE) -> tuple[str, str]:
+    world, name = table.world, short_name(table.world, state)
+    # A name that only spells out the axes needs no second telling.
+    about = f"state {state}" if name == world.describe(state) else world.describe(state)
+    about = "" if about == title_of(world, state).lower() and not name else f" ({about})"
+    heading = title_of(world, state) + about
     if word := world.layout.word(state):
         return heading, f"{word.capitalize()}: the agent never acts here."
     if visits := int(table.visits[state].sum()):
-        heading = f"State {state}: {counted(visits, 'visit')} ({world.describe(state)})"
+        heading = f"{title_of(world, state)}: {counted(visits, 'visit')}{about}"
+    if forbidden := (~table.allows(state)).nonzero()[0].tolist():
+        heading += f". Forbidden: {_listed(world, forbidden)}"
     if not table.known[state]:
         return heading, "Nothing has been learned here yet, so it has no arrow."
     action = int(table.policy[state])
-    tied = [world.actions[index].glyph for index in table.greedy(state).nonzero()[0]]
+    tied = table.greedy(state).nonzero()[0].tolist()
     verdict = (
-        f"{world.actions[action].glyph} is greedy" if len(tied) == 1 else f"{' '.join(tied)} tie"
+        f"{_called(world, action)} is greedy" if len(tied) == 1 else f"{_listed(world, tied)} tie"
     )
     if table.optimal is not None:
         row = table.optimal[state]
         if table.optimal_actions(state)[action]:
             verdict += " and optimal" if len(tied) == 1 else ""
         else:
-            better = world.actions[int(row.argmax())].glyph
+            better = _called(world, int(row.argmax()))
             verdict += f"; {better} is {brief(row.max() - row[action], 2)} better"
     if not world.exact:
         return heading, f"{verdict}, at {brief(table.values[state])}."
     results = world.model.outcomes(state, action)
     if len(results) == 1 and not world.mishap(results[0].reward):
         place = results[0].next_state
-        return heading, f"{verdict}. It leads to {place}{_word_for(world, place)}."
-    chances = ", ".join(_outcome(world, state, action, result) for result in results)
-    sentence = f"{verdict}. {world.actions[action].glyph} gives {chances}"
-    return heading, sentence if len(sentence) <= _LINE else sentence.replace(" to ", " ")
+        if results[0].ended and world.playable[place]:
+            return heading, f"{verdict}. It ends the episode, with {brief(results[0].reward)}."
+        return heading, f"{verdict}. It leads to {name_of(world, place)}{_word_for(world, place)}."
+    if world.layout.is_grid and not name:
+        results.sort(key=lambda outcome: -round(outcome.chance, 9))
+        parts = [_outcome(world, state, action, result) for result in results]
+    else:
+        found = destinations(world, state, action)
+        parts = [
+            f"{percent(each.chance)} {'to ' * words.isdecimal()}{words}"
+            for each, words in zip(found, in_brief(world, state, found), strict=True)
+        ]
+    is_plain = world.actions[action].offset or verdict.count(" is ") != 1
+    opening = f"{verdict}. {_called(world, action) if is_plain else 'It'} gives "
+    joint = "; " if name else ", "
+    if len(opening + joint.join(parts)) > width and world.layout.is_grid:
+        parts = [part.replace(" to ", " ") for part in parts]
+    for count in range(min(len(parts), width // 6), 0, -1):
+        more = [f"{len(parts) - count} more"] * (count < len(parts))
+        if len(sentence := opening + joint.join(parts[:count] + more)) <= width:
+            break
+    return heading, sentence
+
+
+def _called(world: World, action: int) -> str:
+    glyph, name, offset = world.actions[action][:3]
+    return glyph if offset else name
+
+
+def _listed(world: World, actions: list[int]) -> str:
+    """Their glyphs. A long unbroken run is given by its ends."""
+    glyphs = [world.actions[action].glyph for action in actions]
+    if len(actions) > 4 and actions[-1] - actions[0] == len(actions) - 1 and glyphs[0].isdecimal():
+        return f"{glyphs[0]} to {glyphs[-1]}"
+    return " ".join(glyphs if len(glyphs) <= 8 else [*glyphs[:6], f"and {len(glyphs) - 6} more"])
 
 
 def _outcome(world: World, state: int, action: int, outcome: Outcome) -> str:

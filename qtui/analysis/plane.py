@@ -11,6 +11,9 @@ from qtui.worlds import World
 from qtui.worlds.layout import GAP, Plane
 from qtui.worlds.spaces import Axis
 
+_TALLEST = 10
+_LONGEST_CHAIN = 8
+
 Axes = tuple[int, int]
 """Which of the world's axes runs down the page, and which across."""
 
@@ -20,7 +23,19 @@ def usual_axes(world: World) -> Axes:
     if not has_choice_of_axes(world):
         return 0, 1
     first, second = sorted(np.argsort(world.shape, kind="stable")[-2:].tolist())
-    return second, first
+    return oriented(world, first, second)
+
+
+def oriented(world: World, first: int, second: int) -> Axes:
+    """The first axis runs down, as in a table, unless it is a measure, an x, or long."""
+    axis, other = world.axes[first], world.axes[second]
+    is_long = axis.size > max(other.size, _TALLEST) and "row" not in axis.name
+    is_long &= len(world.actions) <= 10  # with more, tiles are too wide for a long row
+    return (
+        (second, first)
+        if axis.edges or other.edges or axis.name == "x" or is_long
+        else (first, second)
+    )
 
 
 def has_choice_of_axes(world: World) -> bool:
@@ -40,13 +55,10 @@ def first_state(world: World) -> int:
 
 def plane_through(world: World, state: int, axes: Axes) -> Plane:
     """The plane that has `state` on it."""
-    count = world.table_shape[0]
     if chart := world.layout.chart:
         return chart.plane
     if len(world.axes) == 1:
-        columns = count if count <= 8 else min(math.ceil(math.sqrt(count)), 10)
-        states = np.pad(np.arange(count), (0, -count % columns), constant_values=GAP)
-        return Plane(states.reshape(-1, columns), tuple(map(str, range(0, count, columns))))
+        return _chain(world.axes[0])
     places: list[int | Indices] = [int(place) for place in np.unravel_index(state, world.shape)]
     down, across = (world.axes[axis] for axis in axes)
     places[axes[0]], places[axes[1]] = np.arange(down.size)[:, None], np.arange(across.size)
@@ -55,6 +67,17 @@ def plane_through(world: World, state: int, axes: Axes) -> Plane:
         return Plane(states)
     upward = -1 if down.edges else 1
     return Plane(states[::upward], _labels(down)[::upward], _labels(across))
+
+
+def _chain(axis: Axis) -> Plane:
+    """One axis in a line, which wraps like text if it is long."""
+    count, labels = axis.size, _labels(axis)
+    if count <= _LONGEST_CHAIN:
+        return Plane(np.arange(count)[None], (), labels)
+    columns = 5 if count <= 30 else 10
+    states = np.pad(np.arange(count), (0, -count % columns), constant_values=GAP)
+    steps = () if axis.names or axis.edges else tuple(f"+{step}" for step in range(columns))
+    return Plane(states.reshape(-1, columns), labels[::columns], steps)
 
 
 def next_plane(world: World, state: int, axes: Axes, direction: int) -> int:
@@ -89,6 +112,8 @@ def plane_to_print(table: TableView) -> tuple[Plane, str]:
     plane, heading = plane_through(world, state, axes), "Policy"
     if chart := world.layout.chart:
         return plane, chart.heading
+    if len(world.axes) == 1:
+        return plane, f"Policy by {world.axes[0].name}"
     if plane.column_labels:
         heading += f" by {world.axes[axes[0]].name} (down) and {world.axes[axes[1]].name} (across)"
     held = world.describe(state, without=axes)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from qtui.agents.base import Holds
-from qtui.arrays import Indices, Mask, Table
+from qtui.arrays import Indices, Mask, Table, masked
 from qtui.planning.planner import Planner
 from qtui.training.run import Run
 from qtui.worlds import World
@@ -19,6 +19,7 @@ _PLANNED_TIE = 1e-7
 class TableView:
     world: World
     q: Table
+    """Finite throughout. What stands for a forbidden action means nothing."""
     visits: Indices
     known: Mask
     """The states that something has been learned about. Only these have arrows."""
@@ -26,33 +27,49 @@ class TableView:
     optimal: Table | None = None
     holds: Holds = Holds.VALUES
     tie: float = 0.0
+    allowed: Mask | None = None
 
     @classmethod
     def of_run(cls, run: Run, optimal: Table | None = None) -> "TableView":
         # A table that has overflowed is still to be drawn.
         q, visits = np.nan_to_num(run.q, posinf=1e99, neginf=-1e99), run.visits.copy()
         known = (row_sums(visits) > 0) | run.inherited
-        return cls(run.world, q, visits, known, run.policy, optimal, run.settings.method.holds)
+        holds, allowed = (
+            run.settings.method.holds,
+            None if run.allowed is None else run.allowed.copy(),
+        )
+        return cls(run.world, q, visits, known, run.policy, optimal, holds, allowed=allowed)
 
     @classmethod
     def of_planner(
         cls, world: World, planner: Planner, optimal: Table | None = None
     ) -> "TableView":
-        q, visits = planner.q.copy(), np.zeros(world.table_shape, np.int64)
-        known = world.playable & q.any(axis=1)
-        return cls(world, q, visits, known, planner.policy.copy(), optimal, tie=_PLANNED_TIE)
+        allowed, visits = ~np.isneginf(planner.q), np.zeros(world.table_shape, np.int64)
+        q = np.where(allowed, planner.q, 0.0)
+        known, policy = world.playable & q.any(axis=1), planner.policy.copy()
+        mask = None if allowed.all() else allowed
+        return cls(world, q, visits, known, policy, optimal, tie=_PLANNED_TIE, allowed=mask)
 
     @cached_property
     def values(self) -> Table:
-        return row_maxima(self.q)
+        return state_values(masked(self.q, self.allowed))
 
     @cached_property
     def share_visited(self) -> float:
         return float(self.known[self.world.playable].mean())
 
+    def allows(self, states: Indices | int) -> Mask:
+        return (
+            np.ones_like(self.q[states], np.bool_) if self.allowed is None else self.allowed[states]
+        )
+
+    def choices(self, states: Indices | int) -> Table:
+        """Their rows, with minus infinity for what is forbidden."""
+        return masked(self.q[states], self.allows(states))
+
     def greedy(self, states: Indices | int) -> Mask:
         """For each action in these states, whether it is the best or ties with it."""
-        return _ties(self.q[states], self.tie)
+        return _ties(self.choices(states), self.tie)
 
     def optimal_actions(self, states: Indices | int) -> Mask:
         assert self.optimal is not None
@@ -73,6 +90,13 @@ def row_maxima(table: Table) -> Table:
     return maxima
 
 
+def state_values(table: Table) -> Table:
+    """The best of each row, or 0 where every action is forbidden."""
+    maxima = row_maxima(table)
+    maxima[maxima == -np.inf] = 0
+    return maxima
+
+
 def row_sums(counts: Indices) -> Indices:
     sums: Indices = np.einsum("sa->s", counts)
     return sums
@@ -80,5 +104,6 @@ def row_sums(counts: Indices) -> Indices:
 
 def _ties(rows: Table, tolerance: float) -> Mask:
     best = rows.max(axis=-1, keepdims=True)
+    best[best == -np.inf] = 0
     ties: Mask = rows >= best - tolerance * np.abs(best)
     return ties

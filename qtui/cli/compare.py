@@ -1,6 +1,7 @@
 """`qtui compare`"""
 
 import math
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,8 @@ from qtui.api.compare import JOBS, ComparisonResult, carry_out
 from qtui.api.export import FIGURES, check_format
 from qtui.cli import options, output
 from qtui.cli.output import notice, say
+from qtui.cli.reading import read_world
+from qtui.config.settings import Settings
 from qtui.errors import QtuiError
 from qtui.experiments.compare import Comparison
 from qtui.experiments.summary import CURVES
@@ -51,7 +54,11 @@ def compare(
         check_format(plot, FIGURES)
     options.check_outputs(csv, plot)
     typed = options.given(flags)
-    comparison = Comparison(make_experiment(typed, vary, seeds))
+    experiment = make_experiment(typed, vary, seeds)
+    for variant in experiment.variants:
+        with suppress(QtuiError):  # the comparison reports it, beside the variants that work
+            read_world(Settings(**variant.choices))
+    comparison = Comparison(experiment)
     _tell_notices(comparison, {*typed, *(varied.name for varied in comparison.experiment.varied)})
     with output.signals_interrupt(), output.progress_bar("Comparing", comparison.size) as show:
         result = carry_out(comparison, None if jobs is None else JOBS.parse(jobs), cluster, show)

@@ -10,11 +10,13 @@ import click
 
 from qtui.cli import options
 from qtui.cli.output import notice, wants_ascii
+from qtui.cli.reading import read_world_of
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError, nearest
 from qtui.files.autosave import autosaves
 from qtui.files.run_file import load_run
 from qtui.jit import Mode, default_mode
+from qtui.lab.reading import UNNOTICED_SECONDS, Reading
 from qtui.lab.speed import DEFAULT_SPEED, read_speed
 from qtui.text import counted
 from qtui.training.run import Run
@@ -88,6 +90,9 @@ def qtui(context: click.Context, /, speed: str, theme: str, **flags: Any) -> int
             raise QtuiError(f"Settings go after the command: qtui {command} --{flag} ...")
         return None
     settings = Settings(**typed)
+    reading = Reading(settings)
+    if not (is_read := reading.work(UNNOTICED_SECONDS)):
+        settings = reading.stand_in
     notices = options.notices_about(settings, typed)
     run = Run(settings, mode=_eager())
     if last := next(autosaves(), None):
@@ -95,7 +100,7 @@ def qtui(context: click.Context, /, speed: str, theme: str, **flags: Any) -> int
         notices.append(
             f"To resume your last run ({last[1].title}, {episodes}), press o or run `qtui resume`."
         )
-    return _show(run, notices, speed, theme)
+    return _show(run, notices, speed, theme, None if is_read else reading)
 
 
 @click.command(cls=options.Command)
@@ -107,14 +112,17 @@ def resume(run: Path | None, env: str | None, speed: str, theme: str) -> int:
     path = run or next((path for path, _ in autosaves()), None)
     if path is None:
         raise QtuiError("There is no autosave to resume yet. Run `qtui`, or name a run file.")
+    read_world_of(path, {"env": env})
     return _show(load_run(path, env, _eager()), [], speed, theme)
 
 
-def _show(run: Run, notices: list[str], speed: str, theme: str) -> int:
+def _show(
+    run: Run, notices: list[str], speed: str, theme: str, reading: Reading | None = None
+) -> int:
     from qtui.ui.launch import launch
 
     plain, light = wants_ascii(sys.stderr.encoding), theme == "light"
-    return launch(run, notices, read_speed(speed), plain, light, notice)
+    return launch(run, notices, read_speed(speed), plain, light, notice, reading)
 
 
 def _eager() -> Mode:

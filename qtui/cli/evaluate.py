@@ -7,6 +7,7 @@ import click
 
 from qtui.api.evaluate import PLAYED, Grade, Refusal, grade
 from qtui.cli import options, output
+from qtui.cli.reading import read_world_of
 from qtui.config.registry import WORLD_SETTINGS
 from qtui.errors import QtuiError
 from qtui.text import brief
@@ -29,6 +30,8 @@ def evaluate(files: tuple[Path, ...], as_json: bool, **flags: Any) -> int:
     options.tell_unused(flags, _USED)
     episodes = PLAYED.parse(options.given(flags).get("episodes", PLAYED.default))
     grades: list[Grade | Refusal] = []
+    for path in files:
+        read_world_of(path, choices)
     with output.progress_bar("Grading", len(files)) as show:
         for path in files:
             try:

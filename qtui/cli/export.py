@@ -6,6 +6,7 @@ import click
 
 from qtui.api.export import export_run
 from qtui.cli import options, output
+from qtui.cli.reading import read_world_of
 from qtui.files.run_file import load_run
 
 
@@ -19,6 +20,7 @@ def export(run: Path, out: Path, env: str | None) -> None:
     The table: .npy, .csv, .pkl. The settings: .toml. A figure: .png, .svg, .pdf.
     """
     options.check_outputs(out, spare=run)
+    read_world_of(run, {"env": env})
     notices = export_run(load_run(run, env), out)
     for notice in (f"Wrote {out}.", *notices):
         output.notice(notice)

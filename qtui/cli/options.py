@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import click
 
 from qtui.cli.output import notice
+from qtui.cli.reading import read_world
 from qtui.config.registry import GROUPS, SETTINGS, merge_choices
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
@@ -134,6 +135,7 @@ def settings_from(flags: Mapping[str, Any], saved: Settings | None = None) -> Se
     """The settings that the flags ask for, over saved ones if any. Prints their notices."""
     typed = given(flags)
     settings = saved.replace(**choices_in(flags)) if saved else Settings(**typed)
+    read_world(settings)
     for message in notices_about(settings, typed):
         notice(message)
     return settings

@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import click
@@ -92,11 +92,15 @@ def progress_bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
             bar.stop()
 
 
-def working(label: str) -> AbstractContextManager[object]:
-    """A spinner, on a terminal, for work whose length is not known."""
+@contextmanager
+def working(label: str) -> Iterator[Callable[[str], None]]:
+    """A spinner, on a terminal, for work of unknown length. Gives a function to relabel it."""
     if not sys.stderr.isatty():
-        return nullcontext()
-    return console(stderr=True).status(label, spinner="line")
+        yield lambda label: None
+        return
+    with (out := console(stderr=True)).status(Text(label), spinner="line") as status:
+        plain = wants_ascii(out.encoding)
+        yield lambda label: status.update(Text(to_ascii(label) if plain else label))
 
 
 def in_series_colour(text: str, index: int) -> Text:

@@ -5,12 +5,14 @@ from typing import Any
 
 import click
 
+from qtui.analysis.report import episode_target
 from qtui.analysis.table_view import TableView
 from qtui.api.keep import Keeper, is_same_file
 from qtui.api.load import open_run
 from qtui.api.run import Run
 from qtui.cli import options, output
 from qtui.cli.output import say
+from qtui.cli.reading import read_world_of
 from qtui.settings import shared
 from qtui.text import abbreviate, brief, counted
 from qtui.training.schedule import describe_epsilon
@@ -31,6 +33,7 @@ def train(
     """Train, and print the policy, a curve and the score."""
     options.check_outputs(save, csv, spare=None if is_same_file(save, source) else source)
     if source:
+        read_world_of(source, {"env": flags["env"]})
         run = open_run(source, flags["env"])
         run.retune(options.settings_from(flags, run.settings))
     else:
@@ -54,11 +57,13 @@ def _print_run(run: Run, steps: int) -> None:
     say(run.title)
     if shared.EPSILON in run.settings.in_effect and run.settings[shared.EPSILON]:
         say(f"Epsilon is {describe_epsilon(run.schedule, run.episodes)}")
-    target = brief(run.settings[shared.TARGET_SCORE])
-    table = output.table("episode", "mean", "min", "max", f"at least {target}")
+    target = episode_target(run.settings)
+    at_least = [] if target is None else [f"at least {brief(target)}"]
+    table = output.table("episode", "mean", "min", "max", *at_least)
     for period in run.report:
         rewards = (brief(n, 4) for n in (period.lowest, period.highest))
-        table.add_row(f"{period.until:,}", f"{period.mean:.3f}", *rewards, f"{period.at_target:,}")
+        count = [f"{period.at_target:,}"] if at_least else []
+        table.add_row(f"{period.until:,}", f"{period.mean:.3f}", *rewards, *count)
     if run.report:
         say("", "Reward in training", table)
     pictures.print_policy(TableView.of_run(run))

@@ -8,6 +8,7 @@ from qtui.config.settings import Settings
 from qtui.errors import QtuiError
 from qtui.lab.lake_edits import carry_over
 from qtui.lab.map_preview import MapPreview
+from qtui.lab.reading import UNNOTICED_SECONDS, Reading
 from qtui.lab.session import Session
 from qtui.planning.planner import PROBLEM
 from qtui.settings import shared
@@ -19,24 +20,50 @@ _BELONG_TO_A_WORLD = (*WORLD_SETTINGS, shared.EPISODES.name, shared.TARGET_SCORE
 def change(session: Session, changes: dict[str, Any]) -> None:
     """Apply rates to the live run, or start a new run for anything else."""
     session.catch_up()
-    old = session.run.settings
-    if changes.get("env", old.env) != old.env:
+    old, env = _wanted(session), session.run.settings.env
+    if changes.get("env", env) != env:
         changes = dict.fromkeys(_BELONG_TO_A_WORLD) | changes
     new, planner = old.replace(**changes), session.planner
+    reading = session.reading
+    if reading and new.world is old.world:
+        reading.settings = new
+    else:
+        reading = Reading(new)
+    is_read = reading is not session.reading and reading.work(UNNOTICED_SECONDS)
+    if session.reading or not is_read:
+        _stand_in(session, reading)
+        session.work()  # which puts the real run in its place, if that is ready
+        return
     if old.fixed_differences(new):
         begin(session, new)
     else:
         session.learning.retune(new, again=changes)
         if any(setting in PROBLEM for setting in old.differences(new)):
             session.evaluator.replan()
-    if planner and new.world.exact and new.method is old.method:
+    if planner and new.method is old.method:
         session.plan(planner)
     for notice in new.notices:
-        session.tell(notice)
+        if new.world is not old.world or notice != new.world.why_inexact:
+            session.tell(notice)
 
 
 def begin(session: Session, settings: Settings) -> None:
-    session.take_over(Run(settings, mode=session.run.mode))
+    if (reading := Reading(settings)).work(UNNOTICED_SECONDS):
+        session.take_over(Run(settings, mode=session.run.mode))
+    else:
+        _stand_in(session, reading)
+
+
+def _wanted(session: Session) -> Settings:
+    """While these are being read, asking for one of their values would wait for that."""
+    return session.reading.settings if session.reading else session.run.settings
+
+
+def _stand_in(session: Session, reading: Reading) -> None:
+    if session.reading:
+        reading.waiting = session.reading.waiting
+    session.take_over(Run(reading.stand_in, mode=session.run.mode))
+    session.reading = reading
 
 
 def restart(session: Session) -> None:

@@ -30,6 +30,10 @@ class Evaluator:
     def is_busy(self) -> bool:
         return bool(self._jobs)
 
+    @property
+    def awaits_best(self) -> bool:
+        return "best" in self._jobs
+
     def is_current(self, policy: Indices) -> bool:
         return self._scored == policy.tobytes()
 
@@ -53,7 +57,7 @@ class Evaluator:
                 name: job for name, job in self._jobs.items() if name != "score"
             }
             self._hurry("score")
-        case = run.steps, run.settings, self.score, self.best
+        case = run.steps, run.settings, self.score, self.awaits_best
         rested = not running or monotonic() - self._diagnosed_at > _DIAGNOSIS_SECONDS
         if self.score and case != self._diagnosed and rested and "diagnosis" not in self._jobs:
             self._diagnosed, self._diagnosed_at = case, monotonic()
@@ -85,12 +89,14 @@ class Evaluator:
 
     def _planning(self) -> Job[None]:
         run = self._run
+        if (yield from finding_best(run.world, run.mode)) is None:
+            return  # the agent cannot see all that matters, so no table is known to be optimal
         planner = Planner(
             run.world, run.settings.replace(tolerance=1e-13), VALUE_ITERATION, run.mode
         )
         self.optimal = (yield from planner.solving()).q
 
     def _diagnosing(self, score: float) -> Job[None]:
-        if self.best is not None or not self._run.world.exact:
+        if not self.awaits_best:
             findings = yield from diagnosing(self._run, score, self.best)
             self.finding = findings[0] if findings else None

@@ -9,6 +9,7 @@ from qtui.analysis.diagnose import Finding
 from qtui.analysis.table_view import TableView
 from qtui.arrays import Indices, Mask, Table
 from qtui.config.settings import Settings
+from qtui.render.words import score_in_words
 from qtui.training.history import CurveName
 from qtui.training.player import AgentPath
 from qtui.training.run import Change
@@ -70,6 +71,8 @@ class Snapshot:
     score: Score | None
     score_is_stale: bool
     best: float | None
+    awaits_best: bool
+    """Whether it is still being worked out. Some worlds have none."""
     finding: Finding | None
     ghosts: tuple[Ghost, ...]
     epsilon: str
@@ -77,3 +80,11 @@ class Snapshot:
     """A state, and the chances that the agent has counted for each action there."""
     preview: Preview | None
     notices: tuple[Notice, ...]
+    picture: str
+    """The environment's own text picture of where the agent is."""
+    selected_picture: str
+    reading: tuple[str, int] | None
+    """While a table is being read: how far that is, and how many keys wait for it."""
+
+    def score_in_words(self, room: int) -> str:
+        return score_in_words(self.score, self.best, room, self.awaits_best)

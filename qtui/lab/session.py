@@ -2,9 +2,10 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
+from typing import Any
 
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
@@ -16,6 +17,7 @@ from qtui.lab.lake_edits import carry_over
 from qtui.lab.learning import Learning
 from qtui.lab.map_preview import MapPreview
 from qtui.lab.planning import Planning
+from qtui.lab.reading import Reading
 from qtui.lab.scene import Ghost, Notice
 from qtui.lab.speed import DEFAULT_SPEED, Throttle, next_speed
 from qtui.planning.planner import PLANNERS, PlanningMethod
@@ -28,11 +30,15 @@ _CATCH_UP_SECONDS = 0.3
 
 
 class Session:
-    def __init__(self, run: Run, speed: float = DEFAULT_SPEED) -> None:
+    def __init__(
+        self, run: Run, speed: float = DEFAULT_SPEED, reading: Reading | None = None
+    ) -> None:
         self.learning, self.evaluator = Learning(run), Evaluator(run)
         self.planning: Planning | None = None
         self.demo: Demo | None = None
         self.map_preview: MapPreview | None = None
+        self.reading = reading
+        """While there is one, the run only stands in, and is never trained."""
         self.speed = speed
         self.running = False
         self.selected = 0
@@ -65,6 +71,37 @@ class Session:
     @property
     def is_training(self) -> bool:
         return (self.running and not self.demo) or bool(self.subject.orders)
+
+    def when_ready(self, command: Callable[..., Any], *arguments: Any) -> None:
+        """Carry out a command that drives the run: now, or once its table has been read."""
+        if self.reading:
+            self.reading.waiting.append(lambda: command(self, *arguments))
+        else:
+            command(self, *arguments)
+
+    def stop_reading(self) -> None:
+        if reading := self.reading:
+            self._end_reading(reading)
+            self.tell("Reading stopped. Gymnasium is stepped instead, and scores are estimates.")
+
+    def _read_on(self, reading: Reading) -> None:
+        try:
+            if not reading.work():
+                return
+            run = Run(reading.settings, mode=self.run.mode)
+        except QtuiError:
+            self.reading = None
+            raise
+        self.learning, self.evaluator = Learning(run), Evaluator(run)
+        for notice in filter(None, [run.world.why_inexact]):
+            self.tell(notice)
+        self._end_reading(reading)
+
+    def _end_reading(self, reading: Reading) -> None:
+        reading.stop()
+        self.reading = None
+        for command in reading.waiting:
+            command()
 
     def toggle(self) -> None:
         if self.running or self.subject.orders:
@@ -155,7 +192,7 @@ class Session:
             self.ghosts.append(self.learning.ghost(label))
             self.tell("A new run. The last one is a ghost on the curves, and o opens its autosave.")
         self.learning, self.evaluator = Learning(run), Evaluator(run)
-        self.planning = self._rewound_to = None
+        self.planning = self._rewound_to = self.reading = None
 
     def tell(self, text: str) -> None:
         self.notices.append(Notice(text))
@@ -171,7 +208,7 @@ class Session:
 
     def idle_seconds(self) -> float:
         """How long `work` has nothing to do."""
-        if self.subject.orders or self.evaluator.is_busy or self.run.is_busy:
+        if self.reading or self.subject.orders or self.evaluator.is_busy or self.run.is_busy:
             return 0.0
         if self.map_preview and self.map_preview.is_busy:
             return 0.0
@@ -181,6 +218,9 @@ class Session:
 
     def work(self) -> bool:
         """Do a slice of whatever is to be done, and say whether there is anything new to show."""
+        if self.reading:
+            self._read_on(self.reading)
+            return True
         try:
             self.learning.autosave.save_if_due()
         except QtuiError as error:

@@ -2,6 +2,7 @@
 
 import math
 
+from qtui.analysis.plane import first_state
 from qtui.jit import is_compiling
 from qtui.lab.scene import Notice, Snapshot
 from qtui.lab.session import Session
@@ -15,6 +16,8 @@ _WATCHABLE = 50
 
 def seconds_between_frames(session: Session) -> float:
     """Flat out, drawing takes time from training."""
+    if session.reading:
+        return 0.125
     if not session.is_training:
         return 0.03
     if session.rate == math.inf:
@@ -26,7 +29,7 @@ def take_snapshot(session: Session, assess: bool = True) -> Snapshot:
     """With `assess`, the scores are first brought as far up to date as is quick."""
     run, evaluator, planning = session.run, session.evaluator, session.planning
     policy, is_training = session.subject.policy, session.is_training
-    if assess:
+    if assess and not session.reading:
         with session.surviving():
             evaluator.assess(policy, running=is_training and not planning)
     is_current = evaluator.is_current(policy)
@@ -35,9 +38,13 @@ def take_snapshot(session: Session, assess: bool = True) -> Snapshot:
     scene = session.subject.scene(evaluator.optimal)
     notices, session.notices = (*session.notices, *map(Notice, run.take_notices())), []
     seen = run.chances_seen(selected := min(session.selected, len(run.q) - 1))
+    if session.demo:
+        scene = session.demo.over(scene)
+    world, path, reading = run.world, scene.agent_path, session.reading
+    here = first_state(world) if path.state is None else path.state
     return Snapshot(
         settings=run.settings,
-        scene=session.demo.over(scene) if session.demo else scene,
+        scene=scene,
         episodes=run.episodes,
         running=session.running or is_training,
         speed=_speed_in_words(session),
@@ -47,12 +54,16 @@ def take_snapshot(session: Session, assess: bool = True) -> Snapshot:
         score=evaluator.score,
         score_is_stale=not is_current,
         best=evaluator.best,
+        awaits_best=evaluator.awaits_best,
         finding=None if planning else evaluator.finding,
         ghosts=() if planning else tuple(session.ghosts),
         epsilon=describe_epsilon(run.schedule, run.settings[shared.EPISODES]),
         learned_model=None if planning or not seen else (selected, seen),
         preview=session.map_preview.preview if session.map_preview else None,
         notices=notices,
+        picture=path.text or world.text_of(here),
+        selected_picture=world.text_of(selected),
+        reading=(str(reading.progress), len(reading.waiting)) if reading else None,
     )
 
 

@@ -128,7 +128,7 @@ class Board:
         )
         tiles = []
         for (row, column), state, known, greedy, number, costly, shade in rows:
-            around: tuple[tuple[str, float], ...] = ()
+            around: tuple[tuple[str, float | None], ...] = ()
             if terrain := layout.terrain.get(state):
                 (paper, ink, arrows), number = _look_of(terrain, palette), None
             elif known:
@@ -137,7 +137,7 @@ class Board:
                 paper = chequer if chequer and (row + column) % 2 else palette.unvisited
                 ink, arrows = palette.muted, UNVISITED
             if has_sides and number is not None:
-                around = tuple(zip(glyphs, layer.by_action[state].tolist(), strict=True))
+                around = tuple(zip(glyphs, layer.sides(state), strict=True))
             flags = costly, state == self.cursor, state == agent_path.state, state in path
             sign = terrain.sign if terrain else ""
             badge = layout.landmark(state) + layout.items.get(state, "")
@@ -180,9 +180,15 @@ def draw_ramp(canvas: Canvas, x: int, y: int, layer: Layer, width: int) -> int:
     low, high = map(abbreviate, layer.limits)
     if not palette.has_colour:
         return canvas.put(x, y, f" {layer.name} ", palette.muted)
+    actions = layer.table.world.actions
     if layer.name == POLICY:
         shades = palette.shades(action_shares(layer.table))
-        for action, shade in zip(layer.table.world.actions[: width // 8], shades, strict=False):
+        if sum(len(action.name) + 4 for action in actions) > width:
+            x = canvas.put(x, y, f" {layer.name} {actions[0].glyph} ", palette.muted)
+            for shade in shades[:: 1 + len(shades) // max(width - 16, 2)]:
+                x = canvas.put(x, y, "■", shade)
+            return canvas.put(x, y, f" {actions[-1].glyph} ", palette.muted)
+        for action, shade in zip(actions, shades, strict=True):
             x = canvas.put(canvas.put(x, y, " ■", shade), y, f" {action.name} ", palette.muted)
         return x
     width = max(3, min(16, width - len(layer.name + low + high) - 5))

@@ -18,12 +18,14 @@ def tag_of(index: int) -> str:
     return string.ascii_letters.swapcase()[index % len(string.ascii_letters)]
 
 
-def draw_bands(canvas: Canvas, summary: Summary, name: str, chosen: int | None = None) -> None:
+def draw_bands(
+    canvas: Canvas, summary: Summary, name: CurveName, chosen: int | None = None
+) -> None:
     """Of many variants, the best few and the chosen one. That is drawn on top."""
     variants = summary.variants
     started = [index for index, result in enumerate(variants) if result.trials]
     ranked = sorted(started, key=lambda index: (index == chosen, variants[index].mean))
-    bands = {index: variants[index].band(CurveName(name)) for index in ranked[-_MOST_CURVES:]}
+    bands = {index: variants[index].band(name) for index in ranked[-_MOST_CURVES:]}
     best = None if name == CurveName.STEPS else summary.best
     lines, ends, span = [], [] if best is None else [best], 1
     for index, band in bands.items():

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from qtui.agents.base import Holds
-from qtui.analysis.table_view import TableView, row_maxima, row_sums
-from qtui.arrays import Indices, Mask, Table
+from qtui.analysis.table_view import TableView, row_sums, state_values
+from qtui.arrays import Indices, Mask, Table, masked
 from qtui.render.chart import Limits, round_limits
 from qtui.worlds import World
 
@@ -43,15 +43,23 @@ class Layer:
         table = self.table
         return table.optimal_actions(states) if self.name == OPTIMAL else table.greedy(states)
 
+    def sides(self, state: int) -> list[float | None]:
+        """A number for each action, or None for one that is forbidden."""
+        pairs = zip(self.by_action[state].tolist(), self.table.allows(state), strict=True)
+        return [number if allowed and math.isfinite(number) else None for number, allowed in pairs]
+
     def costly(self, states: Indices) -> Mask:
         return self.table.costly(states) & (self.name != OPTIMAL)
 
 
 def layers_of(world: World) -> tuple[str, ...]:
     """In the order in which they are cycled."""
-    if world.exact:
-        return VALUE, VISITS, ERROR, OPTIMAL
-    return (POLICY, VALUE, VISITS) if world.layout.chart else (VALUE, VISITS, POLICY)
+    planned = (ERROR, OPTIMAL) if world.exact else ()
+    if world.layout.chart:
+        return POLICY, VALUE, VISITS, *planned
+    # Where actions are not arrows, only colour shows the policy at a glance.
+    has_arrows = world.exact and any(action.offset for action in world.actions)
+    return VALUE, VISITS, *planned, *([] if has_arrows else [POLICY])
 
 
 def action_shares(table: TableView) -> Table:
@@ -61,30 +69,31 @@ def action_shares(table: TableView) -> Table:
 
 def make_layer(table: TableView, name: str = VALUE) -> Layer:
     """The value layer, if the one asked for needs an optimal table that is not there yet."""
-    known, optimal = table.known, table.optimal
+    known, optimal, allowed = table.known, table.optimal, table.allowed
     if name == VISITS:
         visits = row_sums(table.visits)
         most = 10.0 ** len(str(max(int(visits.max()) - 1, 0)))
         return Layer(name, table, visits, table.visits, known, (0.0, most))
     if name == ERROR and optimal is not None:
-        errors = np.abs(table.values - row_maxima(optimal))
+        errors = np.abs(table.values - state_values(optimal))
         limits = round_limits([0, errors.max(initial=0, where=known)])
         return Layer(name, table, errors, np.abs(table.q - optimal), known, limits)
     if name == OPTIMAL and optimal is not None:
-        values, playable = row_maxima(optimal), table.world.playable
-        return Layer(name, table, values, optimal, playable, _limits(optimal, values, playable))
+        values, playable = state_values(optimal), table.world.playable
+        limits = _limits(optimal, np.isfinite(optimal), values, playable)
+        return Layer(name, table, values, optimal, playable, limits)
     if name != POLICY:
         name = "probability" if table.holds is Holds.PROBABILITIES else VALUE
-    limits = _limits(table.q, table.values, known)
+    limits = _limits(table.q, allowed, table.values, known)
     return Layer(name, table, table.values, table.q, known, limits)
 
 
-def _limits(q: Table, values: Table, known: Mask) -> Limits:
+def _limits(q: Table, allowed: Mask | None, values: Table, known: Mask) -> Limits:
     if not known.any():
         return 0.0, 1.0
     low, high = float(values[known].min()), float(values[known].max())
     if low < 0 or not 0.2 < high <= 1:
         return round_limits([low, high], ticks=4)
     # Chances of winning: the scale ends at 1, and begins at a fifth below the poorest action.
-    lowest = float(-row_maxima(-q)[known].max())
+    lowest = float(-state_values(masked(-q, allowed))[known].max())
     return min(max(math.floor(5 * lowest), 0), 4) / 5, 1.0

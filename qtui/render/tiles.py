@@ -7,6 +7,7 @@ from qtui.render.canvas import Canvas
 from qtui.text import fit
 
 AGENT, FOOTPRINT, UNVISITED, COSTLY = "●", "•", "·", "!"
+FORBIDDEN = "×"
 _TIES = {frozenset("←→"): "↔", frozenset("↑↓"): "↕"}
 
 
@@ -19,8 +20,8 @@ class Tile(NamedTuple):
     sign: str
     """The short form of that word."""
     number: float | None
-    around: tuple[tuple[str, float], ...]
-    """Each action's glyph and number, if there is room to show them all."""
+    around: tuple[tuple[str, float | None], ...]
+    """Each action's glyph and number, if there is room to show them all. None is forbidden."""
     badge: str
     costly: bool
     selected: bool
@@ -102,7 +103,8 @@ def _draw_sides(area: Canvas, tile: Tile, has_gap: bool) -> None:
     inset = inset or int(not has_gap)
     reach = 1 + (area.height >= 7)
     for glyph, number in tile.around:
-        text, attrs = _number(number, digits), "bold" if glyph in tile.arrows else ""
+        text = FORBIDDEN if number is None else _number(number, digits)
+        attrs = "bold" if glyph in tile.arrows else ""
         if glyph in "↑↓":
             y = middle + (reach if glyph == "↓" else -reach)
             area.align("centre", y, text, tile.ink, attrs=attrs)

@@ -6,10 +6,14 @@ from qtui.training.scoring import Score
 UNKNOWN = "…"
 
 
-def score_in_words(score: Score | None, best: float | None, room: int = 80) -> str:
+def score_in_words(
+    score: Score | None, best: float | None, room: int = 80, awaits_best: bool = True
+) -> str:
     """The score beside the best, in the fullest form that fits."""
     if score and not score.exact:
         return f"≈{brief(score.value)} ±{brief(score.margin, 2)}"
+    if best is None and not awaits_best:
+        return UNKNOWN if score is None else _steady(score.value, 4)
     for digits, form in ((4, "{} of {} best"), (3, "{} of {} best"), (3, "{} of {}")):
         numbers = (None if score is None else score.value), best
         words = form.format(*(UNKNOWN if n is None else _steady(n, digits) for n in numbers))

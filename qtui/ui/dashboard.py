@@ -14,7 +14,7 @@ from qtui.lab.activity import Order
 from qtui.lab.scene import Snapshot
 from qtui.lab.session import Session
 from qtui.lab.worker import Worker
-from qtui.render.layers import LAYERS, VALUE, layers_of
+from qtui.render.layers import ERROR, LAYERS, OPTIMAL, VALUE, layers_of
 from qtui.ui import file_dialogs, keys
 from qtui.ui.drawn import Drawn
 from qtui.ui.layout import SMALLEST, arrange
@@ -59,7 +59,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
     def redraw(self) -> None:
         self._redraw_is_due = False
         view = self.view
-        if view.snapshot.learned_model and view.cursor != self._selected:
+        if (view.snapshot.learned_model or view.snapshot.picture) and view.cursor != self._selected:
             self._selected = view.cursor
             self.worker.send(Session.select, view.cursor)
         if self.is_current:
@@ -70,6 +70,8 @@ class Dashboard(Screen[None], inherit_bindings=False):
             self.footer.first = keys.PLANNING if view.snapshot.is_planning else []
             if view.steering:
                 self.footer.first = keys.STEERING
+            if view.snapshot.reading:
+                self.footer.first = keys.READING
             self._place_parts()
             for part in self.parts:
                 part.redraw()
@@ -120,7 +122,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
 
     def _drive(self, command: Callable[..., Any], *arguments: Any) -> None:
         self.view.follows, self.view.is_in_form = True, False
-        self.worker.send(command, *arguments)
+        self.worker.send(Session.when_ready, command, *arguments)
 
     def action_toggle_run(self) -> None:
         self._drive(Session.toggle)
@@ -165,6 +167,8 @@ class Dashboard(Screen[None], inherit_bindings=False):
     def action_next_layer(self) -> None:
         view = self.view
         offered = layers_of(view.world)
+        if view.snapshot.best is None and not view.snapshot.awaits_best:
+            offered = tuple(n for n in offered if n == view.layer_name or n not in (ERROR, OPTIMAL))
         view.layer_name = offered[(offered.index(view.layer_name) + 1) % len(offered)]
         view.tell(LAYERS[view.layer_name])
 
@@ -185,7 +189,9 @@ class Dashboard(Screen[None], inherit_bindings=False):
 
     def action_back(self) -> None:
         """Undo one thing at a time: the steering, the zoom, the focus, then the planner."""
-        if self.view.steering:
+        if self.view.snapshot.reading:
+            self.worker.send(Session.stop_reading)
+        elif self.view.steering:
             self.view.steering = False
         elif self._zoomed:
             self._zoomed = None
@@ -195,8 +201,14 @@ class Dashboard(Screen[None], inherit_bindings=False):
             self._drive(Session.plan, None)
         self._redraw_soon()
 
+    def _must_wait(self) -> bool:
+        if self.view.snapshot.reading:
+            self.view.tell("That has to wait until the table is read. Esc stops reading.")
+        return bool(self.view.snapshot.reading)
+
     def action_write(self) -> None:
-        self.app.push_screen(file_dialogs.write_run(self.view, self.worker))
+        if not self._must_wait():
+            self.app.push_screen(file_dialogs.write_run(self.view, self.worker))
 
     def action_open(self) -> None:
         self.app.push_screen(file_dialogs.open_file(self.worker))
@@ -204,6 +216,8 @@ class Dashboard(Screen[None], inherit_bindings=False):
     def action_compare(self) -> None:
         from qtui.ui.compare.screen import Comparing
 
+        if self._must_wait():
+            return
         self.worker.send(Session.pause)
         screen = Comparing(self.view.snapshot.settings)
         self.app.push_screen(screen, self._adopt)

@@ -52,6 +52,7 @@ STEERING = [
     Binding("up", "", "move", key_display="arrows, 0-9"),
     Binding("escape", "", "stop steering"),
 ]
+READING = [Binding("escape", "", "stop reading")]
 PLANNING = [
     Binding("s", "", "sweep"),
     Binding("p", "", "next planner"),

@@ -12,6 +12,7 @@ from contextlib import suppress
 from qtui.api.result import tell
 from qtui.errors import QtuiError
 from qtui.imports import permanent_objects
+from qtui.lab.reading import Reading
 from qtui.lab.session import Session
 from qtui.lab.speed import DEFAULT_SPEED, read_speed
 from qtui.slices import STOP_SIGNALS
@@ -56,13 +57,14 @@ def launch(
     ascii_only: bool,
     light: bool,
     say: Callable[[str], None],
+    reading: Reading | None = None,
 ) -> int:
     """Returns the exit status, once it has said where the run is kept."""
     if not _has_terminal():
         raise QtuiError(
             "The dashboard needs a terminal. Without one, use `qtui train`; over SSH, try `ssh -t`."
         )
-    session = Session(run, speed)
+    session = Session(run, speed, reading)
     for message in notices:
         session.tell(message)
     with permanent_objects():

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from textual.geometry import Region, Size
 
+from qtui.render.row_names import forms_of
 from qtui.worlds import World
 
 SMALLEST = Size(76, 20)
@@ -35,19 +36,25 @@ def arrange(body: Region, screen: Size, world: World) -> Panels:
 
 def _widths(screen: int, world: World) -> tuple[int, int]:
     """Of the table and the form. The world has the rest."""
-    states, actions = world.table_shape
-    digits, is_narrow = len(str(states - 1)), screen < _ROOMY.width
+    actions, is_narrow, forms = len(world.actions), screen < _ROOMY.width, forms_of(world)
     cell, form = min(max(screen // 17, 6), 9), min(max(screen * 22 // 100, 24), 36)
     if actions > 4:
         cell, form = (5, 22) if is_narrow else (cell - 1, form)
     margin = {5: 1, 6: 2}.get(cell, 4)  # room for the cursor, then a space, then an arrow
-    table = max(digits + margin + cell * actions + _BORDERS, 26 if is_narrow else 36)
-    return min(table, screen * 9 // 20), form
+    unnamed = margin + cell * actions + _BORDERS
+    widest = screen * 9 // 20 if actions <= 6 or not is_narrow else screen * 2 // 5
+    # Names are as full as leaves the world a third of the screen.
+    widths = [each.width for each in forms]
+    label = next((w for w in widths if unnamed + w + form <= screen * 2 // 3 + 1), min(widths))
+    table = max(unnamed + min(label, screen // 6), 26 if is_narrow else 36)
+    return min(table, widest), form
 
 
 def _board_height(world: World, room: int) -> int:
     """Whole rows of tiles, leaving the curves half the column if the board can do with the rest."""
     most = room - _LEAST_CURVES
+    if len(world.axes) == 1 and world.shape[0] <= 30:
+        return min(room * 3 // 5, most)
     if not world.layout.is_grid:
         return most
     rows, caption = world.shape[0], 1 if world.layout.captions else 0

@@ -8,9 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from qtui import Run, Settings
+from qtui.analysis.table_view import TableView
+from qtui.render.ansi import draw_picture, read_picture
 from qtui.render.ascii import to_ascii
 from qtui.render.canvas import Canvas
 from qtui.render.chart import Line, draw_chart, draw_sparkline, round_limits
+from qtui.render.outcomes import outcome_lines
 from qtui.render.palette import _luminance, palette_for
 from qtui.render.plot import dots
 from tests.terminal import ROOT
@@ -78,3 +82,21 @@ def test_nothing_is_drawn_between_samples():
     assert str(canvas) == "▁   █  ▄"
     assert dots([0, 100], [0, 0], (0, 100), (0, 1), (4, 1), sampled=True) == ("⡀  ⢀",)
     assert dots([0, 1], [0, 0], (0, 1), (0, 1), (4, 1), sampled=True) == ("⣀⣀⣀⣀",)
+
+
+def test_outcomes_come_likeliest_first_and_many_are_counted():
+    run = Run(Settings(env="tests.ui.envs:Shop-v0"))
+    state = 7 * 5  # stock 5, day 0; demand is 0 to 12, so 8 times in 13 the shelf is emptied
+    lines = outcome_lines(TableView.of_run(run), state, None, 33)
+    assert lines[0] == ("0→", " 62% stock 0, day 1 +5")
+    assert lines[-1] == ("…", "15 more, 5 forbidden")
+
+
+def test_an_ansi_picture_keeps_its_colours_and_loses_its_other_codes():
+    picture = read_picture(
+        "\n\x1b[2J\x1b[31ma\x1b[0m\tb\r\n\x1b]0;title\x1b\\\x1b[44m \x1b[0mc\n\n"
+    )
+    for depth, look in (("256", "on color(4)"), (None, "reverse")):
+        draw_picture(canvas := Canvas(12, 2, palette_for(depth)), picture)
+        assert str(canvas) == "a       b\n c"
+        assert look in str(canvas.lines()[1][0].style)

@@ -13,6 +13,11 @@ from tests.ui.test_dashboard import dashboard
 
 FOLDER = Path(__file__).parent / "snapshots"
 WORLDS = [*(env for kind in KINDS.values() for env in kind.ids), "tests.envs:Tuple-v0"]
+OWN_WORLDS = {
+    "shop": {"env": "tests.ui.envs:Shop-v0"},
+    "vault": {"env": "tests.ui.envs:Vault-v0"},
+    "masked-taxi": {"env": "Taxi-v4", "mask": True},
+}
 MODES = {
     "first-frame": ("", "Nothing is learned"),
     "step": ("E s s", "chose"),
@@ -68,3 +73,11 @@ async def test_each_mode(mode):
             await user.press(key)
         await user.sees(sign)
         await check(user, mode)
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 48)], ids=str)
+@pytest.mark.parametrize("name", OWN_WORLDS)
+async def test_named_states_masks_and_pictures(name, size):
+    async with dashboard(size, Run(Settings(**OWN_WORLDS[name])).train(300)) as user:
+        await user.press("s right")
+        await check(user, "{}-{}x{}".format(name, *size))

@@ -1,6 +1,7 @@
 """The comparison as it is drawn: curves above, a row for each variant below."""
 
 import textwrap
+from typing import Final, Literal
 
 from textual import events
 
@@ -8,10 +9,11 @@ from qtui.experiments.summary import CURVES, Summary
 from qtui.render.canvas import Canvas, shorten
 from qtui.render.comparison import draw_bands, draw_heat, tag_of
 from qtui.render.scroll import scrolled
+from qtui.training.history import CurveName
 from qtui.ui.drawn import Drawn, draw_frame, draw_tag
 from qtui.ui.panels.bars import draw_logo
 
-HEAT = "heat map"
+HEAT: Final = "heat map"
 _ROOM_FOR_BOTH = 130
 
 
@@ -23,8 +25,9 @@ class Results(Drawn):
     _first = _table_top = 0
 
     @property
-    def pictures(self) -> list[str]:
-        return [*CURVES, *[HEAT] * bool(self.summary and self.summary.experiment.is_a_grid)]
+    def pictures(self) -> list[CurveName | Literal["heat map"]]:
+        curves = [name for name in CurveName if name in CURVES]
+        return [*curves, HEAT] if self.summary and self.summary.experiment.is_a_grid else [*curves]
 
     def draw(self, canvas: Canvas) -> None:
         palette, summary = canvas.palette, self.summary
@@ -57,7 +60,7 @@ class Results(Drawn):
             split = canvas.width * 2 // 3
             draw_heat(draw_frame(canvas.part(split, 0), "Mean final score"), summary, self.chosen)
             canvas = canvas.part(0, 0, split)
-        if name == HEAT:
+        if not isinstance(name, CurveName):
             draw_heat(draw_frame(canvas, "Mean final score"), summary, self.chosen)
         else:
             inside = draw_frame(canvas, f"{CURVES[name]}, with 95% bands")

@@ -10,7 +10,7 @@ from textual.widgets import Input
 from qtui.analysis.explain import explain_state
 from qtui.lab.scene import Notice
 from qtui.render.canvas import Canvas, shorten
-from qtui.render.words import score_in_words
+from qtui.text import counted
 from qtui.ui.drawn import Drawn
 from qtui.ui.layout import SMALLEST
 from qtui.ui.panels.base import Part
@@ -25,7 +25,7 @@ class Status(Part):
     def draw(self, canvas: Canvas) -> None:
         snapshot, world, palette = self.view.snapshot, self.view.world, canvas.palette
         canvas.fill(palette.raised)
-        state = "running" if snapshot.running else "paused"
+        state = "reading" if snapshot.reading else "running" if snapshot.running else "paused"
         # Padded, so that the words before it keep still as the count grows.
         x = canvas.align("right", 0, f"{snapshot.scene.progress:11} ", attrs="bold")
         x -= len(state) + 2
@@ -33,7 +33,7 @@ class Status(Part):
         title = f"{world.title} · {snapshot.scene.title}"
         extras = ["compiling…" if snapshot.is_compiling else snapshot.speed]
         if self.shows_score:
-            extras.insert(0, f"score {score_in_words(snapshot.score, snapshot.best, 14)}")
+            extras.insert(0, f"score {snapshot.score_in_words(14)}")
         for index, extra in enumerate(extras):
             if not index or x - len(extra) - 2 > 8 + len(title):
                 x -= len(extra) + 2
@@ -55,20 +55,27 @@ class Notes(Part):
 
     def lines(self, width: int) -> list[tuple[str, str | None]]:
         view, palette = self.view, self.palette
+        if reading := view.snapshot.reading:
+            progress, keys = reading
+            hint = "Esc stops this: Gymnasium is then stepped, and scores are estimates."
+            if keys:
+                hint = f"{counted(keys, 'key')} will be carried out afterwards. Esc stops reading."
+            news = _wrapped(view.notices or view.help[:1], width - 2, palette.bad, None)
+            return [(progress, palette.accent), *(news or [(hint, None)])][:_MOST_NOTE_LINES]
         if view.notices:
             return _wrapped(view.notices, width - 2, palette.bad, palette.key)[:_MOST_NOTE_LINES]
         if view.help:
             lines = _wrapped(view.help[:1], width - 2, palette.bad, None)
             more = [(note.text, palette.muted) for note in view.help[1:]]
             return [*lines, *more][: max(2, len(lines))]
-        first, second = self._explanation()
+        first, second = self._explanation(width - 2)
         return [(first, None), (second, None)]
 
     def draw(self, canvas: Canvas) -> None:
         for y, (text, ink) in enumerate(self.lines(canvas.width)):
             canvas.put(1, y, shorten(text, canvas.width - 1), ink)
 
-    def _explanation(self) -> tuple[str, str]:
+    def _explanation(self, width: int) -> tuple[str, str]:
         view, scene = self.view, self.view.snapshot.scene
         has_step = any(scene.explanation)
         if view.follows and view.snapshot.is_watchable and has_step:
@@ -83,7 +90,7 @@ class Notes(Part):
                 "Nothing is learned yet. A state gets its arrow once the agent has been there.",
                 "Press s for one step, e for an episode, or space to watch the policy form.",
             )
-        return explain_state(scene.table, view.cursor)
+        return explain_state(scene.table, view.cursor, width)
 
 
 def _wrapped(

@@ -19,7 +19,6 @@ from qtui.render.chart import (
     limits_from_zero,
     round_span,
 )
-from qtui.render.words import score_in_words
 from qtui.text import abbreviate, brief
 from qtui.training.history import CurveName, smoothed
 from qtui.ui.drawn import draw_tag
@@ -64,7 +63,7 @@ class CurvesPanel(Panel):
             draw_tag(canvas, canvas.height - 1, f"{snapshot.scene.unit}s")
             return
         if heights[0] == 1:
-            words = score_in_words(snapshot.score, snapshot.best, inside.width - 8)
+            words = snapshot.score_in_words(inside.width - 8)
             draw_tag(canvas, canvas.height - 1, f"score {words}", canvas.palette.text)
         for change in snapshot.scene.changes:
             x = min(int(change.episode / span * inside.width), inside.width - 1)
@@ -77,7 +76,9 @@ class CurvesPanel(Panel):
         snapshot, palette = self.view.snapshot, area.palette
         curve, ink = snapshot.scene.curves[name], palette.of_series(index)
         label_ink = None if is_charted else palette.muted
-        label = name.split()[0] if area.height == 1 else _LABELS.get(name, name)
+        label = _LABELS.get(name, name)
+        if area.height == 1 or len(label) + 7 > area.width:
+            label = name.split()[0]
         end = area.put(0, 0, label, label_ink, attrs="bold underline" * is_charted)
         if name is SCORE and area.height == 1:
             area.align(
@@ -85,7 +86,7 @@ class CurvesPanel(Panel):
             )
         elif name is SCORE:
             is_old = snapshot.score_is_stale and not snapshot.running
-            words = score_in_words(snapshot.score, snapshot.best, area.width - end - 1)
+            words = snapshot.score_in_words(area.width - end - 1)
             area.align("right", 0, words, palette.muted if is_old else None, attrs="bold")
         else:
             area.align(

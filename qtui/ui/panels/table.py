@@ -7,10 +7,12 @@ from textual import events
 from textual.binding import Binding, BindingType
 
 from qtui.agents.base import Holds
+from qtui.analysis.explain import title_of
 from qtui.render.canvas import Canvas, shorten
 from qtui.render.layers import VALUE
+from qtui.render.outcomes import outcome_lines
 from qtui.render.scroll import scrolled
-from qtui.render.table import QTable, listed_states, outcome_lines
+from qtui.render.table import QTable, listed_states
 from qtui.ui.drawn import draw_tag
 from qtui.ui.panels.base import Panel
 
@@ -56,9 +58,8 @@ class TablePanel(Panel):
         if model:
             learned = model[1] if model[0] == view.cursor else [{} for _ in model[1]]
         lines = outcome_lines(view.snapshot.scene.table, view.cursor, learned, width - 1)
-        if not view.world.exact:
-            return f"State {view.cursor} has led to" if learned else f"State {view.cursor}", lines
-        return f"State {view.cursor} leads to", lines
+        verb = " leads to" if view.world.exact else " has led to" if learned else ""
+        return title_of(view.world, view.cursor) + verb, lines
 
     def _draw_outcomes(self, canvas: Canvas, heading: str, lines: list[tuple[str, str]]) -> None:
         palette = canvas.palette
@@ -66,7 +67,7 @@ class TablePanel(Panel):
         canvas.put(1, 0, f" {shorten(heading, canvas.width - 4)} ", palette.muted)
         for y, (glyph, text) in enumerate(lines, 1):
             canvas.put(1, y, glyph, attrs="bold")
-            x, ink = (3, None) if glyph else (2, palette.key)
+            x, ink = (2 + len(glyph), None) if glyph else (2, palette.key)
             canvas.put(x, y, shorten(text, canvas.width - 1 - x), ink)
 
     def action_move(self, rows: int) -> None:

@@ -6,8 +6,9 @@ from typing import ClassVar
 from textual import events
 from textual.binding import Binding, BindingType
 
-from qtui.analysis.plane import has_choice_of_axes, next_plane, plane_through
+from qtui.analysis.plane import has_choice_of_axes, next_plane, oriented, plane_through
 from qtui.lab.session import Session
+from qtui.render.ansi import draw_picture, read_picture, size_of
 from qtui.render.board import Board, Placing, draw_ramp
 from qtui.render.bodies import draw_body
 from qtui.render.canvas import Canvas, shorten
@@ -36,6 +37,7 @@ class WorldPanel(Panel):
     ]
     _placing: Placing | None = None
     _corner = 0, 0
+    _picture_size: tuple[object, int, int] = None, 0, 0
 
     @property
     def plane(self) -> Plane:
@@ -46,6 +48,13 @@ class WorldPanel(Panel):
         scene, layer = view.snapshot.scene, view.layer()
         inside = self.frame(canvas, layout.title)
         x, y = self._draw_scenery(inside, layout.scenery) if layout.scenery else (0, 0)
+        if not layout.scenery:
+            x, y = self._draw_picture(inside)
+        if y >= inside.height:
+            self._placing = None
+            draw_tag(canvas, canvas.height - 1, "z adds the map")
+            draw_tag(canvas, 0, "steering" * view.steering)
+            return
         area = inside.part(x, y)
         if caption := self._caption(area.width):
             area.align(
@@ -72,6 +81,31 @@ class WorldPanel(Panel):
         draw_body(inside.part(0, 0, height=y), scenery, body)
         return 0, y
 
+    def _draw_picture(self, inside: Canvas) -> tuple[int, int]:
+        """The environment's own text: beside the map, above it, or in its place."""
+        view, snapshot = self.view, self.view.snapshot
+        is_selected = not (view.follows or view.steering) and snapshot.selected_picture
+        picture = read_picture(snapshot.selected_picture if is_selected else snapshot.picture)
+        width, height = size_of(picture)
+        if self._picture_size[0] is view.world:  # the largest so far, so that the map keeps still
+            width, height = max(width, self._picture_size[1]), max(height, self._picture_size[2])
+        self._picture_size = view.world, width, height
+        if not width or width > inside.width or height > inside.height:
+            return 0, 0
+        rows, columns = self.plane.states.shape
+        beside, below = inside.width - width - 3, inside.height - height - 1
+        # Whichever leaves the larger tiles. A cell is twice as tall as it is wide.
+        tile_beside = min(beside / columns / 2, (inside.height - 1) / rows) * (beside >= 12)
+        tile_below = min(inside.width / columns / 2, (below - 1) / rows) * (below >= 4)
+        x, y = (inside.width - width) // 2, (inside.height - height) // 2
+        start = 0, inside.height
+        if tile_beside > max(tile_below, 0):
+            x, start = 1, (width + 3, 0)
+        elif tile_below > 0:
+            y, start = 0, (0, height + 1)
+        draw_picture(inside.part(x, y), picture)
+        return start
+
     def _tag(self, placing: Placing, plane: Plane, width: int) -> str:
         if self.view.steering:
             return "steering"
@@ -94,12 +128,15 @@ class WorldPanel(Panel):
             parts = (text.center(width // len(chart.sections) - 2) for text in chart.sections)
             return "   " + "".join(parts)
         if not has_choice_of_axes(world):
-            return ""
+            held = world.describe(view.anchor, without=(0, 1))
+            return f"at {held}" if held else ""
         down, across = (world.axes[axis].name for axis in view.axes)
         held = world.describe(view.anchor, without=view.axes)
         caption = f"↕ {down}  ↔ {across}"
         longer = f"{caption}  at {held}" if held else caption
-        return longer if len(longer) <= width else caption
+        return next(
+            (text for text in (longer, longer.replace("  ", " ")) if len(text) <= width), caption
+        )
 
     def action_move(self, down: int, across: int) -> None:
         view = self.view
@@ -120,7 +157,7 @@ class WorldPanel(Panel):
     def _steer(self, action: int | None) -> None:
         if action is not None and action < len(self.view.world.actions):
             self.view.follows = True
-            self.worker.send(Session.steer, action)
+            self.worker.send(Session.when_ready, Session.steer, action)
         else:
             self.view.tell(f"There is no such action here. {steering_help(self.view.world)}", True)
 
@@ -134,7 +171,7 @@ class WorldPanel(Panel):
         if not has_choice_of_axes(view.world) or len(used) < 3:
             view.tell("This world has no other axes to map.")
             return
-        pairs = [(down, across) for across, down in combinations(used, 2)]
+        pairs = [oriented(view.world, *pair) for pair in combinations(used, 2)]
         view.axes = pairs[(pairs.index(view.axes) + 1) % len(pairs)]
         view.changed()
 

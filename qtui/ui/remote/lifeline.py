@@ -15,6 +15,8 @@ from contextlib import contextmanager
 from qtui.slices import STOP_SIGNALS
 
 _SECONDS_TO_TIDY_UP = 0.9
+_NO_LONGER_NEEDED = 0
+"""No signal has this number."""
 
 
 @contextmanager
@@ -34,7 +36,9 @@ def lifeline(rescue: Callable[[], None], leave: Callable[[], None]) -> Iterator[
         signal.signal(number, lambda *_: None)
 
     def watch() -> None:
-        received.append(_wait_for_the_end(wakeups))
+        if (number := _wait_for_the_end(wakeups)) == _NO_LONGER_NEEDED:
+            return
+        received.append(number)
         try:
             rescue()
             if os.isatty(0):
@@ -43,15 +47,23 @@ def lifeline(rescue: Callable[[], None], leave: Callable[[], None]) -> Iterator[
         finally:
             os._exit(128 + received[0])
 
-    threading.Thread(target=watch, daemon=True).start()
-    yield received
+    (watcher := threading.Thread(target=watch, daemon=True)).start()
+    try:
+        yield received
+    finally:
+        if not received:  # otherwise it stays, to end a process that cannot tidy up
+            signal.set_wakeup_fd(-1)
+            os.write(wake, bytes([_NO_LONGER_NEEDED]))
+            watcher.join()
+            os.close(wake)
+            os.close(wakeups)
 
 
 def _wait_for_the_end(wakeups: int) -> int:
     while True:
         # A terminal that has hung up is no longer a tty. Asking works where poll() does not.
         if select.select([wakeups], [], [], 0.2)[0]:
-            if (number := os.read(wakeups, 1)[0]) in STOP_SIGNALS:
+            if (number := os.read(wakeups, 1)[0]) in (*STOP_SIGNALS, _NO_LONGER_NEEDED):
                 return number
         elif not os.isatty(0):
             return signal.SIGHUP

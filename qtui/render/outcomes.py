@@ -1,0 +1,81 @@
+"""Where each action leads from one state, a line for each."""
+
+import numpy as np
+
+from qtui.analysis.explain import Destination, destinations, in_brief, percent, short_name
+from qtui.analysis.table_view import TableView
+from qtui.text import abbreviate, counted
+from qtui.worlds import World
+
+_MOST_ACTIONS = 8
+
+
+def outcome_lines(
+    table: TableView, state: int, learned: list[dict[int, float]] | None, width: int
+) -> list[tuple[str, str]]:
+    """For each action, where it leads; and under that, what the agent has counted.
+
+    A line is its action's glyph, or nothing for a second line, and its text.
+    """
+    world, lines = table.world, []
+    if not world.playable[state]:
+        return []
+    shown, allowed = _actions_to_list(table, state), table.allows(state)
+    # An action's number is not to be taken for a state's.
+    glyphs = [action.glyph + "→" * action.glyph.isdecimal() for action in world.actions]
+    glyph_width = max(len(glyphs[index]) for index in shown)
+    width -= glyph_width - 1
+    for index in shown:
+        glyph, tries = glyphs[index].rjust(glyph_width), int(table.visits[state, index])
+        seen = learned[index] if learned else {}
+        margin = f"{abbreviate(tries, 2):>4}× " if width >= 34 else ""
+        if not allowed[index]:
+            lines.append((glyph, " " * len(margin) + "forbidden"))
+            continue
+        found = destinations(world, state, index) if world.exact else _counted(world, seen)
+        if not found:
+            lines.append((glyph, f"tried {counted(tries, 'time')}"))
+            continue
+        cells, more = _cells(world, state, found, width - 1 - len(margin))
+        lines.append((glyph, margin + " ".join(cells) + more))
+        if world.exact and learned:
+            text = " ".join(
+                ("" if each.ending else percent(seen.get(each.state, 0)))
+                .rjust(cell.find("%") + 1)
+                .ljust(len(cell))
+                for each, cell in zip(found, cells, strict=False)
+            )
+            lines.append(("", "seen " + (" " * (len(margin) + glyph_width - 1) + text)[4:]))
+    if hidden := len(world.actions) - len(shown):
+        forbidden = int((~allowed).sum() - (~allowed[shown]).sum())
+        which = f", {'all' if forbidden == hidden else forbidden} forbidden" * bool(forbidden)
+        lines.append(("…", f"{hidden} more{which}"))
+    return lines
+
+
+def _actions_to_list(table: TableView, state: int) -> list[int]:
+    """Of many, those that the table rates highest."""
+    count = table.q.shape[1]
+    ranked = np.argsort(-table.choices(state), kind="stable")
+    if count > _MOST_ACTIONS:
+        ranked = ranked[: max(min(_MOST_ACTIONS - 2, int(table.allows(state).sum())), 1)]
+    return sorted(ranked.tolist())
+
+
+def _counted(world: World, seen: dict[int, float]) -> list[Destination]:
+    ranked = sorted(seen.items(), key=lambda pair: -pair[1])
+    return [Destination(chance, state) for state, chance in ranked]
+
+
+def _cells(world: World, state: int, found: list[Destination], width: int) -> tuple[list[str], str]:
+    """As many as fit, and a count of the rest."""
+    column, cells = min((width + 1) // 3 - 1, 11), []
+    for each, name in zip(found, in_brief(world, state, found[: width // 4 + 1]), strict=False):
+        chance = percent(each.chance)
+        is_named = each.ending or short_name(world, state)
+        cells.append(f"{chance:>4} {name}" if is_named else f"{name}:{chance}".rjust(column))
+    while True:
+        more = f" +{len(found) - len(cells)}" * (len(cells) < len(found))
+        if len(" ".join(cells) + more) <= width or len(cells) == 1:
+            return cells, more
+        cells.pop()
