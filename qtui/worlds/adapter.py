@@ -21,7 +21,12 @@ from qtui.errors import QtuiError, WorldError
 from qtui.jit import compiled
 from qtui.worlds.masks import mask_of
 from qtui.worlds.old_gym import AnyApi, takes
-from qtui.worlds.seeding import GlobalStreams, seed_globals, share_global_stream
+from qtui.worlds.seeding import (
+    GlobalStreams,
+    leaves_globals_alone,
+    seed_globals,
+    share_global_stream,
+)
 from qtui.worlds.spaces import Encoder
 
 FAILED = -1
@@ -62,6 +67,9 @@ class Adapter:
         for wrapper in (TimeLimit, OrderEnforcing):
             inner = inner.env if type(inner) is wrapper else inner
         self._reset_env, self._step_env = inner.reset, inner.step
+        self._seeds_globals = seeds_globals
+        # A function or an instance may have been handed code from anywhere.
+        self._may_be_tidy = seeds_globals and isinstance(inner, AnyApi) and inner.is_from_a_class
         self._encode = encode
         self._first_seed = int(np.random.SeedSequence(seed).generate_state(1)[0])
         self._first_action = int(getattr(env.action_space, "start", 0))
@@ -121,9 +129,12 @@ class Adapter:
         try:
             # 31 bits, because users' environments pass it on to generators that take no more.
             seed = (self._first_seed + int(episode)) % (1 << 31)
-            if self._streams:
+            if self._seeds_globals:
                 seed_globals(seed)
             self.observation, info = self._reset_env(seed=seed)
+            if self._may_be_tidy:
+                self._may_be_tidy = False
+                self._seeds_globals = not leaves_globals_alone(self._env.unwrapped)
             state = self._encode(self.observation)
             if self.allowed is not None:
                 self._note_mask(self.allowed, state, info)
@@ -185,7 +196,14 @@ def _for_any_api(entry_point: Any) -> Any:
     create = load_env_creator(entry_point) if isinstance(entry_point, str) else entry_point
     if create is None or getattr(create, "__module__", "").startswith("gymnasium.envs."):
         return entry_point
-    return lambda **args: AnyApi(create(**args))
+    is_a_class = isinstance(create, type) and not issubclass(create, gymnasium.Wrapper)
+    return lambda **args: AnyApi(create(**args), is_a_class and _is_plain(args))
+
+
+def _is_plain(value: Any) -> bool:
+    if isinstance(value, dict | list | tuple):
+        return all(map(_is_plain, value.values() if isinstance(value, dict) else value))
+    return value is None or isinstance(value, int | float | str)
 
 
 @contextmanager

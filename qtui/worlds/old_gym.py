@@ -17,19 +17,22 @@ from gymnasium.envs.registration import EnvSpec
 
 from qtui.errors import WorldError
 
+_SEQUENCES = (tuple, list)
 _OBSERVED = (Number, np.generic, np.ndarray, tuple)
 
 
 class AnyApi(gymnasium.Wrapper[Any, Any, Any, Any]):
     """Gives today's `reset` and `step` to any object that has either kind."""
 
-    def __init__(self, env: Any) -> None:
+    def __init__(self, env: Any, is_from_a_class: bool = False) -> None:
         vars(self).update(vars(gymnasium.Wrapper(gymnasium.Env())), env=env)  # it takes only Envs
         for name in ("reset", "step", "action_space", "observation_space"):
             if getattr(env, name, None) is None:
                 raise WorldError(f"it has no {name}")
         self.action_space = modern_space(env.action_space)
         self.observation_space = space = modern_space(env.observation_space)
+        self.is_from_a_class = is_from_a_class
+        """Whether its class made it, from plain arguments, so that it holds no code but its own."""
         self._takes_seed = takes(env.reset, "seed")
         self._ends_in_dict = isinstance(space, spaces.Tuple) and isinstance(space[-1], spaces.Dict)
 
@@ -41,8 +44,8 @@ class AnyApi(gymnasium.Wrapper[Any, Any, Any, Any]):
             if seed is not None and callable(getattr(env, "seed", None)):
                 env.seed(seed)
             result = env.reset()
-        is_pair = isinstance(result, tuple | list) and len(result) == 2
-        if not is_pair or isinstance(result[1], _OBSERVED):
+        is_pair = isinstance(result, _SEQUENCES) and len(result) == 2
+        if not is_pair or (type(result[1]) is not dict and isinstance(result[1], _OBSERVED)):
             return result, {}
         if self._ends_in_dict and result in self.observation_space:
             return result, {}

@@ -81,6 +81,24 @@ def test_old_gyms_seed_limit_and_render_are_used():
     assert one.agent_path.text == "ansi 2"
 
 
+@pytest.mark.parametrize(
+    ("header", "draw"),
+    [
+        ("", "self.np_random.random()"),
+        ("", "self.action_space.sample()"),
+        ("import numpy as np", "np.random.random()"),
+        ("from numpy import random as dice", "dice.random()"),
+        ("from random import random", "random()"),
+    ],
+)
+def test_an_episode_is_seeded_wherever_its_file_draws(header, draw):
+    text = BARE.replace("self.at = 0", "self.at = 0; super().reset(seed=seed)")
+    Path("a.py").write_text(f"{header}\n" + text.replace("7.0 *", f"{draw} +"))
+    settings = Settings(env="a.py", engine="gymnasium")
+    Run(settings).train(5).save("a.qtui")
+    assert np.array_equal(library.load("a.qtui", settings).train(9).q, Run(settings).train(9).q)
+
+
 def test_a_class_of_no_library():
     class Count:
         n = 2

@@ -155,7 +155,7 @@ def test_a_forbidden_action_is_never_followed_or_steered():
         player.advance(until_episode=1)
     assert player.at.steps == 5
     taken = run.step(1)
-    with pytest.raises(QtuiError, match="At state 1, action 0 is forbidden. Allowed: 1"):
+    with pytest.raises(QtuiError, match=r"At state 1, action 0 is forbidden\. Allowed: 1"):
         run.step(0)
     assert (run.last_step, run.step(1).step.next_state) == (taken, 2)
 
