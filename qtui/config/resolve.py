@@ -12,9 +12,8 @@ from qtui.config.registry import AGENT, OF_EVERY_WORLD, SETTINGS, parse_all
 from qtui.config.scaled import scaled_defaults
 from qtui.planning.planner import TOLERANCE
 from qtui.settings import Values, shared
-from qtui.worlds import KINDS, World, installed_id, kind_of
+from qtui.worlds import KINDS, World, installed_id, kind_of, registration
 from qtui.worlds.registered import RegisteredWorld
-from qtui.worlds.registration import find_spec
 
 
 class Resolved(NamedTuple):
@@ -39,7 +38,7 @@ class Resolved(NamedTuple):
 
 def names_code(chosen: Mapping[str, Any]) -> bool:
     """Whether resolving these choices would import a module of the user's."""
-    return ":" in chosen.get("env", "")
+    return registration.names_code(chosen.get("env", ""))
 
 
 def resolve(choices: Mapping[str, Any]) -> Resolved:
@@ -48,6 +47,7 @@ def resolve(choices: Mapping[str, Any]) -> Resolved:
     if (env := installed_id(asked_for)) != asked_for:
         chosen["env"] = env
         notices.append(f"Running {env}, the installed version of {asked_for}.")
+    notices += registration.notices_on(env)
     kind = kind_of(env)
     if (translated := kind.translate(chosen)) != chosen:
         chosen = parse_all(translated)
@@ -95,7 +95,10 @@ def _world(kind: type[World], wanted: Mapping[str, Any]) -> World:
     own = (shared.ENV, *kind.settings, shared.MASK, *OF_EVERY_WORLD)
     values = Values({setting.name: wanted[setting.name] for setting in own})
     # The user may edit an environment and register it again. A world keeps its registration alive.
-    key = values, id(find_spec(values[shared.ENV])) if issubclass(kind, RegisteredWorld) else 0
+    key = (
+        values,
+        id(registration.find_spec(values[shared.ENV])) if issubclass(kind, RegisteredWorld) else 0,
+    )
     if not (world := _worlds_in_use.get(key)):
         world = kind(values)
         if values[shared.ENV_ARG]:
