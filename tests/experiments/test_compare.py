@@ -120,7 +120,7 @@ def test_nor_does_one_that_ends_its_process(qtui):
         "gymnasium.register('Fatal-v0', make, max_episode_steps=9)\n"
     )
     result = qtui(
-        "compare --vary env=fatal:Fatal-v0,tests.envs:Corridor-v0 "
+        "compare --vary env=fatal:Fatal-v0,tests.envs:Corridor-v0 --engine gymnasium "
         "--episodes 200 --seeds 2 --jobs 2 --json"
     )
     assert scores(result) == [[], [1, 1]] and "ended the process" in result.err
