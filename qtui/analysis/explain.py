@@ -73,7 +73,8 @@ def name_of(world: World, state: int) -> str:
 
 
 def title_of(world: World, state: int) -> str:
-    return short_name(world, state) or f"State {state}"
+    name = name_of(world, state)
+    return name if any(map(str.isalpha, name)) else f"State {name}"
 
 
 def short_name(world: World, state: int) -> str:

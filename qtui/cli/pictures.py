@@ -20,6 +20,8 @@ def print_policy(table: TableView) -> None:
     margin = max(map(len, plane.row_labels), default=-1) + 1
     room = (console().width - margin) // columns
     width, height = (7, 2) if room >= 7 and rows <= 8 else (min(max(room, 1), 3), 1)
+    if (longest := max(len(action.glyph) for action in world.actions)) > 1:
+        width = max(width, longest + 2)
     picture = canvas(
         min(rows * height, _MOST_ROWS) + bool(plane.column_labels), margin + columns * width
     )

@@ -5,9 +5,10 @@ import sys
 from tests.terminal import Terminal
 
 SCRIPT = """
-import time, qtui
+import threading, time, qtui
 run = qtui.Run().train(7)
 qtui.show(run)
+assert not any("watch" in thread.name for thread in threading.enumerate())
 try:
     print("back at", run.episodes, flush=True)
     time.sleep(60)

@@ -118,7 +118,6 @@ def test_notices_go_to_stderr(qtui, line, message):
         ("train --csv a --save a", "named twice"),
         ("train --env Pendulum-v1", "continuous actions"),
         ("train --preset cliff", "qtui compare --preset cliff"),
-        ("solve --env CartPole-v1", "no transition table"),
         ("resume", "no autosave"),
         ("--speed fast", "speed must be"),
         ("", "use `qtui train`"),

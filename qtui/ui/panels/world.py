@@ -134,9 +134,7 @@ class WorldPanel(Panel):
         held = world.describe(view.anchor, without=view.axes)
         caption = f"↕ {down}  ↔ {across}"
         longer = f"{caption}  at {held}" if held else caption
-        return next(
-            (text for text in (longer, longer.replace("  ", " ")) if len(text) <= width), caption
-        )
+        return longer if len(longer) <= width else caption
 
     def action_move(self, down: int, across: int) -> None:
         view = self.view
