@@ -27,10 +27,13 @@ STOCK_MAPS = [name for name in SETTINGS["map"].suggestions if ":" not in name]
 
 class Imported(NamedTuple):
     settings: Settings
+    """Of the world that the table is for: with its buckets, and its mask, where it shows them."""
     q: Table
     notices: list[str]
     map_is_assumed: bool = False
     """The course's files name a stock lake even when they were trained on another."""
+    is_policy: bool = False
+    """Only actions were given, so `q` is 1 for each of them and 0 elsewhere."""
 
     def notices_on(self, score: float) -> list[str]:
         """What to add once the table has been scored."""
@@ -64,6 +67,18 @@ def read_table(path: Path, choices: Mapping[str, Any], file_wins: bool = False) 
     has_map = SETTINGS["map"] in settings.in_effect
     is_assumed = bool(named) and has_map and not is_ours and "map" not in choices
     return Imported(settings, q, settings.notices + notices, is_assumed)
+
+
+def table_from(value: Any, choices: Mapping[str, Any], named: Mapping[str, Any] = {}) -> Imported:
+    """As `read_table`, for an array, a list or a dict, of a world that may be `named`."""
+    settings = world_settings(named, choices)
+    try:
+        array = np.asarray(value)
+    except ValueError as error:
+        raise QtuiError("The table's rows are not all of one length.") from error
+    if not array.ndim:
+        raise QtuiError(f"A table is an array, a run or a path, not {type(value).__name__}.")
+    return Imported(settings, checked(array, settings.world), [])
 
 
 def _axes_taken(shape: tuple[int, ...], world: World) -> list[str]:
