@@ -141,6 +141,7 @@ def explain_state(table: TableView, state: int, width: int = _LINE) -> tuple[str
         heading = f"{title_of(world, state)}: {counted(visits, 'visit')}{about}"
     if forbidden := (~table.allows(state)).nonzero()[0].tolist():
         heading += f". Forbidden: {_listed(world, forbidden)}"
+        heading = heading.replace(about, "") if len(heading) > width else heading
     if not table.known[state]:
         return heading, "Nothing has been learned here yet, so it has no arrow."
     action = int(table.policy[state])

@@ -75,7 +75,7 @@ def _cells(world: World, state: int, found: list[Destination], width: int) -> tu
         is_named = each.ending or short_name(world, state)
         cells.append(f"{chance:>4} {name}" if is_named else f"{name}:{chance}".rjust(column))
     while True:
-        more = f" +{len(found) - len(cells)}" * (len(cells) < len(found))
+        more = f" (+{len(found) - len(cells)})" * (len(cells) < len(found))
         if len(" ".join(cells) + more) <= width or len(cells) == 1:
             return cells, more
         cells.pop()

@@ -127,7 +127,8 @@ def _draw_flat(canvas: Canvas, x: int, y: int, width: int, tile: Tile) -> None:
         text = (f"[{glyph}]" if tile.selected else before + glyph + after).center(width)
     else:
         text = (glyph + after)[:width]
-        attrs = "" if tile.costly and width == 1 else attrs
+        if tile.costly and width == 1:  # there is no room for its mark
+            text, attrs = text.lower(), ""
         attrs += " underline" * tile.on_path + " reverse" * tile.selected
     canvas.put(x, y, text, ink, paper, attrs)
 

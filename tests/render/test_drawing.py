@@ -88,7 +88,7 @@ def test_outcomes_come_likeliest_first_and_many_are_counted():
     run = Run(Settings(env="tests.ui.envs:Shop-v0"))
     state = 7 * 5  # stock 5, day 0; demand is 0 to 12, so 8 times in 13 the shelf is emptied
     lines = outcome_lines(TableView.of_run(run), state, None, 33)
-    assert lines[0] == ("0→", " 62% stock 0, day 1 +5")
+    assert lines[0] == ("0→", " 62% stock 0, day 1 (+5)")
     assert lines[-1] == ("…", "15 more, 5 forbidden")
 
 

@@ -395,7 +395,7 @@ async def test_a_step_is_explained_as_what_it_was(choices, moves, expected):
 
 @pytest.mark.parametrize("size", [(80, 24), (160, 48)])
 async def test_an_action_with_two_digits_is_not_drawn_as_a_tie(size):
-    run = Run(Settings(env="tests.envs:Wide-v0", initial_q=0))
+    run = Run(Settings(env="tests.envs:Wide-v0", engine="gymnasium"))
     run.q[:, 11], run.visits[:, 11] = 1, 1
     async with dashboard(size, run) as user:
         await user.sees("[11]")
