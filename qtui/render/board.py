@@ -88,6 +88,8 @@ class Board:
         width, height = _tile_size(room_x // columns, room_y // rows, bool(heading))
         if (longest := max(len(action.glyph) for action in self.world.actions)) > 1:
             width = max(width, min(longest + 2, room_x))
+            if width <= longest + 2:  # a taller tile has a gap, and no room for the cursor
+                height = min(height, 2)
         shown = min(rows, room_y // height), min(columns, room_x // width)
         focus = plane.find(self.keep_in_view) or self.origin
         top, left = map(partial(scrolled, centre=True), self.origin, focus, shown, (rows, columns))
