@@ -37,8 +37,6 @@ class Period(NamedTuple):
 def episode_target(settings: Settings) -> float | None:
     """What an episode must earn to be counted."""
     world, is_open = settings.world, isinstance(settings[TARGET_SCORE], str)
-    if is_open and world.pays_for_the_goal_alone:
-        return 1.0
     return target_score(settings, finish(finding_best(world, default_mode())) if is_open else None)
 
 

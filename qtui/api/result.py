@@ -86,7 +86,7 @@ def settings_or_default(settings: Settings | None) -> Settings:
 
 def score_line(score: Score, best: float | None, episodes: int) -> str:
     if not score.exact:
-        basis = f"an estimate, from {episodes:,} episodes"
+        basis = f"an estimate, from {score.episodes or episodes:,} episodes"
         return f"Score {brief(score.value, 4)} ± {brief(score.margin, 2)} ({basis})"
     if best is None:
         return f"Score {score.value:.6f}, exactly"

@@ -143,12 +143,12 @@ class Run:
 
     def score(self) -> Score:
         """How good the greedy policy is now."""
-        return finish(self.curve.scoring(self.policy))
+        return finish(self.curve.scoring(self.policy, self.steps))
 
     def scores(self) -> tuple[list[int], list[float]]:
         """The score curve, up to now: episodes, and the score after each."""
         while self.curve.waiting:
-            self.curve.work()
+            self.curve.work(self.steps)
         earlier = bisect_left(self.curve.episodes, self.episodes)
         episodes, values = self.curve.episodes[:earlier], self.curve.values[:earlier]
         return [*episodes, self.episodes], [*values, self.score().value]
@@ -196,7 +196,7 @@ class Run:
     ) -> None:
         """Spend one slice on what is next: a score that is due, the prefill, or training."""
         if self.curve.waiting:
-            self.curve.work()
+            self.curve.work(self.steps)
             return
         due = self.curve.next_after(self.episodes)
         self.play(steps, min(until_episode, due), steer)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -57,6 +58,10 @@ class GymWorld(RegisteredWorld):
     def defaults(cls, chosen: Values) -> Mapping[str, Any]:
         step_limit = find_spec(chosen[ENV]).max_episode_steps
         return {"max_steps": step_limit or MAX_STEPS.default, "episodes": 2000}
+
+    @cached_property
+    def best_reward(self) -> float | None:  # type: ignore[override]
+        return float(self.model.reward.max()) if self.exact else None
 
     @property
     def encoder(self) -> Encoder:

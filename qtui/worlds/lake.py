@@ -72,6 +72,7 @@ class Lake(GridWorld):
         tiles = len(rows) * len(rows[0])
         return {
             "max_steps": max(100, 25 * max(len(rows), len(rows[0]))),
+            "mark": 1.0,
             # No tile is worth more than 1, so every untried action is tempting.
             "initial_q": 1.0,
             # Close calls on ice need a small alpha, and a large lake cannot wait for one.
