@@ -14,6 +14,10 @@ class WorldError(QtuiError):
     """A Gymnasium environment raised, or broke its own contract."""
 
 
+class AgentError(QtuiError):
+    """The user's own agent raised, hung, or made a value that is no number."""
+
+
 def nearest(word: str, known: Iterable[str]) -> str:
     """A sentence that suggests the known word closest to a wrong one, if any is close."""
     matches = get_close_matches(word, list(known), n=1, cutoff=0.5)

@@ -8,10 +8,10 @@ import hashlib
 import inspect
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
 from enum import Enum
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import FunctionType
 from typing import Any, Generic, ParamSpec, TypeVar
@@ -27,6 +27,7 @@ _INLINED = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
 
 _unregistered: list[Any] = []
 _methods: dict[tuple[type, str], FunctionType] = {}
+_given_methods: dict[type, Callable[[], dict[str, Any]]] = {}
 _sources = {__file__}
 _compiling = threading.Lock()
 
@@ -61,18 +62,42 @@ class Kernel(Generic[P, T]):
         """The best form there is now, for arguments of the same types as `example`."""
         if mode is Mode.INTERPRETED:
             return self.function
-        fresh: Future[Callable[P, T]] = Future()
-        build = self._builds.setdefault(_kind(example), fresh)
-        if build is fresh:
-            threading.Thread(target=self._build, args=(build, example), daemon=True).start()
+        work = partial(_compile, self.function, example)
+        build = start_compiling(self._builds, _kind(example), work)
         return build.result() if build.done() or mode is Mode.COMPILED else self.function
 
-    def _build(self, build: Future[Callable[P, T]], example: tuple[Any, ...]) -> None:
+
+def start_compiling(
+    builds: dict[object, Future[T]], key: object, work: Callable[[], T]
+) -> Future[T]:
+    """Once for each key, in the background, and one at a time."""
+
+    def build() -> None:
         try:
             with _compiling:
-                build.set_result(_compile(self.function, example))
+                fresh.set_result(work())
         except Exception as error:
-            build.set_exception(error)
+            fresh.set_exception(error)
+
+    fresh: Future[T] = Future()
+    if builds.setdefault(key, fresh) is fresh:
+        threading.Thread(target=build, daemon=True).start()
+    return builds[key]
+
+
+def call_at(address: int, arguments: tuple[Any, ...]) -> int:
+    """In compiled code, calls a compiled function that gives an integer; -1 if that raises."""
+    raise TypeError("Only compiled code can call an address.")
+
+
+def compile_methods_by(cls: type, methods: Callable[[], dict[str, Any]]) -> None:
+    """For a class whose compiled methods are not those that Python calls."""
+    _given_methods[cls] = methods
+
+
+def methods_of(cls: type) -> dict[str, FunctionType]:
+    public = ((name, each) for name, each in vars(cls).items() if not name.startswith("_"))
+    return {name: each for name, each in public if isinstance(each, FunctionType)}
 
 
 def is_compiling() -> bool:
@@ -90,9 +115,15 @@ def _kind(value: Any) -> object:
 def _compile(function: Any, example: tuple[Any, ...]) -> Any:
     import numba
 
+    _register_call_at()
     while _unregistered:
         _register(_unregistered.pop())
     signature = tuple(numba.typeof(argument) for argument in example)
+    classes = [*_classes_in(example)]
+    for cls in filter(_given_methods.__contains__, classes):
+        _register_methods(cls, _given_methods[cls]())
+    if not all(map(_is_ours, classes)):  # the user's code may have changed, so it is never cached
+        return numba.njit(nogil=True, **_OPTIONS)(function).compile(signature)
     # numba's cache watches one file only. Naming the entry after its types and every compiled
     # source keeps it fresh, and keeps processes that compile side by side out of each other's way.
     digest = hashlib.sha256(repr(_kind(example)).encode())
@@ -111,28 +142,74 @@ def _compile(function: Any, example: tuple[Any, ...]) -> Any:
         return numba.njit(nogil=True, **_OPTIONS)(entry).compile(signature)
 
 
+def _classes_in(parts: tuple[Any, ...]) -> Iterator[type]:
+    for part in parts:
+        if hasattr(part, "_fields"):
+            yield type(part)
+            yield from _classes_in(part)
+
+
+def _is_ours(code: Any) -> bool:
+    return code not in _given_methods and str(code.__module__).startswith("qtui.")
+
+
 def _register(code: Any) -> None:
     from numba.extending import register_jitable
 
-    if isinstance(code, FunctionType):
-        _sources.add(inspect.getfile(code))
-        register_jitable(**_INLINED)(code)
-        return
-    for name, method in vars(code).items():
-        if isinstance(method, FunctionType) and not name.startswith("_"):
-            _sources.add(inspect.getfile(method))
-            register_jitable(**_INLINED)(method)
-            _methods[code, name] = method
-            _register_name(name)
+    methods = {} if isinstance(code, FunctionType) else methods_of(code)
+    for function in [code] if isinstance(code, FunctionType) else methods.values():
+        if _is_ours(code):
+            _sources.add(inspect.getfile(function))
+        register_jitable(**_INLINED, boundscheck=not _is_ours(code))(function)
+    _register_methods(code, methods)
+
+
+def _register_methods(cls: type, methods: Mapping[str, Any]) -> None:
+    for name, method in methods.items():
+        _methods[cls, name] = method
+        _register_name(name)
+
+
+@cache
+def _register_call_at() -> None:
+    from numba import types
+    from numba.extending import intrinsic, overload
+
+    @intrinsic
+    def call(_, address, arguments):  # type: ignore[no-untyped-def]
+        def generate(context, builder, _, values):  # type: ignore[no-untyped-def]
+            kind = context.call_conv.get_function_type(types.int64, arguments.types)
+            function = builder.inttoptr(values[0], kind.as_pointer())
+            given = [builder.extract_value(values[1], k) for k in range(len(arguments))]
+            status, result = context.call_conv.call_function(
+                builder, function, types.int64, arguments.types, given
+            )
+            return builder.select(status.is_error, result.type(-1), result)
+
+        return types.int64(address, arguments), generate
+
+    overload(call_at, jit_options=_INLINED, strict=False)(
+        lambda address, arguments: lambda address, arguments: call(address, arguments)
+    )
 
 
 @cache
 def _register_name(name: str) -> None:
     """numba knows a method by its name alone. This passes each call on to its own class's."""
     from numba import types
-    from numba.extending import overload_method
+    from numba.core.typing.templates import infer_getattr, make_overload_method_template
+    from numba.extending import overload
 
-    @overload_method(types.BaseNamedTuple, name, jit_options=_INLINED)
     def dispatch(self, *arguments):  # type: ignore[no-untyped-def]  # numba compares signatures
         method = _methods.get((self.instance_class, name))
         return method and (lambda self, *arguments: method(self, *arguments))
+
+    overload(dispatch, jit_options=_INLINED)(dispatch)
+    base = make_overload_method_template(types.BaseNamedTuple, name, dispatch, inline="never")
+
+    def resolve(self: Any, kind: Any, attribute: str) -> Any:
+        """In any other class the name may be a field's."""
+        is_method = (kind.instance_class, attribute) in _methods
+        return base._resolve(self, kind, attribute) if is_method else None
+
+    infer_getattr(type(base.__name__, (base,), {"_resolve": resolve}))

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.random import Generator
 
+from qtui.agents.supervisor import Supervisor
 from qtui.arrays import Mask, Table
 from qtui.jit import compiled
 from qtui.settings import Values
@@ -66,6 +67,8 @@ class Update(NamedTuple):
 
 
 NO_UPDATE = Update(False, 0.0, 0.0, 0.0, 0.0)
+FAILED_UPDATE = Update(False, 0.0, -1.0, 0.0, 0.0)
+"""From the user's code. It stops the loop, as does an action below 0."""
 
 
 class Agent(Protocol):
@@ -131,6 +134,14 @@ class Method:
     """Carries on from a table that came from elsewhere."""
     warm_up: Callable[[Any, Values], tuple[Any, int]] | None = None
     """A stand-in that has so many episodes still to play before the run begins."""
+    is_on_reward_scale: bool = True
+    """Whether its table is, so that defaults which follow a world's rewards suit it."""
+    own: Group = ()
+    """Those of its settings that the user's code declares. They always have effect."""
+    supervise: Callable[[Start], Supervisor] | None = None
+
+    def start(self, start: Start) -> Supervisor:
+        return self.supervise(start) if self.supervise else Supervisor(self.create(start))
 
 
 @compiled

@@ -97,6 +97,7 @@ METHOD = Method(
     "reinforces each action's probability after an episode",
     _create,
     settings=(*STEP_SIZE, *EPSILON_GREEDY, *SHAPING, COOPERATION),
+    is_on_reward_scale=False,
     defaults={"alpha": 0.8, "epsilon_decay": 0.0007, "epsilon_min": 0.001},
     explains="{cell} = {old} + {alpha} × all rewards, rescaled = {new}; {others}",
     waits="The probabilities change only when the episode is over.",

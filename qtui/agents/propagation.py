@@ -93,6 +93,7 @@ METHOD = Method(
     "hands each reward back along the ways that led to it",
     _create,
     settings=(*STEP_SIZE, GAMMA, *ACTING_ON_VALUES, LEARN_LAST_STEP, LEVELS),
+    is_on_reward_scale=False,
     defaults={"alpha": 0.8, "gamma": 0.95, "initial_q": 0.0, "epsilon_decay": 0.0007},
     explains="{alpha} × {reward} = {weighted} handed back: {cell} {old} → {new}, and {others}",
     waits="No reward, so nothing to hand back. The step is only counted.",

@@ -39,7 +39,11 @@ class Sarsa(NamedTuple):
         return move_towards(self.q, step, future, rates)
 
     def is_sound(self, shape: tuple[int, int]) -> bool:
-        return within(self.planned[ACTION:], np.array([shape[1], STEERED]))
+        return is_a_sound_plan(self.planned, shape)
+
+
+def is_a_sound_plan(planned: Indices, shape: tuple[int, int]) -> bool:
+    return within(planned[ACTION:], np.array([shape[1], STEERED]))
 
 
 METHOD = Method(

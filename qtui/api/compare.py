@@ -14,7 +14,7 @@ from qtui.config.settings import Settings
 from qtui.errors import QtuiError
 from qtui.experiments.compare import Comparison
 from qtui.experiments.summary import Summary
-from qtui.experiments.variants import make_experiment, make_varied
+from qtui.experiments.variants import declare_settings_of, make_experiment, make_varied
 from qtui.settings import Setting
 from qtui.text import counted
 
@@ -110,6 +110,9 @@ def compare(
     if not isinstance(vary, Mapping | None):
         raise QtuiError(f'vary is a dict, such as {{"alpha": [0.1, 0.5]}}; not {vary!r}.')
     choices = {**settings_or_default(settings).chosen, **({"preset": preset} if preset else {})}
+    declare_settings_of(
+        vary["agent"] if vary and isinstance(vary.get("agent"), list | tuple) else []
+    )
     varied = [make_varied(name, values) for name, values in (vary or {}).items()]
     comparison = Comparison(make_experiment(choices, varied, seeds))
     result = carry_out(comparison, None if jobs is None else JOBS.parse(jobs), cluster)

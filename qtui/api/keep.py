@@ -15,11 +15,10 @@ from qtui.files.atomic import replacing
 from qtui.files.autosave import Autosave
 from qtui.files.run_file import SUFFIX, save_run
 from qtui.settings import shared
-from qtui.settings.given_env import GivenEnv
+from qtui.settings.given import FROM_PYTHON
 from qtui.text import counted
 from qtui.training import history
 from qtui.training.schedule import describe_epsilon, falls_at_once
-from qtui.worlds.registration import names_code
 
 _QUICK_TO_SOLVE = 10_000
 
@@ -123,17 +122,13 @@ class Keeper:
             self._tell(f"The run could not be autosaved. {error}")
             return
         if (path := saved or self._autosave.path).exists():
-            env, episode = self._run.settings.env, self._run.episodes
-            words = [
-                "qtui",
-                "train",
-                "--from",
-                str(path),
-            ]
-            words += ["--env", env] if names_code(env) else []
+            episode, code = self._run.episodes, self._run.settings.code_flags
+            words = ["qtui", "train", "--from", str(path), *code]
             words += [word for flag, to in outputs.items() if to for word in (flag, str(to))]
-            in_python = f"qtui.load({str(path)!r}, Settings(env=...)).train()"
-            how = in_python if isinstance(env, GivenEnv) else shlex.join(words)
+            how = shlex.join(words)
+            if any(word.startswith(FROM_PYTHON) for word in code):
+                given = ", ".join(f"{flag[2:]}=..." for flag in code[::2])
+                how = f"qtui.load({str(path)!r}, Settings({given})).train()"
             self._tell(f"The run is kept, at episode {episode:,}. To go on: {how}")
 
 

@@ -18,6 +18,7 @@ def load(path: str | PathLike[str], settings: Settings | None = None) -> Run:
     """A saved run, where it left off; or a new run with `settings` that begins from a table.
 
     A file whose world is your own code opens only if `settings` names the same `env`.
+    One whose agent is goes on only if it names the same `agent`.
     """
     found = read_file(as_path(path), settings_or_default(settings).chosen)
     if isinstance(found, Run):
@@ -31,12 +32,12 @@ def read_file(
     path: Path, choices: Mapping[str, Any], mode: Mode | None = None, file_wins: bool = False
 ) -> Run | Imported:
     if is_run_file(path):
-        return open_run(path, choices.get("env"), mode)
+        return open_run(path, choices, mode)
     return read_table(path, choices, file_wins)
 
 
-def open_run(path: Path, env: str | None, mode: Mode | None = None) -> Run:
-    return cast(Run, load_run(path, env, mode, cls=Run))
+def open_run(path: Path, choices: Mapping[str, Any], mode: Mode | None = None) -> Run:
+    return cast(Run, load_run(path, choices.get("env"), mode, Run, choices.get("agent")))
 
 
 def begin_from(table: Imported, mode: Mode | None = None) -> tuple[Run, list[str]]:

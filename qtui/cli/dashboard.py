@@ -106,14 +106,15 @@ def qtui(context: click.Context, /, speed: str, theme: str, **flags: Any) -> int
 @click.command(cls=options.Command)
 @click.argument("run", type=options.FILE, required=False)
 @options.trust_option
+@click.option("--agent", metavar="FILE.py", help="Allow the run's own agent to go on.")
 @_display_options
-def resume(run: Path | None, env: str | None, speed: str, theme: str) -> int:
+def resume(run: Path | None, env: str | None, agent: str | None, speed: str, theme: str) -> int:
     """Open the dashboard on a saved run; by default, the last autosave."""
     path = run or next((path for path, _ in autosaves()), None)
     if path is None:
         raise QtuiError("There is no autosave to resume yet. Run `qtui`, or name a run file.")
     read_world_of(path, {"env": env})
-    return _show(load_run(path, env, _eager()), [], speed, theme)
+    return _show(load_run(path, env, _eager(), agent=agent), [], speed, theme)
 
 
 def _show(

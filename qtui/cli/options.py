@@ -1,8 +1,10 @@
 """A flag for every setting, and the way from flags to `Settings`."""
 
+import re
 import sys
 from collections.abc import Callable, Collection, Mapping
 from contextlib import redirect_stdout
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,7 +12,8 @@ import click
 
 from qtui.cli.output import notice
 from qtui.cli.reading import read_world
-from qtui.config.registry import GROUPS, SETTINGS, merge_choices
+from qtui.config.presets import read_recipe
+from qtui.config.registry import BUILT_IN, GROUPS, SETTINGS, is_own, merge_choices, method_called
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
 from qtui.files.atomic import check_writable
@@ -72,13 +75,43 @@ def _flag_for(setting: Setting[Any], group: str, hidden: bool) -> Callable[[F], 
         "hidden": hidden,
     }
     if setting.kind is bool:
-        return click.option(f"{flag}/--no-{setting.key}", default=None, **details)
+        return click.option(f"{flag}/--no-{setting.key}", setting.name, default=None, **details)
     metavar = setting.metavar or "|".join(setting.choices) or ("N" if setting.kind is int else "X")
-    return click.option(flag, metavar=metavar, multiple=setting.kind is dict, **details)
+    return click.option(
+        flag, setting.name, metavar=metavar, multiple=setting.kind is dict, **details
+    )
 
 
 class Command(click.Command):
     """Lists the settings in groups, after the command's own options."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """The settings of a user's agent become flags, so it is read first."""
+        if any(parameter.name == "preset" for parameter in self.params):
+            with redirect_stdout(sys.stderr):
+                own = [each for agent in self._agents_in(args) for each in method_called(agent).own]
+            flags = click.Command(None)
+            for setting in {each.name: each for each in own if each.name not in BUILT_IN}.values():
+                _flag_for(setting, "Your agent's", hidden=False)(flags)
+            ctx.meta[self] = flags.params  # type: ignore[index]
+        return super().parse_args(ctx, args)
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        return [*super().get_params(ctx), *ctx.meta.get(self, ())]  # type: ignore[call-overload]
+
+    def _agents_in(self, args: list[str]) -> list[str]:
+        if isinstance(self, click.Group) and args and not args[0].startswith("-"):
+            return []  # they are a command's
+        found = []
+        for before, word in pairwise(["", *args]):
+            flag, _, value = word.partition("=") if word.startswith("--") else (before, "", word)
+            if flag == "--agent":
+                found.append(value)
+            elif flag == "--vary" and value.startswith("agent="):
+                found += re.split("[,;]", value.removeprefix("agent="))
+            elif flag == "--config" and value:
+                found.append(str(read_recipe(Path(value)).settings.get("agent")))
+        return [agent.strip() for agent in found if is_own(agent.strip())]
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections: dict[str, list[tuple[str, str]]] = {"Options": []}

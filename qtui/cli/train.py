@@ -34,7 +34,7 @@ def train(
     options.check_outputs(save, csv, spare=None if is_same_file(save, source) else source)
     if source:
         read_world_of(source, {"env": flags["env"]})
-        run = open_run(source, flags["env"])
+        run = open_run(source, flags)
         run.retune(options.settings_from(flags, run.settings))
     else:
         run = Run(options.settings_from(flags))

@@ -1,7 +1,9 @@
 """The agents, the worlds, and every setting that they declare. More can be added at any time."""
 
+import dataclasses
 import shlex
 from collections.abc import Iterable, Mapping
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +13,29 @@ from qtui.config.presets import preset_names, preset_path, read_recipe
 from qtui.errors import QtuiError, about_file, nearest
 from qtui.planning.planner import PLANNERS, TOLERANCE
 from qtui.settings import Setting, shared
+from qtui.settings.given import FROM_PYTHON, Given
 from qtui.settings.shared import Group
 from qtui.worlds import KINDS, World
+from qtui.worlds.registration import pinned
 
-AGENT = Setting(
+
+def _read_agent(raw: Any) -> str:
+    if isinstance(raw, Given):
+        return raw
+    if not isinstance(raw, str | PathLike | int | float | None):
+        return Given.of(raw)
+    return str(raw).strip() if is_own(str(raw).strip()) else _BUILT_IN_AGENT.parse(raw)
+
+
+_BUILT_IN_AGENT = Setting(
     "agent",
     "q-learning",
-    "The method that learns.",
+    "The method that learns, or FILE.py for your own.",
     choices=METHODS.keys(),
     elsewhere=dict.fromkeys(PLANNERS, " For planning, use `qtui solve`, or p in the dashboard."),
     metavar="NAME",
 )
+AGENT = dataclasses.replace(_BUILT_IN_AGENT, read=_read_agent, write=str)
 OF_EVERY_WORLD: Group = (shared.MAX_STEPS, shared.ENV_ARG, shared.ENGINE)
 
 
@@ -30,7 +44,9 @@ def _merged(groups: Iterable[Group]) -> Group:
 
 
 GROUPS: dict[str, Group] = {}
+BUILT_IN: dict[str, Setting[Any]] = {}
 SETTINGS: dict[str, Setting[Any]] = {}
+"""Those too that users' agents have declared so far."""
 WORLD_SETTINGS: list[str] = []
 
 
@@ -50,7 +66,8 @@ def _gather() -> None:
     GROUPS["World"] = shared.ENV, *of_worlds, shared.MASK, *OF_EVERY_WORLD
     GROUPS["Agent"] = AGENT, *_merged(method.settings for method in METHODS.values())
     GROUPS["Run"] = *shared.RUN, *shared.REPORT, TOLERANCE
-    SETTINGS.update((setting.name, setting) for setting in _merged(GROUPS.values()))
+    BUILT_IN.update((setting.name, setting) for setting in _merged(GROUPS.values()))
+    SETTINGS.update(BUILT_IN)
     WORLD_SETTINGS[:] = (setting.name for setting in GROUPS["World"])
     AGENT.suggestions.update((name, method.summary) for name, method in METHODS.items())
     shared.ENV.suggestions.update(pair for kind in KINDS.values() for pair in kind.ids.items())
@@ -58,6 +75,38 @@ def _gather() -> None:
 
 _gather()
 
+
+def is_own(agent: object) -> bool:
+    """Whether it is the user's code, and not the name of a built-in agent."""
+    return isinstance(agent, str) and (
+        agent.lower().endswith(".py") or agent.startswith(FROM_PYTHON)
+    )
+
+
+def method_called(agent: str) -> Method:
+    """Runs the user's file if it is one, and declares its settings."""
+    if not is_own(agent):
+        return METHODS[agent]
+    from qtui.agents.own.load import method_of
+
+    if not isinstance(given := pinned(agent), Given):
+        raise QtuiError(f"{agent} was given in Python. Give it again, as Settings(agent=...).")
+    method = method_of(given, _agents_setting)
+    SETTINGS.update((each.name, each) for each in method.own if each.name not in BUILT_IN)
+    return method
+
+
+def _agents_setting(name: str) -> Setting[Any] | None:
+    setting = BUILT_IN.get(name)
+    if name in _TAKEN or (setting and setting not in GROUPS["Agent"][1:]):
+        raise QtuiError(f"qtui has a {name} already. Give your agent's setting another name.")
+    return setting
+
+
+_TAKEN = (
+    "preset", "config", "save", "source", "csv", "json", "ascii", "help", "speed", "theme", "vary",
+    "seeds", "plot", "by", "over", "trials", "world", "method", "chosen", "notices", "flags",
+)  # fmt: skip
 _ALSO_KNOWN_AS = {
     "learning_rate": "alpha",
     "lr": "alpha",
@@ -74,31 +123,48 @@ _ALSO_KNOWN_AS = {
 
 
 def setting_called(key: str) -> Setting[Any]:
-    name = key.strip().lstrip("-").lower().replace("-", "_")
+    name = _name_in(key)
     if name not in SETTINGS:
         hint = nearest(_ALSO_KNOWN_AS.get(name, name), SETTINGS)
         raise QtuiError(f"There is no setting called {key!r}.{hint}")
     return SETTINGS[name]
 
 
-def parse_all(raw: Mapping[str, Any]) -> dict[str, Any]:
-    """Checked values by name. A `preset` among them supplies what the others leave out."""
+def _name_in(key: str) -> str:
+    """The user's own may have capitals."""
+    name = key.strip().lstrip("-").replace("-", "_")
+    return name if name in SETTINGS or name.lower() not in SETTINGS else name.lower()
+
+
+def parse_all(raw: Mapping[str, Any], agent_is_unread: bool = False) -> dict[str, Any]:
+    """Checked values by name. A `preset` among them supplies what the others leave out.
+
+    Names that an unread agent may yet declare are passed on as they are.
+    """
     rest = dict(raw)
     parsed = read_settings(preset_path(str(rest.pop("preset")))) if "preset" in rest else {}
     for key, value in rest.items():
-        setting = setting_called(key)
-        parsed[setting.name] = setting.parse(value)
+        if agent_is_unread and _name_in(key) not in BUILT_IN:
+            parsed[_name_in(key)] = value
+        else:
+            setting = setting_called(key)
+            parsed[setting.name] = setting.parse(value)
     return parsed
 
 
-def read_settings(path: Path) -> dict[str, Any]:
+def names_own_agent(raw: Mapping[str, Any]) -> bool:
+    agent = raw.get("agent", "")
+    return is_own(str(agent).strip()) or not isinstance(agent, str | int | float | None)
+
+
+def read_settings(path: Path, agent_is_unread: bool = False) -> dict[str, Any]:
     recipe = read_recipe(path)
     if recipe.variants:
         is_a_preset = path.stem in preset_names() and path == preset_path(path.stem)
         source = f"--preset {path.stem}" if is_a_preset else f"--config {shlex.quote(str(path))}"
         raise QtuiError(f"{path.stem} lists variants to compare. Run: qtui compare {source}")
     with about_file(path):
-        return parse_all(recipe.settings)
+        return parse_all(recipe.settings, agent_is_unread or names_own_agent(recipe.settings))
 
 
 def merge_choices(
@@ -106,5 +172,5 @@ def merge_choices(
 ) -> dict[str, Any]:
     """Later sources override earlier ones."""
     chosen = parse_all({"preset": preset}) if preset else {}
-    chosen |= read_settings(Path(config)) if config else {}
-    return chosen | parse_all(choices)
+    chosen |= read_settings(Path(config), names_own_agent(choices)) if config else {}
+    return chosen | parse_all(choices, names_own_agent(chosen) or names_own_agent(choices))

@@ -6,9 +6,16 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
-from qtui.agents import METHODS
 from qtui.agents.base import Method
-from qtui.config.registry import AGENT, OF_EVERY_WORLD, SETTINGS, parse_all
+from qtui.config.registry import (
+    AGENT,
+    BUILT_IN,
+    OF_EVERY_WORLD,
+    SETTINGS,
+    is_own,
+    method_called,
+    parse_all,
+)
 from qtui.config.scaled import scaled_defaults
 from qtui.planning.planner import TOLERANCE
 from qtui.settings import Values, shared
@@ -38,22 +45,32 @@ class Resolved(NamedTuple):
 
 def names_code(chosen: Mapping[str, Any]) -> bool:
     """Whether resolving these choices would import a module of the user's."""
-    return registration.names_code(chosen.get("env", ""))
+    return registration.names_code(chosen.get("env", "")) or is_own(chosen.get("agent"))
 
 
 def resolve(choices: Mapping[str, Any]) -> Resolved:
     chosen, notices = dict(choices), []
+    if "agent" in chosen:
+        chosen["agent"] = registration.pinned(chosen["agent"])
+    method = method_called(chosen.get("agent", AGENT.default))
+    chosen |= parse_all({name: value for name, value in chosen.items() if name not in BUILT_IN})
     asked_for = chosen.get("env", shared.ENV.default)
     if (env := installed_id(asked_for)) != asked_for:
         chosen["env"] = env
         notices.append(f"Running {env}, the installed version of {asked_for}.")
+    if "env" in chosen:
+        chosen["env"] = env = registration.pinned(env)
     notices += registration.notices_on(env)
     kind = kind_of(env)
     if (translated := kind.translate(chosen)) != chosen:
         chosen = parse_all(translated)
-    method = METHODS[chosen.get("agent", AGENT.default)]
-    plain = {name: setting.default for name, setting in SETTINGS.items()}
-    wanted = plain | _defaults(kind, method, chosen) | chosen
+    plain = {name: setting.default for name, setting in BUILT_IN.items()}
+    wanted = (
+        plain
+        | {each.name: each.default for each in method.own}
+        | _defaults(kind, method, chosen)
+        | chosen
+    )
     world = _world(kind, wanted)
     in_effect = _in_effect(world, method, wanted)
     values = plain | {setting.name: wanted[setting.name] for setting in in_effect}
@@ -84,7 +101,7 @@ def _in_effect(world: World, method: Method, wanted: Mapping[str, Any]) -> share
     known += [setting for setting in method.settings if setting not in of_other_worlds]
     known += [*shared.RUN, *shared.REPORT, TOLERANCE]
     values = Values({setting.name: wanted[setting.name] for setting in known})
-    return tuple(setting for setting in known if not setting.when or setting.when(values))
+    return tuple(each for each in known if each in method.own or not each.when or each.when(values))
 
 
 _worlds_in_use: WeakValueDictionary[tuple[Values, int], World] = WeakValueDictionary()

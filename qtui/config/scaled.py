@@ -52,7 +52,7 @@ class Outline(NamedTuple):
 
 
 def scaled_defaults(world: World, method: Method) -> dict[str, Any]:
-    if "alpha" in method.defaults:  # its table is not on the scale of the rewards
+    if not method.is_on_reward_scale:
         return dict(method.defaults)
     outline = Outline.of(world)
     episodes = max(int(_rounded(outline.episodes * _SHARE_OF_STEPS.get(method.name, 1))), 10)
@@ -66,6 +66,7 @@ def scaled_defaults(world: World, method: Method) -> dict[str, Any]:
         "epsilon": 1.0,  # for sweeping too, or a small reward nearby can hide a great one far off
         "epsilon_decay": _rounded(5 / episodes),
         "epsilon_min": 0.05,
+        **(method.defaults if method.supervise else {}),  # the user's own word stands
     }
 
 

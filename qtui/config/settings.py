@@ -14,6 +14,7 @@ from qtui.settings.shared import Group
 from qtui.slices import Job
 from qtui.worlds import World
 from qtui.worlds.progress import Progress
+from qtui.worlds.user_modules import Script
 
 
 class Settings(Values):
@@ -70,7 +71,27 @@ class Settings(Values):
 
     @property
     def ignored(self) -> list[Setting[Any]]:
-        return [SETTINGS[name] for name in self.chosen if SETTINGS[name] not in self.in_effect]
+        names = {setting.name for setting in self.in_effect}
+        return [SETTINGS[name] for name in self.chosen if name not in names]
+
+    @property
+    def of_the_agent(self) -> list[Setting[Any]]:
+        return [setting for setting in self.in_effect if setting in self.method.settings]
+
+    @property
+    def scripts(self) -> list[Script]:
+        """The user's Python files, as they were when they were first read."""
+        sources = (getattr(self.chosen.get(name), "source", None) for name in ("env", "agent"))
+        return [source for source in sources if isinstance(source, Script)]
+
+    def reloaded(self) -> "Settings":
+        """With the user's Python files as they are now. They are run on first use."""
+        files = {
+            name: str(value)
+            for name, value in self.chosen.items()
+            if isinstance(getattr(value, "source", None), Script)
+        }
+        return self.replace(**files)
 
     @property
     def notices(self) -> list[str]:
@@ -87,7 +108,7 @@ class Settings(Values):
         return {setting.name: setting.write(self[setting]) for setting in self.in_effect}
 
     def differences(self, other: "Settings") -> list[Setting[Any]]:
-        return [setting for setting in SETTINGS.values() if self[setting] != other[setting]]
+        return [setting for setting in [*SETTINGS.values()] if self[setting] != other[setting]]
 
     def is_live(self, setting: Setting[Any]) -> bool:
         return setting.live and setting not in self.method.fixed
@@ -104,10 +125,16 @@ class Settings(Values):
                 words += _flag(setting, self[setting])
         return shlex.join(words)
 
+    @property
+    def code_flags(self) -> list[str]:
+        """What the user must type again to go on with a saved run, since it names their code."""
+        names = [name for name in ("env", "agent") if names_code({name: getattr(self, name)})]
+        return [word for name in names for word in (f"--{name}", str(getattr(self, name)))]
+
     def why_ignored(self, setting: Setting[Any]) -> str:
         if setting in (*self.method.settings, *self.world.settings):
             return f"{setting.key} has no effect with these settings."
-        of_the_agent = setting in GROUPS["Agent"]
+        of_the_agent = setting not in (*GROUPS["World"], *GROUPS["Run"])
         return f"{self.method.name if of_the_agent else self.world.title} ignores {setting.key}."
 
     def __repr__(self) -> str:

@@ -2,13 +2,12 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, wait
 from contextlib import AbstractContextManager, suppress
 from itertools import islice
 from queue import Empty, SimpleQueue
 from time import perf_counter
-from typing import Any
 
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
@@ -19,11 +18,10 @@ from qtui.experiments.trial import Trial
 from qtui.experiments.variants import Experiment
 from qtui.jit import default_mode
 from qtui.settings import shared
-from qtui.settings.given_env import GivenEnv
+from qtui.settings.given import Given
 from qtui.slices import finish
 from qtui.training.run import Run
 from qtui.training.scoring import finding_best
-from qtui.worlds import World
 from qtui.worlds.registered import RegisteredWorld
 from qtui.worlds.registration import is_built_in, split
 
@@ -83,7 +81,7 @@ class Comparison:
         preparing.result()
         self._started = self._latest = perf_counter()
         everything = list(self.settings)
-        is_local = any(_is_only_here(settings.world) for settings in self.settings.values())
+        is_local = any(_is_only_here(settings) for settings in self.settings.values())
         jobs = 1 if is_local else min(jobs or _cores(), self.size)
         if address:
             self._train(cluster(address, user_code.pack(self._modules())), everything, on_progress)
@@ -120,8 +118,10 @@ class Comparison:
     def _modules(self) -> Iterator[str]:
         """Those that the trials will import by name."""
         for settings in self.settings.values():
+            yield from user_code.modules_of(settings.agent)
             if isinstance(world := settings.world, RegisteredWorld):
-                yield from user_code.modules_of(user_code.portable(world.env_id), world.spec)
+                yield user_code.home_of(world.spec)
+                yield from user_code.modules_of(settings.env)
 
     def _prepare(self) -> None:
         """Compile, and find the best scores, before the clock starts."""
@@ -130,8 +130,8 @@ class Comparison:
             if self._cancelled.is_set():
                 return
             with suppress(QtuiError):  # its trials will fail in the same way, and report it
-                if (settings.world, settings.method.name) not in prepared:
-                    prepared.add((settings.world, settings.method.name))
+                if (settings.world, settings.agent) not in prepared:
+                    prepared.add((settings.world, settings.agent))
                     Run(settings).prepare()
                 for _ in finding_best(settings.world, mode):
                     if self._cancelled.is_set():
@@ -154,7 +154,7 @@ class Comparison:
             for index in indices
             if (seed := self.settings[index][shared.SEED] + offset) not in self._trials[index]
         )
-        choices = {index: _portable(self.settings[index]) for index in indices}
+        choices = {index: dict(self.settings[index].chosen) for index in indices}
         with place as pool, suppress(BrokenExecutor):
             while not self._cancelled.is_set():
                 pool.check()
@@ -185,15 +185,14 @@ class Comparison:
         self._latest = perf_counter()
 
 
-def _portable(settings: Settings) -> Mapping[str, Any]:
-    return {**settings.chosen, "env": user_code.portable(settings[shared.ENV])}
-
-
-def _is_only_here(world: World) -> bool:
-    """Registered by a script or a notebook, so that a new process would not find it."""
+def _is_only_here(settings: Settings) -> bool:
+    """Made by a script or a notebook, in such a way that a new process would not find it."""
+    world = settings.world
+    if isinstance(settings.agent, Given) and settings.agent.packed is None:
+        return True
     if not (isinstance(world, RegisteredWorld) and world.through_gymnasium):
         return False
-    if isinstance(world.env_id, GivenEnv):
+    if isinstance(world.env_id, Given):
         return world.env_id.packed is None
     return split(world.env_id)[0] in ("", "__main__") and not is_built_in(world.spec)
 

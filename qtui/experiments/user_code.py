@@ -16,8 +16,8 @@ from pathlib import Path
 import gymnasium
 from gymnasium.envs.registration import EnvSpec
 
-from qtui.settings.given_env import GivenEnv, unpacked
-from qtui.worlds.registration import is_file, split
+from qtui.settings.given import Given, unpacked
+from qtui.worlds.registration import split
 from qtui.worlds.user_modules import Script, forget_files, package_of
 
 
@@ -72,22 +72,14 @@ def pack(modules: Iterable[str]) -> UserCode:
     return UserCode(sources)
 
 
-def portable(env: str) -> str:
-    """A file goes as its text, so that every trial runs the same code, with or without a copy."""
-    if isinstance(env, GivenEnv) or not is_file(env):
-        return env
-    return GivenEnv.of(Script.read(split(env)[0]), env)
-
-
-def modules_of(env: str, spec: EnvSpec) -> Iterator[str]:
-    """Those that a `portable` environment may import by name."""
-    yield home_of(spec)
-    if not isinstance(env, GivenEnv):
-        yield split(env)[0]
-    elif isinstance(script := env.source, Script):
+def modules_of(name: str) -> Iterator[str]:
+    """Those that a setting's `env` or `agent` may import by name."""
+    if not isinstance(name, Given):
+        yield split(name)[0]
+    elif isinstance(script := name.source, Script):
         yield from _named_in(Source(str(script.path), script.text), package_of(script.path)[1])
-    elif env.packed:
-        words = (word for _, word, _ in pickletools.genops(env.packed) if isinstance(word, str))
+    elif name.packed:
+        words = (word for _, word, _ in pickletools.genops(name.packed) if isinstance(word, str))
         yield from (word for word in words if word in sys.modules)
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from qtui.config.presets import Recipe, preset_path, read_recipe
-from qtui.config.registry import SETTINGS, parse_all, setting_called
+from qtui.config.registry import AGENT, SETTINGS, method_called, parse_all, setting_called
 from qtui.errors import QtuiError, about_file
 from qtui.settings import Setting, shared
-from qtui.settings.given_env import GivenEnv
+from qtui.settings.given import FROM_PYTHON, Given
 
 DEFAULT_SEEDS = 32
 MAX_VARIANTS = 400
@@ -67,7 +67,15 @@ def make_varied(key: str, given: Any) -> Varied:
     setting = setting_called(key)
     if setting is shared.SEED:
         raise QtuiError("Every variant is trained on many seeds already. Set how many with seeds.")
-    return Varied(setting.name, tuple(map(setting.parse, values)))
+    values = [*map(setting.parse, values)]
+    declare_settings_of(values if setting is AGENT else [])
+    return Varied(setting.name, tuple(values))
+
+
+def declare_settings_of(agents: Iterable[Any]) -> None:
+    """A user's agent has to be read before its settings can be named."""
+    for agent in filter(None, agents):
+        method_called(AGENT.parse(agent))
 
 
 def make_experiment(
@@ -78,9 +86,11 @@ def make_experiment(
     paths = [preset_path(typed.pop("preset"))] if "preset" in typed else []
     paths += [Path(typed.pop("config"))] if "config" in typed else []
     listed, recipe_seeds = [Variant("", {})], DEFAULT_SEEDS
+    declare_settings_of([typed.get("agent")])
     for path in paths:
         recipe = read_recipe(path)
         with about_file(path):
+            declare_settings_of(each.get("agent") for each in (recipe.settings, *recipe.variants))
             listed = _with_recipe(listed, recipe)
         recipe_seeds = recipe.seeds or recipe_seeds
     varied = tuple(read_varied(each) if isinstance(each, str) else each for each in vary)
@@ -103,7 +113,7 @@ def _told_apart(variants: list[Variant]) -> Iterator[Variant]:
     total, seen = Counter(variant.label for variant in variants), Counter[str]()
     for label, choices in variants:
         seen[label] += 1
-        is_shared = total[label] > 1 and isinstance(choices.get("env"), GivenEnv)
+        is_shared = total[label] > 1 and any(isinstance(each, Given) for each in choices.values())
         yield Variant(f"{label} #{seen[label]}" if is_shared else label, choices)
 
 
@@ -123,7 +133,7 @@ def _with_recipe(listed: list[Variant], recipe: Recipe) -> list[Variant]:
 def _label(changes: Mapping[str, Any]) -> str:
     """Names such as sarsa speak for themselves, and numbers do not."""
     return ", ".join(
-        str(value)
+        str(value).removeprefix(FROM_PYTHON if name == "agent" else "")
         if name in ("agent", "env", "preset")
         else f"{SETTINGS[name].key} {SETTINGS[name].show(value)}"
         for name, value in changes.items()

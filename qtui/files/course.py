@@ -11,7 +11,7 @@ from gymnasium.envs.toy_text.frozen_lake import MAPS
 from qtui.arrays import Table
 from qtui.config.registry import WORLD_SETTINGS
 from qtui.settings import shared
-from qtui.settings.given_env import FROM_PYTHON
+from qtui.settings.given import FROM_PYTHON
 from qtui.training.run import Run
 from qtui.worlds import World
 from qtui.worlds.registered import RegisteredWorld

@@ -9,21 +9,23 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import msgspec
 import numpy as np
 
+from qtui.agents.base import Holds
 from qtui.agents.choice import STEERED
+from qtui.agents.own.absent import Absent
 from qtui.arrays import within
-from qtui.config.registry import SETTINGS
+from qtui.config.registry import AGENT, GROUPS, SETTINGS, is_own, method_called
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError, about_file
 from qtui.files import version_1
 from qtui.files.atomic import replacing
 from qtui.jit import Mode
-from qtui.settings.given_env import FROM_PYTHON
+from qtui.settings.given import FROM_PYTHON, Given
 from qtui.settings.shared import ENV
 from qtui.text import MEGABYTE
 from qtui.training.checkpoint import Arrays, Checkpoint, checkpoint_of, parts_of, restore
@@ -37,6 +39,7 @@ VERSION = 2
 SUFFIX = ".qtui"
 MAX_MEGABYTES = 2048
 _HEADER = "run.json"
+_TABLE = "agent.q"
 _CURVE = ("curve.episodes", "curve.values", "curve.waiting")
 _STORED_AS = {"plain": "sober", "optimistic": "hopeful", "parameters": "premises"}
 """Fields that the code calls one thing and the file another. The file's names never change."""
@@ -56,6 +59,7 @@ class Header(msgspec.Struct, kw_only=True):
     generator: dict[str, Any]
     warm_up_steps: int
     seconds: float
+    holds: Holds = Holds.VALUES
 
 
 def save_run(run: Run, path: Path, earlier: Checkpoint | None = None) -> None:
@@ -73,27 +77,34 @@ def save_run(run: Run, path: Path, earlier: Checkpoint | None = None) -> None:
         generator=dict(state.generator),
         warm_up_steps=run.warm_up_steps,
         seconds=run.seconds_in_all,
+        holds=settings.method.holds,
     )
     episodes = np.array([*curve.episodes, *(episode for episode, _ in curve.waiting)], np.int64)
     waiting = np.array([policy for _, policy in curve.waiting], np.int64).reshape(-1, len(run.q))
     curve_arrays = zip(_CURVE, (episodes, np.array(curve.values), waiting), strict=True)
+    # So that the table can be had without the agent's code.
+    arrays = {**({_TABLE: run.q} if settings.method.supervise else {}), **state.arrays}
     with (
         replacing(path) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
         archive.writestr(_HEADER, json.dumps(msgspec.to_builtins(header)))
-        for name, array in (*state.arrays.items(), *curve_arrays):
+        for name, array in (*arrays.items(), *curve_arrays):
             with archive.open(f"{_renamed(name, _STORED_AS)}.npy", "w") as member:
                 np.save(member, array, allow_pickle=False)
 
 
 def load_run(
-    path: Path, env: str | None = None, mode: Mode | None = None, cls: type[Run] = Run
+    path: Path,
+    env: str | None = None,
+    mode: Mode | None = None,
+    cls: type[Run] = Run,
+    agent: str | None = None,
 ) -> Run:
-    """Open a run. If its world is in a module, `env` must name that too, or nothing is imported."""
+    """Open a run. The user's code in it is run only if `env` or `agent` names that too."""
     with _opened(path) as archive:
         header = _header_in(archive)
-        run = cls(_settings_in(header, env), mode=mode)
+        run = cls(_settings_in(header, env, agent), mode=mode)
         arrays = {
             _renamed(name.removesuffix(".npy"), _CALLED): np.lib.format.read_array(
                 io.BytesIO(archive.read(name))
@@ -104,12 +115,40 @@ def load_run(
         _restore_curve(run, *(arrays.pop(name) for name in _CURVE))
         if header.version == 1 and run.world.through_gymnasium:
             arrays.pop("body", None)  # of a registration whose arguments were overlooked
+        if run.settings.method.supervise:
+            _fit_own_agent(run, arrays)
         _check_arrays(arrays, checkpoint_of(run).arrays)
         changes = tuple(map(_checked_change, header.changes))
         restore(run, Checkpoint(header.position, header.moment, header.generator, changes, arrays))
         _check_indices(run)
     run.warm_up_steps, run.seconds_in_all = header.warm_up_steps, header.seconds
     return run
+
+
+def _fit_own_agent(run: Run, arrays: dict[str, Any]) -> None:
+    saved = {name: array for name, array in arrays.items() if name.startswith("agent.")}
+    if isinstance(run.settings.agent.source, Absent):
+        run.player.supervisor.kept = {k: array for k, array in saved.items() if k != _TABLE}
+        return
+    wanted = {name for name in checkpoint_of(run).arrays if name.startswith("agent.")}
+    if {*saved} != {*wanted, _TABLE}:
+        raise QtuiError(
+            f"{run.settings.method.name} keeps other arrays now than when this run was saved. "
+            "Open it without --agent to see, grade or export its table."
+        )
+    if _TABLE not in wanted:
+        del arrays[_TABLE]
+
+
+def _agent_to_open_with(header: Header, agent_from_user: Any) -> str:
+    """The user's own naming of the same code; or else a stand-in, which runs none."""
+    saved = str(header.settings["agent"]).strip()
+    others = {setting.name for name in ("World", "Run") for setting in GROUPS[name]} | {"agent"}
+    settings = tuple(item for item in header.settings.items() if item[0] not in others)
+    absent = Given.of(Absent(settings, header.holds), saved)
+    method_called(absent)  # declares its settings, even any that the code has since dropped
+    given = AGENT.parse(agent_from_user) if agent_from_user else ""
+    return given if PurePath(given).name == PurePath(saved).name else absent
 
 
 def _renamed(dotted: str, names: dict[str, str]) -> str:
@@ -199,8 +238,10 @@ def _header_in(archive: zipfile.ZipFile) -> Header:
     return msgspec.convert(version_1.header(fields) if fields["version"] == 1 else fields, Header)
 
 
-def _settings_in(header: Header, env: str | None) -> Settings:
+def _settings_in(header: Header, env: str | None, agent: str | None) -> Settings:
     saved = dict(header.settings)
+    if is_own(str(saved.get("agent")).strip()):
+        saved["agent"] = _agent_to_open_with(header, agent)
     if not set(saved) <= set(SETTINGS):
         raise _damaged(f"it has an unknown setting, {min(set(saved) - set(SETTINGS))!r}")
     saved["env"] = check_trusted(str(saved["env"]), env)
@@ -212,8 +253,9 @@ def _settings_in(header: Header, env: str | None) -> Settings:
         named = re.fullmatch(r"\dx\d|random:[\d:]+", str(saved["map"]))
         if not named or getattr(Settings(**saved).world, "rows", ()) != tuple(header.rows):
             saved["map"] = header.rows
+    code = [name for name in ("env", "agent") if isinstance(saved.get(name), Given)]
     # What was a default stays one in the form, unless today's default differs.
-    chosen = {name: value for name, value in saved.items() if name in header.chosen}
+    chosen = {name: value for name, value in saved.items() if name in (*header.chosen, *code)}
     settings, whole = Settings(**chosen), Settings(**saved)
     while drifted := [s for s in settings.differences(whole) if s.name not in settings.chosen]:
         settings = settings.replace(**{setting.name: whole[setting] for setting in drifted})

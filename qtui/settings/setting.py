@@ -105,7 +105,7 @@ class Setting(Generic[T]):
 
     def _untyped(self, raw: Any) -> Any:
         """People write .5, 1e4, 10_000 and yes, which JSON does not."""
-        if not isinstance(raw, str):
+        if not isinstance(raw, str) or self.kind is str:
             return raw
         if self.kind is bool:
             return _TRUTHS.get(raw.lower(), raw)
@@ -113,8 +113,8 @@ class Setting(Generic[T]):
 
     @cached_property
     def _annotation(self) -> Any:
-        if self.kind is bool:
-            return bool
+        if self.kind in (bool, str):
+            return self.kind
         return Annotated[self.kind, msgspec.Meta(ge=self.kind(self.low), le=self.kind(self.high))]
 
     def _refusal(self, raw: Any, hint: str = "") -> QtuiError:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from qtui.errors import QtuiError
-from qtui.settings.given_env import GivenEnv, is_instance
+from qtui.settings.given import Given, is_instance
 from qtui.settings.setting import Setting
 from qtui.settings.values import Values
 
@@ -17,10 +17,10 @@ _PLAIN = (bool, int, float, str)
 
 
 def _read_env(raw: Any) -> str:
-    if isinstance(raw, GivenEnv):
+    if isinstance(raw, Given):
         return raw
     if callable(raw) or is_instance(raw):
-        return GivenEnv.of(raw)
+        return Given.of(raw)
     if not isinstance(raw, str | PathLike) or not str(raw).strip():
         raise QtuiError("env must be a Gymnasium id, such as FrozenLake-v1, or a Python file.")
     return str(raw).strip()

@@ -45,6 +45,7 @@ def restore(run: Run, state: Checkpoint) -> None:
 def parts_of(run: Run) -> Iterator[tuple[str, Any]]:
     """Every tuple and array that the run learns into, by a dotted name."""
     yield from _walk("agent", run.player.agent)
+    yield from run.player.supervisor.kept.items()
     yield from _walk("record", run.player.record)
     yield "inherited", run.inherited
     yield from _of_the_world(run)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
-from qtui.agents.base import NO_UPDATE, Agent, Step, Update
+from qtui.agents.base import FAILED_UPDATE, NO_UPDATE, Agent, Step, Update
 from qtui.agents.choice import GREEDY, STEERED, allows
 from qtui.agents.trail import Trail
 from qtui.arrays import Indices
@@ -48,6 +48,7 @@ class Record(NamedTuple):
 
 
 NO_STEP = StepRecord(Step(-1, 0, 0, 0.0, 0, False, False, 0.0), GREEDY, NO_UPDATE)
+_NO_ACTION = NO_STEP._replace(update=FAILED_UPDATE)
 
 
 def play(
@@ -61,7 +62,7 @@ def play(
     until_episode: int,
     steer: int,
 ) -> tuple[Position, StepRecord]:
-    """Take at least one step, and go on until either limit is reached or the world fails.
+    """Take at least one step, and go on until either limit is reached or the user's code fails.
 
     A forbidden `steer` takes no step.
     """
@@ -77,6 +78,9 @@ def play(
             at = Position(steps, episode, time, state, earned, earned_before, epsilon_episode)
             return at, NO_STEP
         action, reason = agent.act(state, rates, rng) if steer < 0 else (steer, STEERED)
+        if action < 0:
+            at = Position(steps, episode, time, state, earned, earned_before, epsilon_episode)
+            return at, _NO_ACTION
         action &= _NOT_NEGATIVE
         next_state, reward, ended, cut = world.step(state, action, rng)
         if next_state < 0:
@@ -99,6 +103,6 @@ def play(
                 epsilon_episode = episode
             time, earned, earned_before = 0, 0.0, earned
             rates = schedule.rates_in(episode, epsilon_episode)
-        if steps >= until_step or episode >= until_episode:
+        if steps >= until_step or episode >= until_episode or update.alpha < 0:
             at = Position(steps, episode, time, state, earned, earned_before, epsilon_episode)
             return at, StepRecord(step, reason, update)

@@ -7,8 +7,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.random import Generator
 
-from qtui.agents.base import Agent
+from qtui.agents.base import NO_UPDATE, Agent
 from qtui.agents.counts import counts_in, room, with_room
+from qtui.agents.supervisor import Supervisor
 from qtui.agents.trail import empty_trail
 from qtui.arrays import Mask, within
 from qtui.errors import QtuiError
@@ -61,8 +62,10 @@ class Player:
         rng: Generator,
         adapter: Adapter | None,
         mode: Mode,
+        supervisor: Supervisor | None = None,
     ) -> None:
         self.world = world
+        self.supervisor = supervisor or Supervisor(agent)
         self.agent: Any = agent
         self.rng = rng
         self.adapter = adapter
@@ -107,7 +110,14 @@ class Player:
     def prepare(self) -> None:
         """Compile the loop, or in eager mode see whether that has been done."""
         if not self.is_compiled:
-            self._play = PLAY.choose(self.mode, *self._arguments(), Position(), 0, 0, 0)
+            self._play = self.supervisor.loop(self._loop_for, self.mode, self.notices.append)
+        if self.is_compiled:
+            self.agent = self.supervisor.for_compiled_loop(
+                self.agent, self.mode, self.notices.append
+            )
+
+    def _loop_for(self, mode: Mode) -> Any:
+        return PLAY.choose(mode, *self._arguments(), Position(), 0, 0, 0)
 
     def advance(
         self, steps: int = NEVER, until_episode: int = NEVER, steer: int = UNSTEERED
@@ -123,14 +133,20 @@ class Player:
         generator = self.rng.bit_generator.state if steer != UNSTEERED else {}
         limits = before.steps + steps, min(until_episode, before.episode + RECENT)
         self._pace.start()
-        self.is_playing = True
-        with self.adapter.in_use() if self.adapter else nullcontext():
+        in_use = self.adapter.in_use() if self.adapter else nullcontext()
+        with self.supervisor.watching(self.agent), in_use:
+            self.is_playing = True
             at, last_step = self._play(*self._arguments(), before, *limits, steer)
         self.at, self.last_step = (
             (at, last_step) if self.is_compiled else (_plain(at), _plain(last_step))
         )
         self.is_playing = False
         self._pace.finish(self.at.steps - before.steps)
+        if last_step.update.alpha < 0:
+            rates = self.schedule.rates_in(at.episode, at.epsilon_episode)
+            self.supervisor.failed(at.state, last_step.step, rates)
+            self.last_step = self.last_step._replace(update=NO_UPDATE)
+        self.supervisor.raise_failure()
         if last_step.step.time >= 0:
             return
         if self.adapter:

@@ -12,7 +12,6 @@ import numpy as np
 from qtui.agents.base import Holds, Rates, Start
 from qtui.agents.counts import chances_seen, counts_in
 from qtui.arrays import Indices, Mask, Table, masked
-from qtui.config.registry import GROUPS
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
 from qtui.jit import Mode, default_mode
@@ -53,9 +52,12 @@ class Run:
         """What it would take to do it again, which decides how long an autosave is kept."""
         seed = settings[shared.SEED]
         rng = np.random.default_rng(seed)
-        agent = settings.method.create(Start(settings, world.table_shape, world.best_reward, rng))
+        supervisor = settings.method.start(
+            Start(settings, world.table_shape, world.best_reward, rng)
+        )
         adapter = adapter_for(world, [seed]) if world.through_gymnasium else None
-        self.player = Player(world, agent, self._schedule(), rng, adapter, self.mode)
+        agent, schedule = supervisor.agent, self._schedule()
+        self.player = Player(world, agent, schedule, rng, adapter, self.mode, supervisor)
         self.warm_up_steps = 0
         self._rehearsal: Player | None = None
         self.curve = ScoreCurve(world, seed, self.mode)
@@ -237,9 +239,9 @@ class Run:
         ]
         changed = [
             setting
-            for setting in GROUPS["Agent"]
+            for setting in settings.of_the_agent
             if (old[setting] != settings[setting] or setting in renewed)
-            and all(setting in each.in_effect for each in (old, settings))
+            and setting in old.in_effect
         ]
         if self.steps:
             now = self.episodes, self.steps
@@ -250,9 +252,8 @@ class Run:
 
     def apply(self, settings: Settings) -> None:
         """Make the loop and the agent follow these settings and the record of changes."""
-        self.settings, agent = settings, self.player.agent
-        followed = {s.name: settings[s] for s in settings.in_effect if s.name in agent._fields}
-        self.player.tune(agent._replace(**followed), self._schedule())
+        self.settings, player = settings, self.player
+        player.tune(player.supervisor.follow(player.agent, settings), self._schedule())
 
     def settings_at(self, steps: int) -> Settings:
         """Those that were in force for the step after so many."""

@@ -24,9 +24,11 @@ def rows_for(settings: Settings) -> list[Setting[Any] | None]:
     fields = [field for field in settings.in_effect if field not in shared.REPORT]
     rows: list[Setting[Any] | None] = []
     for name, group in GROUPS.items():
-        rows += [field for field in fields if field in group and not field.rare]
+        own = [each for each in settings.method.own if each not in group] * (name == "Agent")
+        found = [field for field in fields if field in group and not field.rare]
+        rows += [*found[:1], *own, *found[1:]]
         rows += [PRESET, None] if name == "Run" else [None]
-    return [*rows, *(field for field in fields if field.rare)]
+    return [*rows, *(field for field in fields if field.rare and field not in rows)]
 
 
 def is_number(field: Setting[Any]) -> bool:

@@ -97,7 +97,6 @@ def launch(
     if failures:
         say(f"The run was not autosaved. {failures[-1]}")
     elif session.learning.autosave.path.exists():
-        env = session.run.settings.env
-        trust = f" --env {shlex.quote(env)}" if ":" in env else ""
-        say(f"Autosaved at episode {session.run.episodes:,}. To go on: qtui resume{trust}")
+        how = shlex.join(["qtui", "resume", *session.run.settings.code_flags])
+        say(f"Autosaved at episode {session.run.episodes:,}. To go on: {how}")
     return 128 + signals[0] if signals else app.return_code or 0

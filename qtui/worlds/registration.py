@@ -13,7 +13,7 @@ from gymnasium.envs.registration import EnvSpec
 from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, TimeLimit
 
 from qtui.errors import QtuiError, WorldError, nearest
-from qtui.settings.given_env import FROM_PYTHON, GivenEnv, is_instance
+from qtui.settings.given import FROM_PYTHON, Given, is_instance
 from qtui.worlds.user_modules import Loaded, Script, is_claimed, load_file, load_module
 
 _AT_START = dict(gymnasium.registry)
@@ -31,6 +31,13 @@ def names_code(env: str) -> bool:
 
 def is_file(env: str) -> bool:
     return split(env)[0].lower().endswith(".py")
+
+
+def pinned(name: str) -> str:
+    """A Python file as it is now, so that every run of these settings has the same code."""
+    if isinstance(name, Given) or not is_file(name):
+        return name
+    return Given.of(Script.read(split(name)[0]), name)
 
 
 def split(env: str) -> tuple[str, str]:
@@ -54,7 +61,7 @@ def notices_on(env: str) -> list[str]:
 def installed_id(env: str) -> str:
     """A version that is gone gives the newest."""
     (home, name), (spec, notices) = split(env), _find(env)
-    if isinstance(env, GivenEnv) or notices or not name or spec.id == name:
+    if isinstance(env, Given) or notices or not name or spec.id == name:
         return env
     return f"{home}:{spec.id}" if home else spec.id
 
@@ -64,7 +71,7 @@ def is_same_env(saved: str, given: str) -> bool:
     if str(saved) == str(given):
         return True
     (saved_home, saved_name), (home, name) = split(saved), split(given)
-    if _stem(saved_home) != _stem(home) or isinstance(given, GivenEnv):
+    if _stem(saved_home) != _stem(home) or given.startswith(FROM_PYTHON):
         return False
     return saved_name == name or (saved_name or name) == find_spec(given).id
 
@@ -83,7 +90,7 @@ def _stem(home: str) -> str:
 
 def _find(env: str) -> tuple[EnvSpec, list[str]]:
     home, name = split(env)
-    if isinstance(env, GivenEnv):
+    if isinstance(env, Given):
         if isinstance(env.source, Script):
             return _find_in(load_file(env.source), home, name)
         is_copied = is_instance(env.source) and env.packed  # and so is known by its content

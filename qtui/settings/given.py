@@ -1,4 +1,4 @@
-"""An environment that is given as an object, where a setting holds text."""
+"""An environment or an agent that is given as an object, where a setting holds text."""
 
 import copy
 import pickle
@@ -16,8 +16,8 @@ unpacked = lru_cache(maxsize=16)(pickle.loads)
 """So that all the trials in one process share an object, and its table."""
 
 
-class GivenEnv(str):
-    """A name that brings its environment along, to other processes too. Files keep the name."""
+class Given(str):
+    """A name that brings its code along, to other processes too. Files keep the name."""
 
     packed: bytes | None
     """None if it cannot leave this process."""
@@ -30,7 +30,8 @@ class GivenEnv(str):
     @classmethod
     def of(cls, source: Any, name: str = "") -> Self:
         """From a class, a function or an instance. An instance is copied as it is now."""
-        named = source if hasattr(source, "__name__") else getattr(source, "unwrapped", source)
+        named = source[0] if isinstance(source, tuple | list) and source else source
+        named = named if hasattr(named, "__name__") else getattr(named, "unwrapped", named)
         named = getattr(named, "func", named)  # of a functools.partial
         title = re.sub(r"\W", "", getattr(named, "__name__", type(named).__name__))
         given = cls(name or FROM_PYTHON + title, None)
@@ -47,13 +48,17 @@ class GivenEnv(str):
         vars(given)["source"] = source
         return given
 
+    @property
+    def is_from_python(self) -> bool:
+        return self.startswith(FROM_PYTHON)
+
     @cached_property
     def source(self) -> Any:
         """Unpacked only on use, by when a cluster's worker has the modules that it needs."""
         return unpacked(self.packed or b"")
 
     def __eq__(self, other: object) -> bool:
-        if isinstance(other, GivenEnv) and self.packed != other.packed:
+        if isinstance(other, Given) and self.packed != other.packed:
             return False
         return super().__eq__(other)
 
@@ -68,7 +73,7 @@ class GivenEnv(str):
     def __reduce__(self) -> tuple[Any, ...]:
         if self.packed is None:
             raise QtuiError(f"{self} cannot be pickled, so it cannot go to another process.")
-        return GivenEnv, (str(self), self.packed)
+        return Given, (str(self), self.packed)
 
 
 def is_instance(source: Any) -> bool:
