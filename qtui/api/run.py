@@ -43,6 +43,7 @@ class Run(Result, run.Run):
                 self._report = report
             if watch:
                 watch(self)
+            tell(*self.take_notices())
 
         with kept_if_stopped(self):
             return super().train(until, after_slice)
