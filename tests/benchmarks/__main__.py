@@ -4,12 +4,13 @@ import os
 import sys
 import tempfile
 
-from tests.benchmarks import dashboard, own_worlds, peers, tools, training
+from tests.benchmarks import dashboard, grading, own_worlds, peers, tools, training
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (
         training.headline,
+        training.own_agent,
         training.agents,
         training.explanations,
         training.comparisons,
@@ -17,6 +18,8 @@ BENCHMARKS = {
         own_worlds.tables,
         own_worlds.reading,
         own_worlds.stepped,
+        grading.grading,
+        grading.mix_ups,
         tools.tools,
         dashboard.start_up,
         dashboard.keys,

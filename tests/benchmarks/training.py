@@ -1,6 +1,7 @@
 """Training speed and memory."""
 
 import time
+from fractions import Fraction
 from functools import partial
 
 from qtui import Run, Settings
@@ -48,6 +49,30 @@ def headline():
     report("", "qtui", "plain loop", "ratio")
     for what, (env, *flags) in cases.items():
         rate, plain = rate_of("train", "--env", env, *flags), plain_rate(env)
+        report(what, millions(rate), millions(plain), times(rate / plain))
+
+
+def _update(q, state, action, reward, next_state, terminated, alpha, gamma):
+    future = 0.0 if terminated else q[next_state].max()
+    q[state, action] += alpha * (reward + gamma * future - q[state, action])
+
+
+def _not_for_numba(q, state, action, reward, next_state, terminated, alpha, gamma):
+    assert Fraction
+    _update(q, state, action, reward, next_state, terminated, alpha, gamma)
+
+
+def own_agent():
+    """Q-learning as a user's function, from Python, against a plain loop"""
+    cases = {
+        "4x4": (_update, "FrozenLake-v1", 500_000),
+        "Taxi": (_update, "Taxi-v4", 1_000_000),
+        "4x4, code that numba cannot compile": (_not_for_numba, "FrozenLake-v1", 3000),
+    }
+    report("", "qtui", "plain loop", "ratio")
+    for what, (agent, env, episodes) in cases.items():
+        run = Run(Settings(env=env, agent=agent, seed=SEED)).train(episodes)
+        rate, plain = run.steps / run.seconds, plain_rate(env)
         report(what, millions(rate), millions(plain), times(rate / plain))
 
 

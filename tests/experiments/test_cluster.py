@@ -80,6 +80,20 @@ def test_workers_need_no_copy_and_follow_an_edit(qtui, client, write_shop):
         assert qtui(line, "--json").json["variants"][0]["scores"] == [amount * payments] * 8
 
 
+def test_a_users_agent_goes_to_the_workers_with_what_it_imports(qtui, client, tmp_path):
+    (tmp_path / "shop_rule.py").write_text("def liked(action):\n    return float(action == 1)")
+    (agent := tmp_path / "mine.py").write_text(
+        "from shop_rule import liked\n"
+        "def update(q, state, action, weight=1.0):\n"
+        "    q[state, action] = weight * liked(action)"
+    )
+    line = f"compare --agent {agent} --vary weight=1,-1 --episodes 300 --seeds 2 --json"
+    here, there = qtui(line).json, qtui(f"{line} --cluster {client.scheduler.address}").json
+    liking, shunning = (variant["scores"] for variant in there["variants"])
+    assert liking != shunning
+    assert [liking, shunning] == [variant["scores"] for variant in here["variants"]]
+
+
 def test_other_code_waits_for_the_jobs_that_are_running(monkeypatch):
     monkeypatch.setattr(sys, "meta_path", list(sys.meta_path))
     using, seen = user_code._Host().using, []

@@ -97,6 +97,14 @@ def test_version_1_files_open_and_go_on_as_they_did(name):
     assert [run.train(25).steps, run.q.sum()] == pytest.approx(expected["trained on"])
 
 
+def test_a_version_1_run_on_a_users_world_goes_on_as_it_did(monkeypatch):
+    """Stepped and unmasked, though that world would now be read and its mask obeyed."""
+    monkeypatch.syspath_prepend(folder := VERSION_1.with_name("version-1-own"))
+    run = load_run(folder / "market.qtui", "market:Market-v0")
+    assert (run.episodes, run.steps) == (7, 89)
+    assert run.train(25).q.sum() == 64.30055884293314
+
+
 def test_the_file_holds_the_map_itself(tmp_path):
     (tmp_path / "lake.txt").write_text("SFH\nFFG\n")
     save_run(Run(Settings(map=tmp_path / "lake.txt")), path := tmp_path / "run.qtui")

@@ -242,7 +242,7 @@ def redraws(env):
 def test_what_is_read_is_what_the_environment_does(make, best):
     run = Run(settings_for(make))
     run.q[:, 1] = 1e9
-    assert run.score() == (approx(best), True, 0) and run.best() == approx(best)
+    assert run.score()[:3] == (approx(best), True, 0) and run.best() == approx(best)
 
 
 @pytest.mark.parametrize(
