@@ -16,3 +16,24 @@ def within(indices: Indices, stop: int | Indices, start: int = 0) -> bool:
 def masked(q: Table, allowed: Mask | None) -> Table:
     """With minus infinity for each action that is not allowed, so that no maximum takes it."""
     return q if allowed is None else np.where(allowed, q, -np.inf)
+
+
+def row_maxima(table: Table) -> Table:
+    # NumPy is slow along a short last axis, and quick down a few long columns.
+    maxima: Table = np.maximum.reduce(np.ascontiguousarray(table.T))
+    return maxima
+
+
+def state_values(table: Table) -> Table:
+    """The best of each row, or 0 where every action is forbidden."""
+    maxima = row_maxima(table)
+    maxima[maxima == -np.inf] = 0
+    return maxima
+
+
+def ties(rows: Table, tolerance: float) -> Mask:
+    """For each action, whether it is the best of its row or within this share of it."""
+    best = rows.max(axis=-1, keepdims=True)
+    best[best == -np.inf] = 0
+    tied: Mask = rows >= best - tolerance * np.abs(best)
+    return tied

@@ -6,13 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from qtui.agents.base import Holds
-from qtui.arrays import Indices, Mask, Table, masked
+from qtui.arrays import Indices, Mask, Table, masked, state_values, ties
 from qtui.planning.planner import Planner
+from qtui.training.optimum import PLANNED_TIE
 from qtui.training.run import Run
 from qtui.worlds import World
-
-# Planning leaves this much between actions that are equally good.
-_PLANNED_TIE = 1e-7
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +46,7 @@ class TableView:
         q = np.where(allowed, planner.q, 0.0)
         known, policy = world.playable & q.any(axis=1), planner.policy.copy()
         mask = None if allowed.all() else allowed
-        return cls(world, q, visits, known, policy, optimal, tie=_PLANNED_TIE, allowed=mask)
+        return cls(world, q, visits, known, policy, optimal, tie=PLANNED_TIE, allowed=mask)
 
     @cached_property
     def values(self) -> Table:
@@ -69,11 +67,11 @@ class TableView:
 
     def greedy(self, states: Indices | int) -> Mask:
         """For each action in these states, whether it is the best or ties with it."""
-        return _ties(self.choices(states), self.tie)
+        return ties(self.choices(states), self.tie)
 
     def optimal_actions(self, states: Indices | int) -> Mask:
         assert self.optimal is not None
-        return _ties(self.optimal[states], _PLANNED_TIE)
+        return ties(self.optimal[states], PLANNED_TIE)
 
     def costly(self, states: Indices) -> Mask:
         """Where the arrow gives value away. One that ties with the best does not."""
@@ -84,26 +82,6 @@ class TableView:
         return costly
 
 
-def row_maxima(table: Table) -> Table:
-    # NumPy is slow along a short last axis, and quick down a few long columns.
-    maxima: Table = np.maximum.reduce(np.ascontiguousarray(table.T))
-    return maxima
-
-
-def state_values(table: Table) -> Table:
-    """The best of each row, or 0 where every action is forbidden."""
-    maxima = row_maxima(table)
-    maxima[maxima == -np.inf] = 0
-    return maxima
-
-
 def row_sums(counts: Indices) -> Indices:
     sums: Indices = np.einsum("sa->s", counts)
     return sums
-
-
-def _ties(rows: Table, tolerance: float) -> Mask:
-    best = rows.max(axis=-1, keepdims=True)
-    best[best == -np.inf] = 0
-    ties: Mask = rows >= best - tolerance * np.abs(best)
-    return ties

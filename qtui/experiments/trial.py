@@ -8,6 +8,7 @@ import numpy as np
 
 from qtui.arrays import Indices, Table
 from qtui.config.settings import Settings
+from qtui.experiments.measures import Measure
 from qtui.settings import shared
 from qtui.slices import Job
 from qtui.training import history
@@ -18,6 +19,8 @@ from qtui.training.scoring import is_dear, scoring
 
 _POINTS = 50
 _MOST_POINTS = 400
+_SHORT_RUN = 100
+"""Up to so many episodes, the curves have a point for each."""
 
 
 class Signal(Protocol):
@@ -32,10 +35,38 @@ class Trial(NamedTuple):
     seconds: float
     late_reward: float
     curves: dict[CurveName, tuple[Indices, Table]]
+    """Those that are known, and were asked for."""
+    reward: float = np.nan
+    """The mean over all the episodes of training."""
 
     @property
     def score(self) -> float:
-        return float(self.curves[CurveName.SCORE][1][-1])
+        return self._last(CurveName.SCORE)
+
+    def measure(self, measure: Measure) -> float:
+        """NaN if it is not known."""
+        match measure:
+            case Measure.SCORE:
+                return self.score
+            case Measure.SPEED:
+                return self.mean_of(CurveName.SCORE)
+            case Measure.REWARD:
+                return self.reward
+            case Measure.ERROR:
+                return self._last(CurveName.ERROR)
+
+    def mean_of(self, name: CurveName) -> float:
+        """Over the episodes, with straight lines between samples and a level one to the first."""
+        if name not in self.curves:
+            return np.nan
+        episodes, values = self.curves[name]
+        if not episodes[-1]:
+            return float(values[-1])
+        between = np.diff(episodes) @ (values[1:] + values[:-1]) / 2
+        return float((episodes[0] * values[0] + between) / episodes[-1])
+
+    def _last(self, name: CurveName) -> float:
+        return float(self.curves[name][1][-1]) if name in self.curves else np.nan
 
     def episodes_to(self, target: float | None) -> float:
         """The first scored episode at the target that is not luck: on average it stays there."""
@@ -52,9 +83,11 @@ def late_episodes(episodes: int) -> int:
     return min(max(episodes // 10, 100), 1000, episodes)
 
 
-def run_trial(choices: Mapping[str, Any], seed: int, stop: Signal | None = None) -> Trial | None:
-    """None if it was stopped."""
-    job = _trial(choices, seed)
+def run_trial(
+    choices: Mapping[str, Any], seed: int, stop: Signal | None = None, only: Measure | None = None
+) -> Trial | None:
+    """None if it was stopped. With `only`, read no other measure: the work for them is skipped."""
+    job = _trial(choices, seed, only)
     try:
         while not (stop and stop.is_set()):
             next(job)
@@ -64,36 +97,41 @@ def run_trial(choices: Mapping[str, Any], seed: int, stop: Signal | None = None)
     return None
 
 
-def _trial(choices: Mapping[str, Any], seed: int) -> Job[Trial]:
+def _trial(choices: Mapping[str, Any], seed: int, only: Measure | None) -> Job[Trial]:
     run = Run(Settings(**{**choices, "seed": seed}))
-    run.prepare()
+    run.player.prepare() if only else run.prepare()
     started, episodes = perf_counter(), run.settings[shared.EPISODES]
-    world, checkpoints, scores = run.world, _checkpoints(run), []
+    checkpoints = _checkpoints(run) if only in (None, Measure.SPEED) else np.array([episodes])
+    converges, scored = only in (None, Measure.ERROR), only not in (Measure.REWARD, Measure.ERROR)
+    world, scores = run.world, []
     for checkpoint in checkpoints.tolist():
         episodes_before, steps_before = run.episodes, run.steps
         while run.episodes < checkpoint:
             yield
-            run.play(until_episode=checkpoint)
+            run.play_to_sample(checkpoint) if converges else run.play(until_episode=checkpoint)
         if is_dear(world) and checkpoint < episodes:
             budget = sample_budget(world, checkpoint - episodes_before, run.steps - steps_before)
-            score = yield from scoring(world, run.policy, seed, run.mode, budget)
-        else:
-            score = yield from run.curve.scoring(run.policy, run.steps)
-        scores.append(score.value)
+            scores.append((yield from scoring(world, run.policy, seed, run.mode, budget)).value)
+        elif scored:
+            scores.append((yield from run.curve.scoring(run.policy, run.steps)).value)
+    curves = {CurveName.SCORE: (checkpoints, np.array(scores))} if scored else {}
+    curves |= {} if only else _training_curves(run)
+    curves |= run.convergence_curves() if converges else {}
     late = run.recent(late_episodes(episodes))[:, history.REWARD]
-    curves = {CurveName.SCORE: (checkpoints, np.array(scores)), **_training_curves(run)}
-    return Trial(
-        seed, run.steps, perf_counter() - started, float(late.sum()) / max(len(late), 1), curves
-    )
+    late_reward = float(late.sum()) / max(len(late), 1)
+    reward = float(run.totals[history.REWARD]) / episodes if episodes else np.nan
+    return Trial(seed, run.steps, perf_counter() - started, late_reward, curves, reward)
 
 
 def _checkpoints(run: Run) -> Indices:
     """Evenly spaced; and where scoring is cheap, closer at first, when quick learners learn."""
     episodes = run.settings[shared.EPISODES]
+    if run.curve.is_cheap and episodes <= _SHORT_RUN:
+        return np.arange(episodes + 1)
     points = np.linspace(0, episodes, 21 if run.curve.is_cheap else 6)
     if is_dear(run.world):
         points = np.ceil(points[1:])  # an untrained policy may well loop until the step limit
-    if run.curve.is_cheap and episodes > 50:
+    if run.curve.is_cheap:
         early = np.geomspace(10, episodes / 5, 12)
         points = np.append(points, [float(f"{point:.2g}") for point in early])
     return np.unique(points.round().astype(np.int64))
@@ -102,7 +140,7 @@ def _checkpoints(run: Run) -> Indices:
 def _training_curves(run: Run) -> dict[CurveName, tuple[Indices, Table]]:
     every = run.settings[shared.REPORT_EVERY]
     if not every or run.episodes > every * _MOST_POINTS:
-        every = max(-(-run.episodes // _POINTS), 1)
+        every = 1 if run.episodes <= _SHORT_RUN else -(-run.episodes // _POINTS)
     edges = np.append(np.arange(0, run.episodes, every), run.episodes)
     ends, means = run.binned()
     totals = np.cumsum(means * np.diff(ends, prepend=0)[:, None], axis=0)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from qtui.config.presets import Recipe, preset_path, read_recipe
 from qtui.config.registry import AGENT, SETTINGS, method_called, parse_all, setting_called
 from qtui.errors import QtuiError, about_file
+from qtui.experiments.measures import Measure
 from qtui.settings import Setting, shared
 from qtui.settings.given import FROM_PYTHON, Given
 
@@ -40,6 +41,8 @@ class Experiment(NamedTuple):
     variants: tuple[Variant, ...]
     seeds: int
     varied: tuple[Varied, ...]
+    by: Measure | None = None
+    """None judges by the final score, and says where else the variants clearly differ."""
 
     @property
     def is_a_grid(self) -> bool:

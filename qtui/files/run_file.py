@@ -28,7 +28,8 @@ from qtui.jit import Mode
 from qtui.settings.given import FROM_PYTHON, Given
 from qtui.settings.shared import ENV
 from qtui.text import MEGABYTE
-from qtui.training.checkpoint import Arrays, Checkpoint, checkpoint_of, parts_of, restore
+from qtui.training.checkpoint import BEFORE, Arrays, Checkpoint, checkpoint_of, parts_of, restore
+from qtui.training.convergence import Sample, as_table
 from qtui.training.history import doublings_after
 from qtui.training.loop import NEVER, Position, StepRecord
 from qtui.training.run import Change, Run
@@ -41,6 +42,7 @@ MAX_MEGABYTES = 2048
 _HEADER = "run.json"
 _TABLE = "agent.q"
 _CURVE = ("curve.episodes", "curve.values", "curve.waiting")
+_SAMPLES = "convergence.samples"
 _STORED_AS = {"plain": "sober", "optimistic": "hopeful", "parameters": "premises"}
 """Fields that the code calls one thing and the file another. The file's names never change."""
 _CALLED = {stored: name for name, stored in _STORED_AS.items()}
@@ -84,6 +86,7 @@ def save_run(run: Run, path: Path, earlier: Checkpoint | None = None) -> None:
     curve_arrays = zip(_CURVE, (episodes, np.array(curve.values), waiting), strict=True)
     # So that the table can be had without the agent's code.
     arrays = {**({_TABLE: run.q} if settings.method.supervise else {}), **state.arrays}
+    arrays[_SAMPLES] = as_table(run.convergence.up_to(state.at.episode))
     with (
         replacing(path) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
@@ -113,6 +116,9 @@ def load_run(
             if name.endswith(".npy")
         }
         _restore_curve(run, *(arrays.pop(name) for name in _CURVE))
+        _restore_samples(run, arrays.pop(_SAMPLES, as_table([])))
+        has_before = BEFORE in arrays
+        arrays.setdefault(BEFORE, run.convergence.before)
         if header.version == 1 and run.world.through_gymnasium:
             arrays.pop("body", None)  # of a registration whose arguments were overlooked
         if run.settings.method.supervise:
@@ -121,6 +127,8 @@ def load_run(
         changes = tuple(map(_checked_change, header.changes))
         restore(run, Checkpoint(header.position, header.moment, header.generator, changes, arrays))
         _check_indices(run)
+    if not has_before and run.position.time:
+        run.convergence.before[:] = run.q
     run.warm_up_steps, run.seconds_in_all = header.warm_up_steps, header.seconds
     return run
 
@@ -277,6 +285,14 @@ def _restore_curve(run: Run, episodes: Any, values: Any, waiting: Any) -> None:
     ):
         raise _damaged("its score curve does not fit its world")
     run.curve.restore(episodes, values, np.ascontiguousarray(waiting))
+
+
+def _restore_samples(run: Run, table: Any) -> None:
+    if (table.dtype, table.shape[1:]) != (np.float64, (len(Sample._fields),)) or (
+        np.isinf(table).any() or not within(table[:, 0], NEVER)
+    ):
+        raise _damaged("its convergence curves cannot be read")
+    run.convergence.samples = [Sample(int(episode), *rest) for episode, *rest in table.tolist()]
 
 
 def _check_arrays(arrays: Arrays, expected: Arrays) -> None:

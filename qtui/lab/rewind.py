@@ -99,7 +99,7 @@ class Rewind:
                 self._replay_to(target - _NEAR)
                 self.mark(asked_for=False)
             self._replay_to(target)
-        run.curve.forget_after(run.episodes)
+        run.forget_after(run.episodes)
         run.retune(settings)
         return True
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from qtui.agents.base import Holds
-from qtui.analysis.table_view import TableView, row_sums, state_values
-from qtui.arrays import Indices, Mask, Table, masked
+from qtui.analysis.table_view import TableView, row_sums
+from qtui.arrays import Indices, Mask, Table, masked, state_values
 from qtui.render.chart import Limits, round_limits
 from qtui.worlds import World
 

@@ -10,6 +10,7 @@ from qtui.training.loop import Position, StepRecord
 from qtui.training.run import Change, Run
 
 Arrays = Mapping[str, NDArray[Any]]
+BEFORE = "convergence.before"
 
 
 class Checkpoint(NamedTuple):
@@ -38,6 +39,7 @@ def restore(run: Run, state: Checkpoint) -> None:
     player.record = _refilled("record", player.record, arrays)
     for name, array in _of_the_world(run):
         array[:] = arrays[name]
+    run.convergence.before = arrays[BEFORE]
     run.inherited, run.changes = arrays["inherited"], list(state.changes)
     run.apply(run.settings)
 
@@ -48,6 +50,7 @@ def parts_of(run: Run) -> Iterator[tuple[str, Any]]:
     yield from run.player.supervisor.kept.items()
     yield from _walk("record", run.player.record)
     yield "inherited", run.inherited
+    yield BEFORE, run.convergence.before
     yield from _of_the_world(run)
 
 

@@ -20,6 +20,8 @@ class CurveName(StrEnum):
     EPSILON = "epsilon"
     CHANGE = "change"
     START_VALUE = "start value"
+    ERROR = "error"
+    OPTIMAL = "optimal"
 
     @property
     def is_noisy(self) -> bool:

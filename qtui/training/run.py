@@ -19,6 +19,8 @@ from qtui.settings import Setting, shared
 from qtui.slices import deferred_interrupts, finish
 from qtui.text import counted
 from qtui.training import history
+from qtui.training.convergence import Convergence
+from qtui.training.history import CurveName
 from qtui.training.loop import NEVER, UNSTEERED, Position, StepRecord
 from qtui.training.player import WARM_UP, AgentPath, Player, adapter_for
 from qtui.training.schedule import Schedule, make_schedule
@@ -62,6 +64,7 @@ class Run:
         self._rehearsal: Player | None = None
         self.curve = ScoreCurve(world, seed, self.mode)
         self.curve.waiting.append((0, self.policy))
+        self.convergence = Convergence(settings, self.mode)
 
     @property
     def q(self) -> Table:
@@ -155,6 +158,13 @@ class Run:
         episodes, values = self.curve.episodes[:earlier], self.curve.values[:earlier]
         return [*episodes, self.episodes], [*values, self.score().value]
 
+    def convergence_curves(self) -> dict[CurveName, tuple[Indices, Table]]:
+        """Episodes and values for `error`, `change` and `optimal`, where each is known."""
+        while not self.convergence.is_ready:
+            self.convergence.work()
+        now = self.convergence.measure(self.episodes, self.q, self.allowed)
+        return self.convergence.curves(now)
+
     def best(self) -> float | None:
         """The best score that is possible, or None if it is not known."""
         return finish(finding_best(self.world, self.mode))
@@ -183,6 +193,7 @@ class Run:
         """Compile now, so that a clock can leave that out."""
         self.player.prepare()
         self.curve.prepare(self.policy)
+        self.convergence.prepare()
 
     def step(self, action: int | None = None) -> StepRecord:
         """Take one step and learn from it. Give an action to choose it for the agent."""
@@ -201,9 +212,32 @@ class Run:
             self.curve.work(self.steps)
             return
         due = self.curve.next_after(self.episodes)
-        self.play(steps, min(until_episode, due), steer)
+        self.play_to_sample(due, steps, until_episode, steer)
         if self.episodes == due:
             self.curve.waiting.append((due, self.policy))
+
+    def play_to_sample(
+        self, due: int, steps: int = NEVER, until_episode: int = NEVER, steer: int = UNSTEERED
+    ) -> None:
+        """Like `play`, and convergence is sampled when `due` episodes are done."""
+        convergence = self.convergence
+        if not convergence.is_ready:
+            convergence.work()
+            if not convergence.is_ready:
+                return
+        if not (self.steps or convergence.samples):
+            convergence.take(0, self.q, self.allowed)
+        is_last = self.episodes == due - 1
+        if is_last and not self.position.time:
+            convergence.before[:] = self.q
+        self.play(steps, min(until_episode, due if is_last else due - 1), steer)
+        if self.episodes == due:
+            convergence.take(due, self.q, self.allowed)
+
+    def forget_after(self, episode: int) -> None:
+        """Drop the later points of the curves."""
+        self.curve.forget_after(episode)
+        self.convergence.forget_after(episode)
 
     def play(self, steps: int = NEVER, until_episode: int = NEVER, steer: int = UNSTEERED) -> None:
         """Like `advance`, with no thought for the score curve."""
@@ -254,6 +288,7 @@ class Run:
         """Make the loop and the agent follow these settings and the record of changes."""
         self.settings, player = settings, self.player
         player.tune(player.supervisor.follow(player.agent, settings), self._schedule())
+        self.convergence.follow(settings)
 
     def settings_at(self, steps: int) -> Settings:
         """Those that were in force for the step after so many."""
@@ -277,7 +312,7 @@ class Run:
             )
         method.adopt(self.player.agent, table)
         self.inherited = np.ptp(table, axis=1) > 0
-        self.curve.forget_after(-1)
+        self.forget_after(-1)
         self.curve.waiting.append((0, self.policy))
 
     def _has_decayed(self, rate: Setting[float]) -> bool:

@@ -1,0 +1,39 @@
+"""What variants can be judged by."""
+
+from enum import StrEnum
+
+from qtui.settings import Setting
+
+
+class Measure(StrEnum):
+    SCORE = "score"
+    SPEED = "speed"
+    REWARD = "reward"
+    ERROR = "error"
+
+    @property
+    def lower_wins(self) -> bool:
+        return self is Measure.ERROR
+
+    @property
+    def label(self) -> str:
+        return _LABELS[self]
+
+
+_LABELS = {
+    Measure.SCORE: "final score",
+    Measure.SPEED: "mean score over the run",
+    Measure.REWARD: "reward while training",
+    Measure.ERROR: "error in the values",
+}
+BY = Setting(
+    "by",
+    Measure.SCORE.value,
+    "Judge by the final score, its mean over the run (speed), the reward while training, "
+    "or the error against the optimal values.",
+    choices=tuple(measure.value for measure in Measure),
+)
+
+
+def read_measure(given: object) -> Measure | None:
+    return None if given is None else Measure(BY.parse(given))

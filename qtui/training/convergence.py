@@ -1,0 +1,126 @@
+"""How near a run's table is to the optimal one, and how much it still moves."""
+
+from bisect import bisect_right
+from typing import NamedTuple
+
+import numpy as np
+
+from qtui.agents.base import Holds
+from qtui.arrays import Indices, Mask, Table, masked, state_values
+from qtui.config.settings import Settings
+from qtui.jit import Mode
+from qtui.slices import Job, finish
+from qtui.training.history import CurveName
+from qtui.training.optimum import Optimum, Problem, finding_optimum
+
+CONVERGENCE = (CurveName.ERROR, CurveName.CHANGE, CurveName.OPTIMAL)
+_OVERFLOW = 1e99
+"""What a value that has overflowed counts as, so that it ranks last and can still be drawn."""
+_STATE_SWEEPS = 10_000_000
+_SCORES = 10
+"""Solving may take so many sweeps of one state, or as long as so many scores if that is more."""
+
+
+class Sample(NamedTuple):
+    """NaN stands for what is not known."""
+
+    episode: int
+    error: float
+    change: float
+    optimal: float
+
+
+def finding_reference(settings: Settings, mode: Mode) -> Job[Optimum | None]:
+    """The optimal table, if it takes little work beside that of the score curve."""
+    world = settings.world
+    if not world.exact:
+        return None
+    sweeps = max(_STATE_SWEEPS // world.table_shape[0], _SCORES * world.max_steps)
+    return (yield from finding_optimum(world, Problem.of(settings), mode, sweeps))
+
+
+def why_no_error(settings: Settings, mode: Mode) -> str:
+    """Empty if the error can be measured."""
+    if settings.method.holds is not Holds.VALUES:
+        return f"{settings.method.name} learns probabilities, not values"
+    if not settings.world.exact:
+        return f"the optimal values of {settings.world.title} are not known"
+    if not finish(finding_reference(settings, mode)):
+        return f"planning does not settle on optimal values at gamma {Problem.of(settings).gamma:g}"
+    return ""
+
+
+class Convergence:
+    """It only reads the table. Each sample is against the optimum for the gamma of its time."""
+
+    def __init__(self, settings: Settings, mode: Mode) -> None:
+        self.samples: list[Sample] = []
+        self.before = np.zeros(settings.world.table_shape)
+        """The table as it was, during an episode that ends in a sample. Otherwise zeros."""
+        self._mode, self._settings = mode, settings
+        self._optimum: Optimum | None = None
+        self._job: Job[Optimum | None] | None = None
+        self.is_ready = False
+
+    def follow(self, settings: Settings) -> None:
+        if Problem.of(settings) != Problem.of(self._settings):
+            self._optimum, self._job, self.is_ready = None, None, False
+        self._settings = settings
+
+    def prepare(self) -> None:
+        """Compile what planning needs, by starting on it."""
+        if not self.is_ready:
+            self.work()
+
+    def work(self) -> None:
+        """Spend one slice on finding the optimal table."""
+        job, self._job = self._job or finding_reference(self._settings, self._mode), None
+        try:
+            next(job)
+            self._job = job
+        except StopIteration as end:
+            self._optimum, self.is_ready = end.value, True
+
+    def measure(self, episode: int, q: Table, allowed: Mask | None) -> Sample:
+        """All but the change."""
+        error = optimal = np.nan
+        if (optimum := self._optimum) and len(states := optimum.states):
+            rows = masked(q, allowed)[states]
+            optimal = np.count_nonzero(optimum.is_best[states, rows.argmax(axis=1)]) / len(states)
+            if self._settings.method.holds is Holds.VALUES:
+                gaps = np.fmin(np.abs(state_values(rows) - optimum.values[states]), _OVERFLOW)
+                error = float(np.sqrt(gaps @ gaps / len(gaps)))
+        return Sample(episode, error, np.nan, optimal)
+
+    def take(self, episode: int, q: Table, allowed: Mask | None) -> None:
+        """At the end of an episode that began with the table in `before`; or before the first."""
+        sample = self.measure(episode, q, allowed)
+        if episode:
+            moved = q != self.before
+            with np.errstate(all="ignore"):
+                largest = np.abs(q[moved] - self.before[moved]).max(initial=0)
+            sample = sample._replace(change=float(np.fmin(largest, _OVERFLOW)))
+            self.before.fill(0)
+        self.samples.append(sample)
+
+    def forget_after(self, episode: int) -> None:
+        self.samples = self.up_to(episode)
+
+    def up_to(self, episode: int) -> list[Sample]:
+        return self.samples[: bisect_right(self.samples, episode, key=lambda s: s.episode)]
+
+    def curves(self, now: Sample | None = None) -> dict[CurveName, tuple[Indices, Table]]:
+        """Those that have a point."""
+        samples = self.samples
+        if now and not (samples and samples[-1].episode == now.episode):
+            samples = [*samples, now]
+        episodes, *columns = as_table(samples).T
+        return {
+            name: (episodes[known].astype(np.int64), values[known])
+            for name, values in zip(CONVERGENCE, columns, strict=True)
+            if (known := ~np.isnan(values)).any()
+        }
+
+
+def as_table(samples: list[Sample]) -> Table:
+    return np.array(samples, np.float64).reshape(-1, len(Sample._fields))
