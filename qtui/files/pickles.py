@@ -1,78 +1,128 @@
-"""Reads a pickle without calling anything that it names."""
+"""Reads a pickle without calling or importing anything that it names."""
 
 import io
 import pickle
 import pickletools
 import re
-from collections.abc import Callable
-from typing import Any
+from functools import lru_cache
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from qtui.errors import QtuiError
 
-_MOST_OPERATIONS = 100_000
-_NUMPY = re.compile(r"numpy(\._?core\.(multiarray|numeric))?")
+_MOST_OPERATIONS = 2_000_000
+_MOST_VALUES = 2_000_000
+_MOST_BYTES = 128 << 20
+_TOO_MUCH = "This pickle holds far more than a table. Pickle a NumPy array."
+_ARRAY = re.compile(r"numpy(\._?core\.(multiarray|numeric))?\.(_reconstruct|_frombuffer|ndarray)")
+_SCALAR = re.compile(r"numpy\._?core\.multiarray\.scalar")
+_SETS = re.compile(r"(builtins|__builtin__)\.(frozen)?set")
+_DICTS = ("collections.defaultdict", "collections.OrderedDict", "collections.Counter")
+_DTYPE = re.compile(r"[<>|=]([fiu][1248]|b1|U[1-9]\d?)")
 
 
 class StandIn:
-    """Only notes what a NumPy constructor would have been given."""
+    """Takes the place of whatever a pickle names, and only notes what that would be given."""
 
-    __slots__ = ("arguments", "kind", "state")
+    __slots__ = ("arguments", "items", "state")
+    name: ClassVar[str]
+    arguments: tuple[Any, ...]
+    items: list[tuple[Any, Any]]
+    state: Any
 
-    def __init__(self, kind: str, arguments: tuple[Any, ...]) -> None:
-        self.kind, self.arguments = kind, arguments
-        self.state: Any = None
+    def __new__(cls, *arguments: Any) -> Self:
+        self = super().__new__(cls)
+        self.arguments, self.items, self.state = arguments, [], None
+        return self
+
+    def __call__(self, *arguments: Any) -> Self:  # a pickled lambda calls what a call gave
+        return self
 
     def __setstate__(self, state: Any) -> None:
         self.state = state
 
+    def __setitem__(self, key: Any, value: Any) -> None:
+        self.items.append((key, value))
+
+
+@lru_cache(maxsize=256)
+def _stand_in_for(name: str) -> type[StandIn]:
+    return type("StandIn", (StandIn,), {"name": name, "__slots__": ()})
+
 
 class _Reader(pickle.Unpickler):
-    def find_class(self, module: str, name: str) -> Callable[..., Any]:
-        if _NUMPY.fullmatch(module) and name in (
-            "_reconstruct",
-            "_frombuffer",
-            "ndarray",
-            "dtype",
-            "scalar",
-        ):
-            return lambda *arguments: StandIn(name, arguments)
-        if (module, name) == ("_codecs", "encode"):  # how protocol 2 spells bytes
-            return lambda text, _: str.encode(text, "latin-1")
-        raise QtuiError(
-            f"This pickle would run {module}.{name}, so it was not opened. "
-            "Pickle a plain NumPy array, or save it with numpy.save."
-        )
+    def find_class(self, module: str, name: str) -> type[StandIn]:
+        return _stand_in_for(f"{module}.{name}"[:200])
 
 
 def read_pickle(data: bytes) -> Any:
-    """Plain Python values, with a `StandIn` for each array."""
+    """Plain Python values and NumPy arrays. Any other object is refused."""
     try:
         # A dry run, so that a few bytes cannot make the reader ask for gigabytes.
         for count, (operation, argument, _) in enumerate(pickletools.genops(data)):
             is_huge = operation.name.endswith("PUT") and int(argument or 0) > _MOST_OPERATIONS
             if is_huge or count > _MOST_OPERATIONS:
-                raise QtuiError("This pickle holds far more than a table. Pickle a NumPy array.")
-        return _Reader(io.BytesIO(data), encoding="latin-1").load()
+                raise QtuiError(_TOO_MUCH)
+        return _Builder().plain(_Reader(io.BytesIO(data), encoding="latin-1").load())
     except QtuiError:
         raise
     except Exception as error:
         raise QtuiError("This pickle is cut short or damaged.") from error
 
 
-def array_from(value: Any) -> NDArray[Any]:
-    try:
-        if value.kind == "_frombuffer":
-            data, dtype, shape, order = value.arguments
-        else:
+class _Builder:
+    """Turns stand-ins into values. It counts them, as a pickle can repeat one at no cost."""
+
+    def __init__(self) -> None:
+        self.values = self.size = 0
+
+    def plain(self, value: Any) -> Any:
+        self.values += 1
+        self.size += len(value) if isinstance(value, str | bytes | bytearray) else 0
+        if self.values > _MOST_VALUES or self.size > _MOST_BYTES:
+            raise QtuiError(_TOO_MUCH)
+        if isinstance(value, list | tuple | set | frozenset):
+            return type(value)(map(self.plain, value))
+        if isinstance(value, dict):
+            return {self.plain(key): self.plain(item) for key, item in value.items()}
+        if isinstance(value, type):
+            return getattr(value, "name", "")  # only named, as a dtype is among settings
+        return self._built(value) if isinstance(value, StandIn) else value
+
+    def _built(self, value: StandIn) -> Any:
+        name, arguments = value.name, value.arguments
+        if name in _DICTS:
+            # A defaultdict's argument is its factory, which is left unread.
+            first = self.plain(arguments[0]) if arguments and name != _DICTS[0] else {}
+            return dict(first) | {self.plain(key): self.plain(item) for key, item in value.items}
+        if _SCALAR.fullmatch(name):
+            return self._array(arguments[1], arguments[0], (), "C").item()
+        if _ARRAY.fullmatch(name):
+            if name.endswith("_frombuffer"):
+                return self._array(*arguments)
             _, shape, dtype, is_fortran, data = value.state
-            order = "F" if is_fortran else "C"
-        code, byte_order = dtype.arguments[0], dtype.state[1]
-        if re.fullmatch(r"[<>|=][fiu][1248]", byte_order + code):
-            data = data.encode("latin-1") if isinstance(data, str) else data
-            return np.frombuffer(data, byte_order + code).reshape(shape, order=order)
-    except (AttributeError, TypeError, ValueError, LookupError, OverflowError):
-        pass
-    raise QtuiError("The table in this pickle is not a NumPy array of numbers.")
+            return self._array(data, dtype, shape, "F" if is_fortran else "C")
+        if _SETS.fullmatch(name):
+            return frozenset(self.plain(arguments[0]))
+        if name == "_codecs.encode":  # how protocol 2 spells bytes
+            return str.encode(self.plain(arguments[0]), "latin-1")
+        if name in ("__builtin__.bytes", "builtins.bytes") and not arguments:
+            return b""
+        if name == "numpy.dtype":
+            return name
+        raise QtuiError(
+            f"This pickle would run {name}, so it was not opened. "
+            "Pickle the table alone, as a NumPy array or a dict."
+        )
+
+    def _array(self, data: Any, dtype: StandIn, shape: Any, order: Any) -> NDArray[Any]:
+        code, data = dtype.state[1] + dtype.arguments[0], self.plain(data)
+        if code[1] == "O":
+            return np.fromiter(data, object).reshape(shape)
+        if not _DTYPE.fullmatch(code):
+            raise QtuiError("The table in this pickle is not a NumPy array of numbers.")
+        data = data.encode("latin-1") if isinstance(data, str) else data
+        array: NDArray[Any] = np.frombuffer(data, code).reshape(shape, order=order)
+        return array

@@ -1,6 +1,5 @@
-"""Other people's Q-tables, recognised by their content."""
+"""Other people's Q-tables and policies, recognised by their content."""
 
-import io
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,15 +13,18 @@ from qtui.config.presets import parse_toml
 from qtui.config.registry import SETTINGS, WORLD_SETTINGS
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError, about_file
-from qtui.files.pickles import array_from, read_pickle
 from qtui.files.run_file import check_trusted
-from qtui.files.table_labels import axis_names
+from qtui.files.table_containers import MAX_MEGABYTES, content_of, unwrapped
+from qtui.files.table_doubts import doubts_on_order, edges_assumed, kept_to_mask
+from qtui.files.table_keys import table_in_dict
+from qtui.files.table_policy import policy_in_text
+from qtui.files.table_shapes import as_array, buckets_shown, is_bucketed, table_in_array
 from qtui.files.table_text import parse_table
-from qtui.text import decode, read_bytes
+from qtui.text import counted, read_bytes
 from qtui.worlds import World, installed_id, kind_of
 
-MAX_MEGABYTES = 128
 STOCK_MAPS = [name for name in SETTINGS["map"].suggestions if ":" not in name]
+_RANDOM = re.compile(r"random(:\d+)+")
 
 
 class Imported(NamedTuple):
@@ -47,48 +49,100 @@ class Imported(NamedTuple):
 
 def read_table(path: Path, choices: Mapping[str, Any], file_wins: bool = False) -> Imported:
     """A table, and the settings of its world: the one that it names, if any, under `choices`."""
-    notices: list[str] = []
     with about_file(path):
-        data = read_bytes(path, MAX_MEGABYTES)
-        content, model = _content(data)
-        named = _course_world(model, choices.get("env"))
-        if named and file_wins:
-            choices = {name: value for name, value in choices.items() if name not in WORLD_SETTINGS}
-        settings = world_settings(named, choices)
-        world, is_ours = settings.world, "qtui_world" in model
-        is_labelled = is_ours
-        if isinstance(content, str):
-            content, is_labelled = parse_table(content, world, notices.append)
-        q = checked(content, world)
-    if not is_labelled:
-        notices += _axes_taken(content.shape, world)
-    if type(limit := model.get("max_steps")) is int and 0 < limit < 1 << 63:
-        notices += _step_limit_taken(limit, world)
+        return table_from(content_of(read_bytes(path, MAX_MEGABYTES)), choices, {}, file_wins)
+
+
+def table_from(
+    value: Any, choices: Mapping[str, Any], named: Mapping[str, Any] = {}, file_wins: bool = False
+) -> Imported:
+    """As `read_table`, for an array, a list or a dict, of a world that may be `named`."""
+    content, holder, is_called_policy = unwrapped(value)
+    is_ours = bool(named) or "qtui_world" in holder or _has_our_settings(holder)
+    named = named or _world_named(holder, choices.get("env"))
+    if named and file_wins:
+        choices = {name: value for name, value in choices.items() if name not in WORLD_SETTINGS}
+    notices: list[str] = []
+    settings, q, is_policy = _arranged(
+        content, world_settings(named, choices), is_ours, file_wins, notices
+    )
+    if is_called_policy and not is_policy:
+        is_policy, q = True, _most_likely(q, notices)
+    if is_policy:
+        notices += _on_policy(q, settings.world)
+    elif not is_ours:
+        notices += doubts_on_order(q, settings.world)
+        settings = _with_mask_shown(q, settings, notices)
+    elif _has_our_settings(holder):
+        q[np.isnan(q).all(axis=1)] = 0  # states that a plan knows nothing of
+    if type(limit := holder.get("max_steps")) is int and 0 < limit < 1 << 63:
+        notices += _step_limit_taken(limit, settings.world)
     has_map = SETTINGS["map"] in settings.in_effect
     is_assumed = bool(named) and has_map and not is_ours and "map" not in choices
-    return Imported(settings, q, settings.notices + notices, is_assumed)
+    q = _finite(q, settings.world)
+    return Imported(settings, q, settings.notices + notices, is_assumed, is_policy)
 
 
-def table_from(value: Any, choices: Mapping[str, Any], named: Mapping[str, Any] = {}) -> Imported:
-    """As `read_table`, for an array, a list or a dict, of a world that may be `named`."""
-    settings = world_settings(named, choices)
-    try:
-        array = np.asarray(value)
-    except ValueError as error:
-        raise QtuiError("The table's rows are not all of one length.") from error
-    if not array.ndim:
-        raise QtuiError(f"A table is an array, a run or a path, not {type(value).__name__}.")
-    return Imported(settings, checked(array, settings.world), [])
+def _arranged(
+    content: Any, settings: Settings, is_ours: bool, file_wins: bool, notices: list[str]
+) -> tuple[Settings, Table, bool]:
+    """With a row for each state; and whether it is only a policy."""
+    world, chosen, is_labelled = settings.world, settings.chosen, is_ours
+    if isinstance(content, str):
+        if (policy := policy_in_text(content, world)) is None:
+            content, is_labelled = parse_table(content, world, notices.append)
+        else:
+            content = policy
+    if isinstance(content, list) and content and all(isinstance(r, Mapping) for r in content):
+        content = dict(enumerate(content))
+    if isinstance(content, Mapping):
+        q, is_policy = table_in_dict(content, world, "buckets" in chosen, notices.append)
+        has_own_edges = is_bucketed(world)
+    else:
+        array = as_array(content)
+        buckets = buckets_shown(array.shape, world)
+        if buckets and buckets != world.shape and (file_wins or "buckets" not in chosen):
+            settings = settings.replace(buckets=buckets)
+        has_own_edges = is_bucketed(world) and array.shape != world.table_shape
+        # The notice on edges names the axes in order.
+        is_labelled |= has_own_edges
+        q, is_policy = table_in_array(array, settings.world, is_labelled, notices.append)
+    if has_own_edges and not is_ours and not {"ranges", "rounding"} & {*chosen}:
+        notices.append(edges_assumed(settings))
+    return settings, q, is_policy
 
 
-def _axes_taken(shape: tuple[int, ...], world: World) -> list[str]:
-    """Axes of one length could be swapped, and the shape would not show it."""
-    sizes = [size for size in shape if size > 1]
-    if len(set(sizes)) == len(sizes):
-        return []
-    axes = [axis for axis, size in enumerate(world.shape) if size > 1]
-    names = "state" if shape == world.table_shape else axis_names(world, axes)
-    return [f"The axes of this {'x'.join(map(str, sizes))} table are taken as ({names}, action)."]
+def _most_likely(chances: Table, notices: list[str]) -> Table:
+    if ((chances > 0).sum(axis=1) > 1).any():
+        notices.append("This policy gives chances. Its likeliest action is taken in each state.")
+    q: Table = np.eye(chances.shape[1])[chances.argmax(axis=1)]
+    return np.where(np.isfinite(chances), q, chances)
+
+
+def _on_policy(q: Table, world: World) -> list[str]:
+    notices = ["This is a policy with no values: its actions count as 1, and the others as 0."]
+    if world.allowed is not None and (
+        count := int(q[~world.allowed & world.playable[:, None]].sum())
+    ):
+        notices.append(
+            f"The mask forbids its action in {counted(count, 'state')}, where the first allowed "
+            "one is taken."
+        )
+    return notices
+
+
+def _with_mask_shown(q: Table, settings: Settings, notices: list[str]) -> Settings:
+    world = settings.world
+    if not world.may_mask or world.obeys_masks or "mask" in settings.chosen:
+        return settings
+    with_mask = settings.replace(mask=True)
+    if not kept_to_mask(q, with_mask.world.allowed):
+        return settings
+    notices.append(
+        "Every action that the mask forbids kept its first value, so only allowed ones are "
+        "taken. To take any, set --no-mask."
+    )
+    return with_mask
 
 
 def _step_limit_taken(limit: int, world: World) -> list[str]:
@@ -109,60 +163,48 @@ def world_settings(named: Mapping[str, Any], choices: Mapping[str, Any]) -> Sett
 
 
 def checked(array: NDArray[Any], world: World) -> Table:
-    if array.dtype.kind not in "fiu":
-        raise QtuiError(f"The table holds {array.dtype}, and not numbers.")
-    by_axis = tuple(size for size in (*world.shape, len(world.actions)) if size > 1)
-    if array.shape != world.table_shape and array.squeeze().shape != by_axis:
-        cure = "If it is for another world, name that with --env or --map."
-        if array.shape == world.table_shape[::-1]:
-            cure = "It seems to be transposed: save it with a row for each state."
-        raise QtuiError(
-            f"The table has shape {array.shape}, and {world.title} needs {world.table_shape}. "
-            + cure
-        )
-    table = np.array(array, np.float64, order="C").reshape(world.table_shape)
+    """A copy with a row for each state, and only finite numbers."""
+    return _finite(table_in_array(array, world, True, lambda notice: None)[0], world)
+
+
+def _finite(table: Table, world: World) -> Table:
+    """Cells that are never used may hold anything."""
     if world.allowed is not None:
         table[~world.allowed] = 0
-    if len(wrong := np.argwhere(~np.isfinite(table))):
-        state, action = wrong[0]
-        raise QtuiError(f"The cell of state {state}, action {action} is {table[state, action]}.")
+    if not (is_finite := np.isfinite(table)).all():
+        table[~is_finite & ~world.playable[:, None]] = 0
+        for state, action in np.argwhere(~np.isfinite(table)):
+            raise QtuiError(
+                f"The cell of state {state}, action {action} is {table[state, action]}."
+            )
     return table
 
 
-def _content(data: bytes) -> tuple[NDArray[Any] | str, dict[Any, Any]]:
-    """The table, and the dict that held it, if one did."""
-    if data.startswith(np.lib.format.MAGIC_PREFIX):
-        try:
-            return np.load(io.BytesIO(data), allow_pickle=False), {}
-        except Exception as error:
-            raise QtuiError("This .npy is cut short, or holds objects and not numbers.") from error
-    if data.startswith(b"PK\x03\x04"):
-        raise QtuiError("This is a workbook or an archive. Save the table as CSV or .npy.")
-    if not data.startswith((b"\x80", b"cnumpy", b"(dp", b"}q")) and not re.match(
-        rb"c[\w.]+\n\w+\n", data
+def _has_our_settings(holder: Mapping[Any, Any]) -> bool:
+    """As `--json` prints them."""
+    own = holder.get("settings")
+    return isinstance(own, dict) and isinstance(own.get("env"), str) and "states" in holder
+
+
+def _world_named(holder: Mapping[Any, Any], env_from_user: str | None) -> dict[str, Any]:
+    """By qtui's JSON, or the Hugging Face course's layout, to which qtui adds TOML text."""
+    named: dict[str, Any] = {}
+    own = holder["settings"] if _has_our_settings(holder) else {}
+    if isinstance(holder.get("env_id"), str):
+        named["env"] = holder["env_id"]
+        if isinstance(name := holder.get("map_name"), str) and name in STOCK_MAPS:
+            named["map"] = name
+        if holder.get("slippery") is False:
+            named["slippery"] = False
+        if isinstance(text := holder.get("qtui_world"), str):
+            own = parse_toml(text)
+    named |= {name: value for name, value in own.items() if name in WORLD_SETTINGS}
+    if named:
+        named["env"] = check_trusted(named["env"], env_from_user)
+    if (
+        "map" in named
+        and named["map"] not in STOCK_MAPS
+        and not _RANDOM.fullmatch(str(named["map"]))
     ):
-        return decode(data), {}
-    value = read_pickle(data)
-    if not isinstance(value, dict):
-        return array_from(value), {}
-    if "qtable" not in value:
-        raise QtuiError("This pickle is a dict with no 'qtable' in it.")
-    return array_from(value["qtable"]), value
-
-
-def _course_world(model: dict[Any, Any], env_from_user: str | None) -> dict[str, Any]:
-    """The Hugging Face course's layout. qtui adds what that has no place for, as TOML text."""
-    if not isinstance(model.get("env_id"), str):
-        return {}
-    named: dict[str, Any] = {"env": model["env_id"]}
-    if model.get("map_name") in STOCK_MAPS:
-        named["map"] = model["map_name"]
-    if model.get("slippery") is False:
-        named["slippery"] = False
-    if isinstance(own := model.get("qtui_world"), str):
-        extra = parse_toml(own)
-        named |= {name: value for name, value in extra.items() if name in WORLD_SETTINGS}
-    named["env"] = check_trusted(named["env"], env_from_user)
-    if "map" in named and named["map"] not in STOCK_MAPS:
         named["map"] = [str(named["map"]), ""]  # as two lines, it is never the name of a file
     return named

@@ -64,8 +64,8 @@ RANGES = Setting(
 ROUNDING = Setting(
     "rounding",
     "even",
-    "toward-zero counts buckets outward from zero, which makes the middle one twice as wide.",
-    choices=("even", "toward-zero"),
+    "toward-zero doubles the middle bucket; digitize puts the end buckets outside the range.",
+    choices=("even", "toward-zero", "digitize"),
 )
 BUCKETING: Group = (BUCKETS, RANGES, ROUNDING)
 
@@ -107,13 +107,18 @@ def cut_into_buckets(
     if math.prod(counts) > 1 << 40 or max(counts) > 100_000:
         raise QtuiError(f"buckets {values[BUCKETS]} are far too many for a table. Use fewer.")
     columns, axes = [], []
-    for name, count, given, natural in zip(names, counts, chosen, bounds, strict=True):
+    sizes = whole or [None] * len(names)
+    for name, count, given, natural, size in zip(names, counts, chosen, bounds, sizes, strict=True):
         low, high = given or (natural if count > 1 else (0.0, 1.0))
         if not 0 < high - low < 1e30:
             raise QtuiError(
                 f"The axis '{name}' has no bounds, so its buckets have no size. Give each of the "
                 f"{len(names)} axes a range (--ranges LOW:HIGH,...), or give this one 1 bucket."
             )
+        if values[ROUNDING] == "digitize" and count > 2 and not size:
+            # As np.digitize(x, np.linspace(low, high, count - 1)).
+            beyond = (high - low) / (count - 2)
+            low, high = low - beyond, high + beyond
         width = (high - low) / count
         origin, shift = low, 0
         edges = low + width * np.arange(count + 1)

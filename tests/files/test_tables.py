@@ -49,14 +49,12 @@ def read(tmp_path):
 
 
 def test_a_class_is_graded_at_once_and_a_bad_file_stops_no_other(qtui):
-    result = qtui("eval --json", *sorted(TABLES.iterdir()))
-    scores = {Path(grade["file"]).name: grade["score"] for grade in result.json}
-    assert result.status == 2
-    assert (scores.pop("bad-nan.npy"), scores.pop("bad-shape.npy")) == (None, None)
-    assert (scores.pop("course-lake.pkl"), scores.pop("course-taxi.pkl")) == pytest.approx(
-        (1, 7.93)
-    )
-    assert list(scores.values()) == pytest.approx([0.740165] * 8, abs=5e-7)
+    names = ["bad-nan.npy", "bad-shape.npy", "course-lake.pkl", "course-taxi.pkl", "lake.npy"]
+    texts = [*TABLES.glob("*.csv"), TABLES / "savetxt.txt"]
+    result = qtui("eval --json", *(TABLES / name for name in names), *texts)
+    scores = [grade["score"] for grade in result.json]
+    assert result.status == 2 and scores[:2] == [None, None]
+    assert scores[2:] == pytest.approx([1, 7.93] + [0.740165] * 8, abs=5e-7)
     assert "state 3, action 1" in result.err and "(15, 4)" in result.err and "(16, 4)" in result.err
 
 
@@ -199,7 +197,7 @@ def test_unknown_column_names_go_by_position_with_a_notice(read):
         (b"PK\x03\x04 a workbook", "Save the table as CSV"),
         (b"", "empty"),
         (pickle.dumps(Q)[:-40], "cut short"),
-        (pickle.dumps(Q.astype(object)), "not a NumPy array of numbers"),
+        (pickle.dumps(Q.astype(complex)), "not a NumPy array of numbers"),
         (pickle.dumps({"qtable": Q, "env_id": "os:Thing-v0"}), "name it yourself"),
     ],
     ids=lambda value: str(value)[:24],
@@ -223,7 +221,9 @@ def test_a_pickle_never_runs_code(read, tmp_path, protocol):
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=150)
 @given(
-    st.sampled_from(["course-lake.pkl", "lake.npy", "pandas-index.csv"]),
+    st.sampled_from(
+        ["course-lake.pkl", "lake.npy", "pandas-index.csv", "nested.json", "hands_dict.pkl"]
+    ),
     st.floats(0, 0.999),
     st.binary(max_size=3),
 )

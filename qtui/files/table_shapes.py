@@ -1,0 +1,115 @@
+"""Lays an array onto a world's states, by its shape."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qtui.arrays import Table
+from qtui.errors import QtuiError
+from qtui.files.table_doubts import misplaced_rows
+from qtui.files.table_labels import axis_names
+from qtui.files.table_policy import policy_table
+from qtui.worlds import World
+
+Tell = Callable[[str], None]
+
+
+def as_array(value: Any) -> NDArray[Any]:
+    """Lists keep their own cells, which may be a policy's numbers, names and blanks."""
+    try:
+        array = np.asarray(value)
+    except ValueError as error:
+        raise QtuiError("The table's rows are not all of one length.") from error
+    if not array.ndim:
+        raise QtuiError(f"A table is an array, a list or a dict, not {type(value).__name__}.")
+    return array
+
+
+def numbers_in(cells: Any) -> Table:
+    """JSON's null is NaN."""
+    array = as_array(cells)
+    if array.dtype.kind not in "fiubOU":
+        raise QtuiError(f"The table holds {array.dtype}, and not numbers.")
+    try:
+        return np.array(array, np.float64, order="C")
+    except (ValueError, TypeError, OverflowError) as error:
+        raise QtuiError(f"The table holds more than numbers: {str(error)[:80]}.") from error
+
+
+def is_bucketed(world: World) -> bool:
+    return any(axis.edges for axis in world.axes)
+
+
+def buckets_shown(shape: tuple[int, ...], world: World) -> tuple[int, ...] | None:
+    """By an array that has an axis for each of the observation's, and for values one more."""
+    axes, has_values = len(world.axes), shape[-1] == len(world.actions)
+    if not is_bucketed(world) or 0 in shape or _is_policy(shape, world):
+        return None
+    is_by_axis = len(shape) == axes + 1 if has_values else len(shape) == axes > 1
+    return shape[:axes] if is_by_axis else None
+
+
+def table_in_array(
+    array: NDArray[Any], world: World, is_labelled: bool, tell: Tell
+) -> tuple[Table, bool]:
+    """The table, and whether it is only a policy."""
+    states, actions = world.table_shape
+    shape = array.shape
+    if shape == (states + 1, actions):
+        return _without_last_row(numbers_in(array), world, tell), False
+    if shape == world.table_shape or _squeezed(shape) == _squeezed((*world.shape, actions)):
+        if not is_labelled:
+            _tell_axes(shape, world, "table", tell)
+        return numbers_in(array).reshape(world.table_shape), False
+    if array.dtype.kind == "U" and shape == world.shape[:1] != (states,):  # a string for each row
+        rows = [row.split() if " " in row.strip() else list(row) for row in array.tolist()]
+        return table_in_array(as_array(rows), world, is_labelled, tell)
+    if _is_policy(shape, world):
+        table = policy_table(array.ravel().tolist(), range(states), world)
+        _tell_axes(shape, world, "policy", tell)
+        return table, True
+    cure = "If it is for another world, name that with --env or --map."
+    if shape == world.table_shape[::-1]:
+        cure = "It seems to be transposed: save it with a row for each state."
+    elif shape in (world.shape[::-1], (*world.shape[::-1], actions), (actions, *world.shape)):
+        order = axis_names(world, range(len(world.axes)))
+        cure = f"Its axes seem to be in another order: save it as ({order}, action)."
+    elif is_bucketed(world):
+        cure = "Give its buckets with --buckets, or another world with --env."
+    raise QtuiError(
+        f"The table has shape {shape}, and {world.title} needs {world.table_shape}. {cure}"
+    )
+
+
+def _squeezed(shape: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(size for size in shape if size != 1)
+
+
+def _is_policy(shape: tuple[int, ...], world: World) -> bool:
+    return _squeezed(shape) in (_squeezed(world.shape), _squeezed(world.table_shape[:1]))
+
+
+def _without_last_row(table: Table, world: World, tell: Tell) -> Table:
+    rows = f"The table has {len(table):,} rows, one more than {world.title} has states"
+    if np.ptp(table[-1]) > 0:
+        raise QtuiError(
+            f"{rows}, and the last is not blank, as one for 'ended' would be. "
+            "Remove the row that is no state."
+        )
+    fits_better = misplaced_rows(table[1:], world) < misplaced_rows(table[:-1], world)
+    if fits_better and not np.ptp(table[0]) > 0:
+        raise QtuiError(f"{rows}, and seems to count them from 1. Remove its first row.")
+    tell(f"{rows}. The last is taken to mean 'ended', and left out.")
+    return table[:-1]
+
+
+def _tell_axes(shape: tuple[int, ...], world: World, what: str, tell: Tell) -> None:
+    """Axes of one length could be swapped, and the shape would not show it."""
+    sizes = _squeezed(shape)
+    if len(set(sizes)) < len(sizes):
+        axes = [axis for axis, size in enumerate(world.shape) if size > 1]
+        names = "state" if shape == world.table_shape else axis_names(world, axes)
+        names += ", action" * (what == "table")
+        tell(f"The axes of this {'x'.join(map(str, sizes))} {what} are taken as ({names}).")
