@@ -2,6 +2,8 @@
 
 import math
 import os
+import re
+from contextlib import suppress
 from pathlib import Path
 
 from qtui.errors import QtuiError
@@ -28,6 +30,20 @@ def decode(data: bytes) -> str:
     if b"\0" in data:
         raise QtuiError('This is not UTF-8 text. From a spreadsheet, save it as "CSV UTF-8".')
     return data.decode("utf-8-sig", errors="replace")
+
+
+def number_in(cell: str, may_be_a_share: bool = False) -> float:
+    """As people type one: -1, 0,5 or 1e-3; and a share also as 1/3 or 50%."""
+    text = re.sub(r"^[='] ?|(?<=[-+]) ", "", re.sub("[−–]", "-", cell))
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
+        raise QtuiError(f"{cell!r} could be read in two ways. Write it without the comma.")
+    top, bottom = text.replace(",", "."), "1"
+    if may_be_a_share and ("/" in top or top.endswith("%")):
+        top, bottom = top.split("/", 1) if "/" in top else (top[:-1], "100")
+    with suppress(ValueError, ZeroDivisionError):
+        if math.isfinite(number := float(top) / float(bottom)):
+            return number
+    raise QtuiError(f"{cell[:20]!r} is not a number." if cell else "the cell is empty.")
 
 
 def fit(value: float, width: int, whole: bool = False) -> str:

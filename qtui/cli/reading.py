@@ -11,6 +11,7 @@ from qtui.config.settings import Settings
 from qtui.errors import QtuiError
 from qtui.files.run_file import check_trusted, is_run_file, read_header
 from qtui.lab.reading import UNNOTICED_SECONDS, Reading
+from qtui.worlds.data_file import is_data_file
 
 _REFRESH_SECONDS = 0.1
 
@@ -38,7 +39,7 @@ def read_world_of(path: Path, choices: Mapping[str, Any]) -> None:
         if is_run_file(path):
             header = read_header(path)
             env = check_trusted(str(header.settings.get("env")), choices.get("env"))
-            if header.version == 1:  # such a run stays with Gymnasium
+            if header.version == 1 or is_data_file(env):  # stays with Gymnasium, or is a table
                 return
             # Not the map, which may be the name of a file.
             own = {*WORLD_SETTINGS} - {"map"}

@@ -33,7 +33,7 @@ class Resolved(NamedTuple):
 
     def values(self) -> Mapping[str, Any]:
         """A user's world may have to be read for these."""
-        if self.world.ids or not self.world.exact:
+        if not (self.world.scales_defaults and self.world.exact):
             return self.unscaled
         scaled = _paced(scaled_defaults(self.world, self.method), self.chosen)
         names = {setting.name for setting in self.in_effect} - {*self.chosen}
@@ -72,6 +72,7 @@ def resolve(choices: Mapping[str, Any]) -> Resolved:
         | chosen
     )
     world = _world(kind, wanted)
+    notices += world.notices
     in_effect = _in_effect(world, method, wanted)
     values = plain | {setting.name: wanted[setting.name] for setting in in_effect}
     return Resolved(chosen, notices, world, method, in_effect, values)
@@ -98,6 +99,7 @@ def _paced(defaults: dict[str, Any], chosen: Mapping[str, Any]) -> dict[str, Any
 def _in_effect(world: World, method: Method, wanted: Mapping[str, Any]) -> shared.Group:
     of_other_worlds = {each for kind in KINDS.values() for each in kind.shaping} - {*world.shaping}
     known = [shared.ENV, *world.settings, *[shared.MASK] * world.may_mask, *OF_EVERY_WORLD, AGENT]
+    known = [s for s in known if s is not shared.ENV_ARG or isinstance(world, RegisteredWorld)]
     known += [setting for setting in method.settings if setting not in of_other_worlds]
     known += [*shared.RUN, *shared.REPORT, TOLERANCE]
     values = Values({setting.name: wanted[setting.name] for setting in known})
@@ -118,7 +120,7 @@ def _world(kind: type[World], wanted: Mapping[str, Any]) -> World:
     )
     if not (world := _worlds_in_use.get(key)):
         world = kind(values)
-        if values[shared.ENV_ARG]:
+        if values[shared.ENV_ARG] and isinstance(world, RegisteredWorld):
             world.make_env().close()  # so that a wrong argument is refused now
     return _kept_a_while(_worlds_in_use.setdefault(key, world))
 

@@ -13,6 +13,7 @@ from qtui.settings import Setting, Values
 from qtui.settings.shared import Group
 from qtui.slices import Job
 from qtui.worlds import World
+from qtui.worlds.data_file import DataFile
 from qtui.worlds.progress import Progress
 from qtui.worlds.user_modules import Script
 
@@ -80,18 +81,19 @@ class Settings(Values):
 
     @property
     def scripts(self) -> list[Script]:
-        """The user's Python files, as they were when they were first read."""
-        sources = (getattr(self.chosen.get(name), "source", None) for name in ("env", "agent"))
-        return [source for source in sources if isinstance(source, Script)]
+        """The user's files of a world or an agent, as they were when they were first read."""
+        return [Script(*self.chosen[name].source) for name in self._given_as_files]
 
     def reloaded(self) -> "Settings":
-        """With the user's Python files as they are now. They are run on first use."""
-        files = {
-            name: str(value)
-            for name, value in self.chosen.items()
-            if isinstance(getattr(value, "source", None), Script)
+        """With those files as they are now. Code is run on first use."""
+        return self.replace(**{name: str(self.chosen[name]) for name in self._given_as_files})
+
+    @property
+    def _given_as_files(self) -> list[str]:
+        sources = {
+            name: getattr(self.chosen.get(name), "source", None) for name in ("env", "agent")
         }
-        return self.replace(**files)
+        return [name for name, s in sources.items() if isinstance(s, Script | DataFile) and s.path]
 
     @property
     def notices(self) -> list[str]:

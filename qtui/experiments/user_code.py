@@ -78,7 +78,7 @@ def modules_of(name: str) -> Iterator[str]:
         yield split(name)[0]
     elif isinstance(script := name.source, Script):
         yield from _named_in(Source(str(script.path), script.text), package_of(script.path)[1])
-    elif name.packed:
+    elif name.packed and name.is_from_python:
         words = (word for _, word, _ in pickletools.genops(name.packed) if isinstance(word, str))
         yield from (word for word in words if word in sys.modules)
 

@@ -33,6 +33,7 @@ from qtui.training.convergence import Sample, as_table
 from qtui.training.history import doublings_after
 from qtui.training.loop import NEVER, Position, StepRecord
 from qtui.training.run import Change, Run
+from qtui.worlds.data_file import DataFile, is_data_file
 from qtui.worlds.registration import is_same_env, names_code, split
 
 FORMAT = "qtui run"
@@ -40,6 +41,7 @@ VERSION = 2
 SUFFIX = ".qtui"
 MAX_MEGABYTES = 2048
 _HEADER = "run.json"
+_WORLD = "world.data"
 _TABLE = "agent.q"
 _CURVE = ("curve.episodes", "curve.values", "curve.waiting")
 _SAMPLES = "convergence.samples"
@@ -92,6 +94,8 @@ def save_run(run: Run, path: Path, earlier: Checkpoint | None = None) -> None:
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
         archive.writestr(_HEADER, json.dumps(msgspec.to_builtins(header)))
+        if isinstance(source := getattr(settings[ENV], "source", None), DataFile):
+            archive.writestr(_WORLD, source.text)
         for name, array in (*arrays.items(), *curve_arrays):
             with archive.open(f"{_renamed(name, _STORED_AS)}.npy", "w") as member:
                 np.save(member, array, allow_pickle=False)
@@ -107,6 +111,8 @@ def load_run(
     """Open a run. The user's code in it is run only if `env` or `agent` names that too."""
     with _opened(path) as archive:
         header = _header_in(archive)
+        if is_data_file(name := str(header.settings["env"])):
+            header.settings["env"] = Given.of(DataFile(None, archive.read(_WORLD)), name)
         run = cls(_settings_in(header, env, agent), mode=mode)
         arrays = {
             _renamed(name.removesuffix(".npy"), _CALLED): np.lib.format.read_array(
@@ -252,7 +258,7 @@ def _settings_in(header: Header, env: str | None, agent: str | None) -> Settings
         saved["agent"] = _agent_to_open_with(header, agent)
     if not set(saved) <= set(SETTINGS):
         raise _damaged(f"it has an unknown setting, {min(set(saved) - set(SETTINGS))!r}")
-    saved["env"] = check_trusted(str(saved["env"]), env)
+    saved["env"] = check_trusted(saved["env"], env)
     if header.version == 1:
         saved = version_1.settings(saved)
     if header.rows:

@@ -4,6 +4,7 @@ from importlib import import_module
 
 from qtui.worlds import registration
 from qtui.worlds.base import World
+from qtui.worlds.data_file import is_data_file
 from qtui.worlds.registered import RegisteredWorld
 
 __all__ = ["KINDS", "World", "installed_id", "kind_of"]
@@ -15,6 +16,8 @@ _FILES = (
     "blackjack",
     "cartpole",
     "mountain_car",
+    "grid",
+    "process",
     "gym_world",
 )
 
@@ -39,5 +42,7 @@ def kind_of(env_id: str) -> type[World]:
 
 def _own_kind(env_id: str) -> type[World] | None:
     """One that Gymnasium knows nothing of."""
+    if is_data_file(env_id):
+        return KINDS["Process"]
     own = (kind for kind in KINDS.values() if not issubclass(kind, RegisteredWorld))
     return next((kind for kind in own if env_id in kind.ids), None)

@@ -1,7 +1,7 @@
 """What every world provides."""
 
 import math
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import compress
 from typing import Any, ClassVar, NamedTuple
@@ -47,7 +47,9 @@ class World:
     settings: Group = ()
     shaping: ClassVar[Group] = ()
     """Agents' settings that mean something only in worlds like this."""
-    has_goal: ClassVar[bool] = False
+    scales_defaults: ClassVar[bool] = False
+    """Whether its defaults follow from its size and rewards, for want of tried ones."""
+    has_goal: bool = False
     """Whether an episode is meant to come to an ending, rather than to last."""
     score_episodes: ClassVar[int] = 100
     """Episodes behind an estimated score."""
@@ -69,6 +71,7 @@ class World:
         self.engine_is_gymnasium = values[ENGINE] == "gymnasium"
         self.obeys_masks = self.may_mask and values[MASK]
         self.env_args: dict[str, Any] = {}
+        self.notices: list[str] = []
 
     @classmethod
     def defaults(cls, chosen: Values) -> Mapping[str, Any]:
@@ -119,6 +122,11 @@ class World:
     def allowed(self) -> Mask | None:
         """Which actions each state allows, where that is known beforehand. None allows all."""
         return self.model.allowed if self.exact else None
+
+    @property
+    def has_ending(self) -> bool:
+        """Whether any episode can end by itself, as far as is known."""
+        return not self.exact or self.model.has_ending
 
     @property
     def episode_limit(self) -> int:
@@ -224,9 +232,27 @@ class World:
         return ""
 
     def check_size(self, cure: str) -> None:
-        states, actions = self.table_shape
-        if states * actions > MAX_CELLS:
-            raise QtuiError(
-                f"{self.title} needs a table of {states:,} states × {actions:,} actions, "
-                f"and the limit is {MAX_CELLS:,} cells. {cure}"
-            )
+        check_cells(self.title, self.table_shape, cure)
+
+
+def check_cells(title: str, shape: tuple[int, int], cure: str = "") -> None:
+    if shape[0] * shape[1] > MAX_CELLS:
+        raise QtuiError(
+            f"{title} needs a table of {shape[0]:,} states × {shape[1]:,} actions, "
+            f"and the limit is {MAX_CELLS:,} cells. {cure}".strip()
+        )
+
+
+def actions_called(names: Sequence[str]) -> tuple[Action, ...]:
+    """Each goes by an arrow, its initial or its number: the first that tells them all apart."""
+    arrows = {action.name: action.glyph for action in (LEFT, DOWN, RIGHT, UP)}
+    for glyphs in (
+        [
+            arrows.get(name.lower(), name[0].upper()) if name[0].isalpha() else name
+            for name in names
+        ],
+        [*map(str, range(len(names)))],
+    ):
+        if len({*glyphs}) == len(names) and max(map(len, glyphs)) < 4:
+            break
+    return tuple(map(Action, glyphs, names))

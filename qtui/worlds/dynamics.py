@@ -75,6 +75,7 @@ class AnyChances(NamedTuple):
     reward: Table
     ended: Mask
     cut: Mask
+    spread: Table | None
 
     def reset(self, episode: int, rng: Generator) -> int:
         draw = rng.random()
@@ -85,7 +86,8 @@ class AnyChances(NamedTuple):
         draw = rng.random()
         place = np.uint32(self.inner[0]), np.uint32(action), np.uint32(draw * self.guide.shape[2])
         k = self.settle(self.guide[place], draw)
-        return int(np.int64(self.next_row[k])), self.reward[k], self.ended[k], self.cut[k]
+        reward = _drawn(self.reward[k], self.spread, k, rng)
+        return int(np.int64(self.next_row[k])), reward, self.ended[k], self.cut[k]
 
     def settle(self, k: np.uint32, draw: float) -> np.uint32:
         """Go on from outcome k to the one that was drawn, and into its state."""
@@ -96,6 +98,13 @@ class AnyChances(NamedTuple):
         return k
 
 
+@compiled
+def _drawn(mean: float, spread: Table | None, k: np.uint32, rng: Generator) -> float:
+    if spread is None:  # which is known when compiling
+        return mean
+    return mean + spread[k] * rng.standard_normal() if spread[k] else mean
+
+
 _made: WeakKeyDictionary[Model, SharedChances | AnyChances] = WeakKeyDictionary()
 
 
@@ -103,6 +112,7 @@ def dynamics_of(model: Model) -> Dynamics:
     """The fastest kind that fits. Runs share its arrays, but for its own state."""
     if model not in _made:
         is_plain = model.starts_evenly and not (model.has_inner_states or model.cut.any())
+        is_plain &= model.spread is None
         _made[model] = _shared(model) if is_plain and model.shared_chances else _any(model)
     made = _made[model]
     return made._replace(inner=made.inner.copy()) if isinstance(made, AnyChances) else made
@@ -138,4 +148,5 @@ def _any(model: Model) -> AnyChances:
         np.pad(model.reward, extra),
         np.pad(model.ended, extra),
         np.pad(model.cut, extra),
+        model.spread,
     )

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,6 +30,7 @@ _ARROWS = {action.offset: action.glyph for action in (LEFT, DOWN, RIGHT, UP)}
 
 class GymWorld(RegisteredWorld):
     family = "Gymnasium"
+    scales_defaults = True
     settings = BUCKETING
     reads_code = may_mask = True
 

@@ -12,24 +12,11 @@ from qtui.settings import Setting, Values
 from qtui.settings.setting import LARGEST
 from qtui.settings.shared import HOLE_PENALTY, SLIPPERY
 from qtui.worlds.base import DOWN, LEFT, RIGHT, UP
-from qtui.worlds.lake_map import read_map, rows_of
+from qtui.worlds.lake_map import MAP, rows_of
 from qtui.worlds.layout import GOAL, Layout, Terrain, TileKind
 from qtui.worlds.spaces import Axis
 from qtui.worlds.tabular import GridWorld
 
-MAP = Setting(
-    "map",
-    "4x4",
-    "The lake: 4x4, 8x8, random:SIZE[:SEED], rows such as SFF/FHG, or a file.",
-    read=read_map,
-    suggestions={
-        "4x4": "Gymnasium's small lake",
-        "8x8": "Gymnasium's large lake",
-        "random:6:0": "a random lake: size 6, seed 0",
-        "random:16:0": "a random lake: size 16, seed 0",
-    },
-    metavar="MAP",
-)
 ICE = Setting(
     "ice",
     0.8,

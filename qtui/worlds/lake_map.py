@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -11,12 +11,13 @@ from typing import Any
 from gymnasium.envs.toy_text.frozen_lake import MAPS, generate_random_map
 
 from qtui.errors import QtuiError, about_file
+from qtui.settings import Setting
 from qtui.text import decode, read_bytes, user_path
+from qtui.worlds.grid_map import MAX_SIDE, is_like_a_grid, parse_grid, spell_grid
 
 Rows = tuple[str, ...]
 
 NAMED_MAPS = tuple(MAPS)
-MAX_SIDE = 256
 _MAX_MEGABYTES = 1
 _TILES = "SFHG"
 _BLANK = " "
@@ -47,9 +48,7 @@ def read_map(raw: Any) -> str:
     if isinstance(raw, Spelling):
         return raw
     if isinstance(raw, list | tuple):
-        raw = "\n".join(
-            "".join(map(str, row)) if isinstance(row, list) else str(row) for row in raw
-        )
+        raw = "\n".join(_joined(row) if isinstance(row, list | tuple) else str(row) for row in raw)
         raw += "/"
     text = str(raw).strip()
     if text.lower() in MAPS:
@@ -66,9 +65,38 @@ def read_map(raw: Any) -> str:
     return _spelled(str(raw))
 
 
+MAP = Setting(
+    "map",
+    "4x4",
+    "A lake (4x4, 8x8, random:SIZE[:SEED], rows such as SFF/FHG) or a grid; or a file of one.",
+    read=read_map,
+    suggestions={
+        "4x4": "Gymnasium's small lake",
+        "8x8": "Gymnasium's large lake",
+        "random:6:0": "a random lake: size 6, seed 0",
+        "random:16:0": "a random lake: size 16, seed 0",
+    },
+    metavar="MAP",
+)
+
+
+def _joined(cells: Sequence[Any]) -> str:
+    words = [str(cell).strip() or "." for cell in cells]
+    return ("" if all(map(str.isalpha, words)) else " ").join(words)
+
+
+def is_a_lake(spelling: str) -> bool:
+    return spelling in MAPS or spelling.startswith("random:") or "G" in spelling
+
+
 def _spelled(text: str) -> Spelling:
-    notes: list[str] = []
-    spelling = Spelling(spell(parse_rows(text, notes.append)))
+    """No text is both, since a lake has a G and a grid cannot."""
+    try:
+        spelling = Spelling(spell(parse_rows(text, (notes := list[str]()).append)))
+    except QtuiError:
+        if len(text) > _MAX_MEGABYTES << 20 or not is_like_a_grid(text):
+            raise
+        spelling = Spelling(spell_grid(parse_grid(text, (notes := list[str]()).append)))
     spelling.notes = notes
     return spelling
 
@@ -82,6 +110,8 @@ def rows_of(spelling: str, ice: float) -> Rows:
     """The tiles of a map that `read_map` has spelled."""
     if spelling in MAPS:
         return tuple(MAPS[spelling])
+    if not is_a_lake(spelling):
+        raise QtuiError("That map is a gridworld's, and not a lake's. Add --env grid.")
     if spelling.startswith("random:"):
         size, seed = _size_and_seed(spelling)
         return tuple(generate_random_map(size, ice, seed))
@@ -168,6 +198,8 @@ def check_rows(rows: Rows) -> Rows:
             raise QtuiError(
                 f"Map row {number}, column {wrong.start() + 1}: {cause}. "
                 "Use S (start), F (ice), H (hole) or G (goal)."
+                + " For walls, use --env grid."
+                * ("#" in "".join(rows))
             )
     for number, row in enumerate(rows, 1):
         if len(row) != len(rows[0]):
@@ -211,6 +243,8 @@ def _is_title(line: str) -> bool:
 
 def _names_a_file(text: str) -> bool:
     if not text.isprintable() or len(text) > 1000 or not text.upper().strip(_TILES + "/ "):
+        return False
+    if re.fullmatch(r"[-+−\d\s._#SsGge/,;]+", text):  # a grid
         return False
     is_code = any(quote in text for quote in "'\"")
     return os.path.exists(text) or (not is_code and bool(_PATH.search(text)))  # noqa: PTH110

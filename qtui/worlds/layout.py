@@ -17,8 +17,9 @@ Place = tuple[int, int]
 class TileKind(Enum):
     GOAL = auto()
     HAZARD = auto()
+    WALL = auto()
     UNUSED = auto()
-    """Neither good nor bad: a plain ending, a block, or a state that never comes up."""
+    """Neither good nor bad: a plain ending, or a state that never comes up."""
 
 
 class Terrain(NamedTuple):
@@ -32,6 +33,7 @@ class Terrain(NamedTuple):
 
 GOAL = Terrain(TileKind.GOAL, "goal", "G")
 END = Terrain(TileKind.UNUSED, "end", "E")
+BLOCK = Terrain(TileKind.WALL, "wall", "#")
 NEVER_REACHED = Terrain(TileKind.UNUSED, "never reached", " ")
 
 
@@ -96,6 +98,10 @@ class Layout:
     """By state, signs for what lies beside the landmark."""
     walls: Collection[tuple[Place, Place]] = ()
     """Each stands between two neighbours on the grid."""
+    exits: Mapping[int, float] = field(default_factory=dict)
+    """By state, what an exit pays. It is terrain too, unless it has to be left by an action."""
+    wind: tuple[int, ...] = ()
+    """For each column, the cells by which it pushes up."""
     captions: tuple[str, str] | None = None
     """A long one and a short one. {0} is the label of the state's place on axis 0."""
     chart: Chart | None = None

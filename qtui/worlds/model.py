@@ -50,6 +50,14 @@ class Model:
     """The steps after which the world itself cuts an episode off."""
     acts_in: Mask | None = None
     """The rows in which the agent can come to act, if that is known."""
+    spread: Table | None = None
+    """For each outcome, the deviation of a normal reward about `reward`."""
+
+    @cached_property
+    def has_ending(self) -> bool:
+        real = np.ones(self.shape, np.bool_) if self.allowed is None else self.allowed
+        real = real if self.acts_in is None else real & self.acts_in[:, None]
+        return bool(self.ended[np.repeat(real[self.rows].ravel(), self.counts)].any())
 
     @cached_property
     def counts(self) -> Indices:
@@ -161,6 +169,47 @@ def make_model(
         np.array([*starts.values()], np.float64),
         np.arange(shape[0]) if rows is None else np.array(rows, np.int64),
         allowed,
+    )
+
+
+def model_of_columns(
+    shape: tuple[int, int],
+    pairs: Indices,
+    chance: Table,
+    next_state: Indices,
+    reward: Table,
+    ended: Mask | None = None,
+    starts: Sequence[int] | Indices = (0,),
+    spread: Table | None = None,
+    acts_in: Mask | None = None,
+) -> Model:
+    """Outcomes in the order of `pairs`, each of which is state × actions + action.
+
+    An action with none is not allowed, and by default a state with none is an ending.
+    """
+    counts = np.bincount(pairs, minlength=shape[0] * shape[1])
+    listed = counts.reshape(shape) > 0
+    acts_in = listed.any(axis=1) if acts_in is None else acts_in
+    allowed, empty = listed | ~acts_in[:, None], np.flatnonzero(counts == 0)
+
+    def filled(column: Any, value: Any) -> Any:
+        return np.insert(column, np.searchsorted(pairs, empty), value) if len(empty) else column
+
+    ended = filled(~acts_in[next_state] if ended is None else ended, True)
+    return Model(
+        shape,
+        np.append(0, np.maximum(counts, 1).cumsum()),
+        filled(chance, 1.0),
+        filled(next_state.astype(np.uint32), empty // shape[1]),
+        filled(reward, 0.0),
+        ended,
+        np.zeros(len(ended), np.bool_),
+        np.array(starts, np.uint32),
+        np.full(len(starts), 1 / len(starts)),
+        np.arange(shape[0]),
+        None if allowed.all() else allowed,
+        acts_in=acts_in,
+        spread=filled(spread, 0.0) if spread is not None and spread.any() else None,
     )
 
 

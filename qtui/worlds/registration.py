@@ -14,6 +14,7 @@ from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, TimeLimit
 
 from qtui.errors import QtuiError, WorldError, nearest
 from qtui.settings.given import FROM_PYTHON, Given, is_instance
+from qtui.worlds.data_file import DataFile, is_data_file
 from qtui.worlds.user_modules import Loaded, Script, is_claimed, load_file, load_module
 
 _AT_START = dict(gymnasium.registry)
@@ -26,7 +27,7 @@ def is_built_in(spec: EnvSpec) -> bool:
 
 def names_code(env: str) -> bool:
     """Whether using it would run the user's code."""
-    return ":" in env or is_file(env)
+    return (":" in env and not is_data_file(env)) or is_file(env)
 
 
 def is_file(env: str) -> bool:
@@ -34,10 +35,10 @@ def is_file(env: str) -> bool:
 
 
 def pinned(name: str) -> str:
-    """A Python file as it is now, so that every run of these settings has the same code."""
-    if isinstance(name, Given) or not is_file(name):
+    """A file as it is now, so that every run of these settings has the same."""
+    if isinstance(name, Given) or not (is_file(name) or is_data_file(name)):
         return name
-    return Given.of(Script.read(split(name)[0]), name)
+    return Given.of(Script.read(split(name)[0]) if is_file(name) else DataFile.read(name), name)
 
 
 def split(env: str) -> tuple[str, str]:
