@@ -35,17 +35,17 @@ def content_of(data: bytes) -> Any:
         return _npz(data)
     if _PICKLE.match(data):
         return read_pickle(data)
-    text = decode(data)
+    text = re.sub(r"(?m)^```\w*", "", decode(data))  # as pasted from Markdown
     start = text.lstrip()[:1]
     if start not in ("{", "["):
         return text
     try:
         return json.loads(text, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
+        if isinstance(printed := literal(text), dict | list):
+            return printed
         if start == "[":  # a printed array
             return text
-        if isinstance(printed := literal(text), dict):
-            return printed
         raise QtuiError(
             f"This JSON is cut short or damaged at line {error.lineno}, column {error.colno}."
         ) from error

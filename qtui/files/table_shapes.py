@@ -35,7 +35,16 @@ def numbers_in(cells: Any) -> Table:
     try:
         return np.array(array, np.float64, order="C")
     except (ValueError, TypeError, OverflowError) as error:
-        raise QtuiError(f"The table holds more than numbers: {str(error)[:80]}.") from error
+        at = next((at for at, cell in np.ndenumerate(array) if not _is_a_number(cell)), ())
+        cell = f"{str(array[at])[:20]!r} at {list(at)}"
+        raise QtuiError(f"The table has {cell}, which is not a number.") from error
+
+
+def _is_a_number(cell: Any) -> bool:
+    try:
+        return cell is None or isinstance(float(cell), float)
+    except (ValueError, TypeError, OverflowError):
+        return False
 
 
 def is_bucketed(world: World) -> bool:

@@ -27,7 +27,10 @@ def parse_table(text: str, world: World, tell: Callable[[str], None]) -> tuple[T
     rows = _transposed_if_named(_rows(lines), world)
     start = next((i for i, (_, cells) in enumerate(rows) if _holds_numbers(cells)), None)
     if start is None:
-        raise QtuiError("There is no table of numbers in this file.")
+        raise QtuiError(
+            "There is no table of numbers in this file, no valid JSON, and no policy with just "
+            f"one action for each of {world.table_shape[0]:,} states."
+        )
     above, rows = rows[:start], rows[start:]
     if _numbers_the_columns(rows, world):
         line, cells = rows.pop(0)

@@ -21,6 +21,8 @@ import qtui as api
 from qtui import QtuiError, Settings
 from qtui.files.table_containers import content_of
 from qtui.files.tables import table_from
+from qtui.lab.file_commands import open_file
+from qtui.lab.session import Session
 
 TABLES = Path(__file__).parents[1] / "data" / "tables"
 Q = np.load(TABLES / "lake.npy")
@@ -85,6 +87,7 @@ def forms(q, width):
         *(pickle.dumps(value, protocol) for value in as_pickle for protocol in (0, 2, 5)),
         cloudpickle.dumps(defaultdict(lambda: np.zeros(4), nested)),
         repr({(np.int64(s), a): np.float64(value) for s, a, value in cells(q)}),
+        f"```python\n{[list(row) for row in q]}\n```",
         saved(np.save, pairs),
         saved(np.savez, q),
         saved(np.savez_compressed, rewards=np.ones(9), Q=q),
@@ -199,6 +202,7 @@ TRAINED = Q * PLAYED[:, None]
         ('{"3": [0, 0, 1]}', {}, "3 values"),
         ('{"3": {"jump": 1}}', {}, "'jump' is not an action"),
         ('{"3": [0, null, 0, 1]}', {}, "state 3, action 1"),
+        (json.dumps([[0, "n/a", 0, 0]] * 16), {}, r"'n/a' at \[0, 1\]"),
         ('{"3": [0, 0', {}, "line 1"),
         ('{"q": [], "Q": []}', {}, "several tables"),
         ('{"weights": [1], "bias": 2}', {}, "'weights', 'bias'"),
@@ -273,3 +277,10 @@ def test_a_dict_observation_is_a_key(key):
 
 def test_a_run_begins_from_a_bare_policy():
     assert api.load(TABLES / "policy_only.npy").score().value == pytest.approx(0.740165, abs=5e-7)
+
+
+def test_the_dashboard_opens_a_bare_policy():
+    session = Session(api.Run(Settings()))
+    open_file(session, TABLES / "policy_only.npy")
+    assert np.array_equal(session.run.policy[PLAYED], POLICY[PLAYED])
+    assert "no values" in str(session.notices)
