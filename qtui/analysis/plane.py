@@ -7,6 +7,8 @@ import numpy as np
 from qtui.analysis.table_view import TableView
 from qtui.arrays import Indices
 from qtui.text import brief
+from qtui.training.optimum import Problem, optimum_of
+from qtui.training.run import Run
 from qtui.worlds import World
 from qtui.worlds.layout import GAP, Plane
 from qtui.worlds.spaces import Axis
@@ -101,6 +103,13 @@ def _labels(axis: Axis) -> tuple[str, ...]:
         return tuple(map(axis.label, range(axis.size)))
     middles = np.convolve(axis.edges, [0.5, 0.5], "valid").round(9).tolist()
     return tuple(brief(middle, 2) for middle in middles)
+
+
+def table_to_print(run: Run) -> TableView:
+    """A chart is read hand by hand, so it gets the optimal table, to mark the wrong ones by."""
+    problem = Problem.of(run.settings)
+    optimum = optimum_of(run.world, problem, run.mode) if run.world.layout.chart else None
+    return TableView.of_run(run, optimum.q if optimum else None)
 
 
 def plane_to_print(table: TableView) -> tuple[Plane, str]:

@@ -8,12 +8,17 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from qtui.api.curve_rows import curve_rows
 from qtui.api.export import FIGURES, as_path, check_format, csv_bytes, write, write_figure
+from qtui.api.planners import PlannerComparison, compare_planners
 from qtui.api.result import Description, Result, kept_if_stopped, settings_or_default, tell
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
 from qtui.experiments.compare import Comparison
-from qtui.experiments.summary import Summary
+from qtui.experiments.measures import Measure
+from qtui.experiments.panels import with_panels
+from qtui.experiments.planners import planner_experiment
+from qtui.experiments.summary import CURVES, Summary, no_error
 from qtui.experiments.variants import declare_settings_of, make_experiment, make_varied
 from qtui.settings import Setting
 from qtui.text import counted
@@ -54,7 +59,10 @@ class ComparisonResult(Result, Summary):
         columns, headings = self.columns(width, gap=2), self.headings
         rows = [["variant", *(headings[c] for c in columns)]]
         for result in self.variants:
-            cells = result.cells() or ["failed" if result.error else "–", *[""] * len(headings)]
+            cells = result.cells(self.by) or [
+                "failed" if result.error else "–",
+                *[""] * len(headings),
+            ]
             rows.append([result.label, *(cells[c] for c in columns)])
         return rows
 
@@ -72,11 +80,17 @@ class ComparisonResult(Result, Summary):
     def save_csv(self, path: Path) -> None:
         write(path, csv_bytes(self._trial_rows()))
 
-    def figure(self) -> "Figure":
-        """Scores and rewards with 95% bands, and a heat map if two numbers vary."""
-        from qtui.render.figures import comparison_figure
+    def save_curves(self, path: str | PathLike[str]) -> None:
+        """As CSV, with a row for each variant, seed and sampled episode."""
+        write(as_path(path), csv_bytes(curve_rows(self)))
 
-        return comparison_figure(self)
+    def figure(
+        self, curves: str | Iterable[str] | None = None, against: str | None = None
+    ) -> "Figure":
+        """A panel for each of the `curves`, and one of the measure `against` a setting."""
+        from qtui.render.comparison_figure import comparison_figure
+
+        return comparison_figure(self, with_panels(self.experiment, curves, against, CURVES))
 
     def _trial_rows(self) -> Iterator[list[Any]]:
         varied = [each for each in self.experiment.varied if each.name != "preset"]
@@ -99,24 +113,34 @@ def compare(
     vary: Mapping[str, Iterable[Any]] | None = None,
     seeds: int | None = None,
     *,
+    by: str | None = None,
     preset: str | None = None,
     jobs: int | None = None,
     cluster: str | None = None,
-) -> ComparisonResult:
+) -> ComparisonResult | PlannerComparison:
     """Train every combination in `vary`, such as {"alpha": [0.1, 0.5]}, on 32 seeds or `seeds`.
 
-    `preset` may list variants of its own.
+    `by` is "score", "speed", "reward" or "error". `preset` may list variants of its own.
+    The agents may instead be the planners, "value-iteration" and "policy-iteration".
     """
     if not isinstance(vary, Mapping | None):
         raise QtuiError(f'vary is a dict, such as {{"alpha": [0.1, 0.5]}}; not {vary!r}.')
     choices = {**settings_or_default(settings).chosen, **({"preset": preset} if preset else {})}
+    if planners := planner_experiment(choices, (vary or {}).items()):
+        return _unless_stopped(compare_planners(planners))
     declare_settings_of(
         vary["agent"] if vary and isinstance(vary.get("agent"), list | tuple) else []
     )
     varied = [make_varied(name, values) for name, values in (vary or {}).items()]
-    comparison = Comparison(make_experiment(choices, varied, seeds))
+    comparison = Comparison(make_experiment(choices, varied, seeds, by))
     result = carry_out(comparison, None if jobs is None else JOBS.parse(jobs), cluster)
-    tell(*result.problems)
+    tell(*result.notices, *result.problems)
+    return _unless_stopped(result)
+
+
+def _unless_stopped(
+    result: ComparisonResult | PlannerComparison,
+) -> ComparisonResult | PlannerComparison:
     if result.interrupted:
         with kept_if_stopped(result):
             raise KeyboardInterrupt
@@ -130,6 +154,9 @@ def carry_out(
     on_progress: Callable[[int], None] = lambda _: None,
 ) -> ComparisonResult:
     """Whatever has finished is returned, however it ends."""
+    every = [*comparison.settings.values()]
+    if comparison.experiment.by is Measure.ERROR and all(no_error([each]) for each in every):
+        raise QtuiError(f"{no_error(every)} Judge by score, speed or reward.")
     try:
         comparison.run(jobs, cluster, on_progress)
     except KeyboardInterrupt:

@@ -96,12 +96,16 @@ class Solution(Result):
         self.restart()
         self.seconds = 0.0
 
-    def plan(self) -> None:
-        """Sweep to the end. After Ctrl+C the solution is whole, and this can go on."""
+    def prepare(self) -> None:
+        """Do all that comes before the first sweep: estimate the table if need be, and compile."""
         if self.estimator and self.is_estimating:
             self.estimator.prepare()
             self._carry_out(self._estimating())
         self.planner.prepare()
+
+    def plan(self) -> None:
+        """Sweep to the end. After Ctrl+C the solution is whole, and this can go on."""
+        self.prepare()
         self._carry_out(self.planner.solving())
 
     def _carry_out(self, job: Job[Any]) -> None:

@@ -1,6 +1,7 @@
 """`qtui compare`"""
 
 import math
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -9,16 +10,20 @@ import click
 
 from qtui.api.compare import JOBS, ComparisonResult, carry_out
 from qtui.api.export import FIGURES, check_format
+from qtui.api.planners import PlannerComparison
 from qtui.cli import options, output
 from qtui.cli.output import notice, say
+from qtui.cli.planners import plan_all, print_planners
 from qtui.cli.reading import read_world
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
 from qtui.experiments.compare import Comparison
+from qtui.experiments.measures import BY
+from qtui.experiments.panels import with_panels
+from qtui.experiments.planners import PLANNER_CURVES, planner_experiment
 from qtui.experiments.summary import CURVES
-from qtui.experiments.variants import DEFAULT_SEEDS, make_experiment
+from qtui.experiments.variants import DEFAULT_SEEDS, Experiment, make_experiment, split_varied
 from qtui.text import abbreviate, brief, counted
-from qtui.training.history import CurveName
 
 
 @click.command(cls=options.Command)
@@ -28,33 +33,76 @@ from qtui.training.history import CurveName
 @click.option(
     "--seeds", metavar="N", help=f"Seeds for each variant, from --seed up. Default {DEFAULT_SEEDS}."
 )
+@click.option("--by", metavar="MEASURE", help=BY.help)
 @click.option("--jobs", metavar="N", help=JOBS.help)
 @click.option("--cluster", metavar="ADDRESS", help="Hand the runs to a Dask scheduler.")
 @click.option(
     "--csv", type=options.FILE, metavar="FILE", help="Write a row for each variant and seed."
 )
 @click.option(
+    "--curves-csv", type=options.FILE, metavar="FILE", help="Write every seed's curves, in rows."
+)
+@click.option(
     "--plot", type=options.FILE, metavar="FILE", help="Write a figure: .png, .svg or .pdf."
 )
+@click.option(
+    "--curves", multiple=True, metavar="NAME,...", help=f"The curves to draw: {', '.join(CURVES)}."
+)
+@click.option("--against", metavar="SETTING", help="Plot the measure against a varied setting.")
 @options.json_option
 @options.ascii_option
 @options.settings_options()
 def compare(
     vary: tuple[str, ...],
     seeds: str | None,
+    by: str | None,
     jobs: str | None,
     cluster: str | None,
     csv: Path | None,
+    curves_csv: Path | None,
     plot: Path | None,
+    curves: tuple[str, ...],
+    against: str | None,
     as_json: bool,
     **flags: Any,
 ) -> int:
-    """Train variants on many seeds, and say which is ahead."""
+    """Train variants on many seeds, and say which is ahead. Or compare planners."""
     if plot:
         check_format(plot, FIGURES)
-    options.check_outputs(csv, plot)
+    options.check_outputs(csv, curves_csv, plot)
     typed = options.given(flags)
-    experiment = make_experiment(typed, vary, seeds)
+    result: ComparisonResult | PlannerComparison
+    if planners := planner_experiment(typed, map(split_varied, vary)):
+        others = options.given({"seeds": seeds, "by": by, "jobs": jobs, "cluster": cluster})
+        experiment = with_panels(planners, curves or None, against, PLANNER_CURVES)
+        result = plan_all(experiment, [*typed, *others, *(v.name for v in experiment.varied)])
+        problems, has_results = [], bool(result.variants)
+    else:
+        experiment = make_experiment(typed, vary, seeds, by)
+        experiment = with_panels(experiment, curves or None, against, CURVES)
+        result = _train_all(experiment, typed, jobs, cluster)
+        problems, has_results = result.problems, bool(result.trials)
+    if result.interrupted:
+        notice(result.progress)
+    files = (csv, result.save_csv), (curves_csv, result.save_curves), (plot, result.save)
+    for path, write in files:
+        try:
+            if path and has_results:
+                write(path)
+        except QtuiError as error:
+            problems.append(str(error))
+    if as_json:
+        output.print_json(result.to_dict())
+    elif has_results:
+        print_planners(result) if isinstance(result, PlannerComparison) else _print_summary(result)
+    for problem in problems:
+        output.complain(problem)
+    return output.INTERRUPTED if result.interrupted else output.BAD_INPUT if problems else 0
+
+
+def _train_all(
+    experiment: Experiment, typed: Collection[str], jobs: str | None, cluster: str | None
+) -> ComparisonResult:
     for variant in experiment.variants:
         with suppress(QtuiError):  # the comparison reports it, beside the variants that work
             read_world(Settings(**variant.choices))
@@ -62,22 +110,9 @@ def compare(
     _tell_notices(comparison, {*typed, *(varied.name for varied in comparison.experiment.varied)})
     with output.signals_interrupt(), output.progress_bar("Comparing", comparison.size) as show:
         result = carry_out(comparison, None if jobs is None else JOBS.parse(jobs), cluster, show)
-    if result.interrupted:
-        notice(result.progress)
-    problems = result.problems
-    for path, write in ((csv, result.save_csv), (plot, result.save)):
-        try:
-            if path and result.trials:
-                write(path)
-        except QtuiError as error:
-            problems.append(str(error))
-    if as_json:
-        output.print_json(result.to_dict())
-    elif result.trials:
-        _print_summary(result)
-    for problem in problems:
-        output.complain(problem)
-    return output.INTERRUPTED if result.interrupted else output.BAD_INPUT if problems else 0
+    for message in result.notices:
+        notice(message)
+    return result
 
 
 def _tell_notices(comparison: Comparison, typed: set[str]) -> None:
@@ -92,20 +127,26 @@ def _print_summary(summary: ComparisonResult) -> None:
     from qtui.render import comparison
 
     say(summary.title)
-    for name in (CurveName.SCORE, CurveName.REWARD):
+    names = comparison.curves_to_show(summary, summary.experiment)
+    if missing := [name for name in summary.experiment.curves if name not in names]:
+        notice(f"There is no curve of {' or '.join(missing)} for this world and these agents.")
+    for name in names:
         picture = output.canvas(15, 80)
         comparison.draw_bands(picture, summary, name)
         say("", f"{CURVES[name]}, with 95% bands", picture)
-    if summary.experiment.is_a_grid:
+    if setting := summary.experiment.against:
+        headings, *rows = comparison.table_against(summary, setting)
+        grid = output.table(*headings, text_columns=1)
+        for row in rows:
+            grid.add_row(*row)
+        say("", summary.by.title_of_means, grid)
+    elif summary.experiment.is_a_grid:
         down, across = summary.heat().shape
         picture = output.canvas(down + 2, 16 + 9 * across)
         comparison.draw_heat(picture, summary)
-        say("", "Mean final score", picture)
+        say("", summary.by.title_of_means, picture)
     out = output.console()
-    headings, *rows = summary.table(out.width - 3 if out.is_terminal else math.inf)
-    table = output.table("", *headings, text_columns=2)
-    for index, row in enumerate(rows):
-        table.add_row(output.in_series_colour(comparison.tag_of(index), index), *row)
+    table = output.variant_table(summary.table(out.width - 3 if out.is_terminal else math.inf))
     runs = counted(summary.trials, "run")
     rate = abbreviate(summary.steps / max(summary.seconds, 1e-9))
     say("", table, "", f"{runs} in {brief(summary.seconds, 2)} s, at {rate} steps a second")

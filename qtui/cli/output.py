@@ -117,6 +117,16 @@ def table(*headings: str, text_columns: int = 0) -> Table:
     return made
 
 
+def variant_table(cells: list[list[str]]) -> Table:
+    """Headings and rows, each row led by the letter that its curve has."""
+    from qtui.render.comparison import tag_of
+
+    made = table("", *cells[0], text_columns=2)
+    for index, row in enumerate(cells[1:]):
+        made.add_row(in_series_colour(tag_of(index), index), *row)
+    return made
+
+
 @contextmanager
 def signals_interrupt() -> Iterator[None]:
     """Take SIGTERM and a hang-up as Ctrl+C, so that all three keep the work."""

@@ -8,6 +8,8 @@ from qtui.cli.output import canvas, console, say
 from qtui.render.board import Board
 from qtui.render.chart import Line, draw_chart, limits_from_zero
 from qtui.render.layers import layers_of, make_layer
+from qtui.render.tiles import COSTLY
+from qtui.worlds.layout import GAP
 
 _MOST_ROWS = 50
 _CHART_HEIGHT = 14
@@ -29,6 +31,8 @@ def print_policy(table: TableView) -> None:
     if placing.states.size < plane.states.size:
         heading += ", in part: --json has all of it"
     say("", heading, picture)
+    if wrong := int(table.costly(placing.states[placing.states != GAP]).sum()):
+        say(f"{COSTLY} marks an action that is not optimal: {wrong:,} in all.")
 
 
 def print_scores(episodes: Sequence[int], scores: Sequence[float], best: float | None) -> None:

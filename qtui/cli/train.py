@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
+from qtui.analysis.plane import table_to_print
 from qtui.analysis.report import episode_target
-from qtui.analysis.table_view import TableView
 from qtui.api.keep import Keeper, is_same_file
 from qtui.api.load import open_run
 from qtui.api.run import Run
@@ -66,7 +66,7 @@ def _print_run(run: Run, steps: int) -> None:
         table.add_row(f"{period.until:,}", f"{period.mean:.3f}", *rewards, *count)
     if run.report:
         say("", "Reward in training", table)
-    pictures.print_policy(TableView.of_run(run))
+    pictures.print_policy(table_to_print(run))
     if run.episodes:
         pictures.print_scores(*run.scores(), run.best())
     rate = f", at {abbreviate(steps / run.seconds)} steps a second" if steps else ""

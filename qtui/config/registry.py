@@ -106,6 +106,7 @@ def _agents_setting(name: str) -> Setting[Any] | None:
 _TAKEN = (
     "preset", "config", "save", "source", "csv", "json", "ascii", "help", "speed", "theme", "vary",
     "seeds", "plot", "by", "over", "trials", "world", "method", "chosen", "notices", "flags",
+    "curves", "against", "curves_csv",
 )  # fmt: skip
 _ALSO_KNOWN_AS = {
     "learning_rate": "alpha",

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from qtui.config.presets import Recipe, preset_path, read_recipe
 from qtui.config.registry import AGENT, SETTINGS, method_called, parse_all, setting_called
 from qtui.errors import QtuiError, about_file
-from qtui.experiments.measures import Measure
+from qtui.experiments.measures import Measure, read_measure
 from qtui.settings import Setting, shared
 from qtui.settings.given import FROM_PYTHON, Given
 
@@ -43,6 +43,18 @@ class Experiment(NamedTuple):
     varied: tuple[Varied, ...]
     by: Measure | None = None
     """None judges by the final score, and says where else the variants clearly differ."""
+    curves: Sequence[str] = ()
+    against: str | None = None
+    """These two choose the panels. `panels.with_panels` checks them."""
+
+    def value_in(self, index: int, name: str) -> Any:
+        """What a variant chose for a setting, if anything; or the preset that it stands for."""
+        names = [each.name for each in self.varied]
+        if name != "preset" or name not in names:
+            return self.variants[index].choices.get(name)
+        presets, *later = self.varied[names.index(name) :]
+        stride = math.prod(len(each.values) for each in later)
+        return presets.values[index // stride % len(presets.values)]
 
     @property
     def is_a_grid(self) -> bool:
@@ -53,12 +65,16 @@ class Experiment(NamedTuple):
 
 
 def read_varied(text: str) -> Varied:
+    return make_varied(*split_varied(text))
+
+
+def split_varied(text: str) -> tuple[str, list[str]]:
     """NAME=A,B; or NAME=A;B where the values hold commas themselves."""
     key, equals, listed = text.partition("=")
     words = [word.strip() for word in listed.split(";" if ";" in listed else ",") if word.strip()]
     if not (equals and words):
         raise QtuiError(f"Write what to vary as NAME=A,B, such as alpha=0.1,0.5; not {text!r}.")
-    return make_varied(key, words)
+    return key, words
 
 
 def make_varied(key: str, given: Any) -> Varied:
@@ -82,20 +98,28 @@ def declare_settings_of(agents: Iterable[Any]) -> None:
 
 
 def make_experiment(
-    choices: Mapping[str, Any], vary: Sequence[str | Varied] = (), seeds: int | str | None = None
+    choices: Mapping[str, Any],
+    vary: Sequence[str | Varied] = (),
+    seeds: int | str | None = None,
+    by: str | None = None,
 ) -> Experiment:
     """`choices` may name a `preset` and a `config`, and either may list variants of its own."""
     typed = dict(choices)
     paths = [preset_path(typed.pop("preset"))] if "preset" in typed else []
     paths += [Path(typed.pop("config"))] if "config" in typed else []
     listed, recipe_seeds = [Variant("", {})], DEFAULT_SEEDS
+    asked, recipe_by = read_measure(by), None
+    curves: Sequence[str] = ()
+    against = None
     declare_settings_of([typed.get("agent")])
     for path in paths:
         recipe = read_recipe(path)
         with about_file(path):
             declare_settings_of(each.get("agent") for each in (recipe.settings, *recipe.variants))
             listed = _with_recipe(listed, recipe)
+            recipe_by = read_measure(recipe.by) or recipe_by
         recipe_seeds = recipe.seeds or recipe_seeds
+        curves, against = recipe.curves or curves, recipe.against or against
     varied = tuple(read_varied(each) if isinstance(each, str) else each for each in vary)
     if len({each.name for each in varied}) < len(varied):
         raise QtuiError("A setting is varied twice. List all its values once, as NAME=A,B,C.")
@@ -105,10 +129,17 @@ def make_experiment(
     for base, *values in product(listed, *(each.values for each in varied)):
         changes = {each.name: value for each, value in zip(varied, values, strict=True)}
         preset = parse_all({"preset": changes["preset"]}) if "preset" in changes else {}
-        label = ", ".join(filter(None, (base.label, _label(changes)))) or "as set"
+        label = ", ".join(filter(None, (base.label, label_of(changes)))) or "as set"
         changes.pop("preset", None)
         variants.append(Variant(label, {**base.choices, **preset, **flags, **changes}))
-    return Experiment(tuple(_told_apart(variants)), count, varied)
+    return Experiment(
+        tuple(_told_apart(variants)),
+        count,
+        varied,
+        asked or recipe_by,
+        curves=curves,
+        against=against,
+    )
 
 
 def _told_apart(variants: list[Variant]) -> Iterator[Variant]:
@@ -128,12 +159,12 @@ def _with_recipe(listed: list[Variant], recipe: Recipe) -> list[Variant]:
     combined = []
     for base, own in product(variants, recipe.variants):
         changes = parse_all({key: value for key, value in own.items() if key != "label"})
-        label = str(own.get("label") or own.get("preset") or _label(changes))
+        label = str(own.get("label") or own.get("preset") or label_of(changes))
         combined.append(Variant(f"{base.label} {label}".strip(), {**base.choices, **changes}))
     return combined
 
 
-def _label(changes: Mapping[str, Any]) -> str:
+def label_of(changes: Mapping[str, Any]) -> str:
     """Names such as sarsa speak for themselves, and numbers do not."""
     return ", ".join(
         str(value).removeprefix(FROM_PYTHON if name == "agent" else "")

@@ -3,6 +3,8 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
@@ -59,7 +61,7 @@ def draw_chart(
     best: float | None = None,
     marks: Sequence[tuple[float, str]] = (),
 ) -> None:
-    """Later lines are drawn on top. `marks` are labelled places on the x axis."""
+    """Later lines are drawn on top, but tagged ones hide none. `marks` are places on the x axis."""
     palette, height = canvas.palette, canvas.height - 2
     if height < 3 or canvas.width < 16:
         return
@@ -80,10 +82,27 @@ def draw_chart(
             for row in dots((0, span), (best, best), (0, span), limits, size)
         ]
         draw_dots(area, dashes, palette.muted)
+    rivals = []
     for line in lines:
         rows = dots(line.xs, line.ys, (0, span), limits, size, line.sampled)
-        draw_dots(area, rows, line.ink, "bold")
+        if line.tag:
+            rivals.append((rows, line.ink))
+        else:
+            draw_dots(area, rows, line.ink, "bold")
+    _draw_together(area, rivals)
     _draw_tags(area, lines, span, limits)
+
+
+def _draw_together(area: Canvas, lines: Sequence[tuple[Sequence[str], str]]) -> None:
+    """A cell keeps the dots of every line in it. It has one colour, so they take turns at that."""
+    cells: dict[tuple[int, int], list[tuple[int, str]]] = {}
+    for rows, ink in lines:
+        for y, row in enumerate(rows):
+            for found in re.finditer("[\u2801-\u28ff]", row):
+                cells.setdefault((found.start(), y), []).append((ord(found[0]), ink))
+    for (x, y), shared in cells.items():
+        merged = reduce(or_, (pattern for pattern, _ in shared))
+        area.put(x, y, chr(merged), shared[x // 2 % len(shared)][1], attrs="bold")
 
 
 def _draw_tags(area: Canvas, lines: Sequence[Line], span: float, limits: Limits) -> None:

@@ -4,13 +4,25 @@ import string
 
 import numpy as np
 
-from qtui.experiments.summary import Summary
+from qtui.experiments.measures import Measure
+from qtui.experiments.panels import lines_along
+from qtui.experiments.planners import PlannerSummary
+from qtui.experiments.statistics import show_score
+from qtui.experiments.summary import Summary, VariantResult
+from qtui.experiments.variants import Experiment
+from qtui.planning.planner import TOLERANCE
 from qtui.render.canvas import Canvas, shorten
 from qtui.render.chart import Line, draw_chart, limits_from_zero
 from qtui.text import fit
 from qtui.training.history import CurveName
 
 _MOST_CURVES, _MOST_BANDS = 8, 5
+_USUAL_CURVES = {
+    Measure.SCORE: (CurveName.SCORE, CurveName.REWARD),
+    Measure.SPEED: (CurveName.SCORE, CurveName.REWARD),
+    Measure.REWARD: (CurveName.REWARD, CurveName.SCORE),
+    Measure.ERROR: (CurveName.ERROR, CurveName.SCORE),
+}
 
 
 def tag_of(index: int) -> str:
@@ -18,15 +30,55 @@ def tag_of(index: int) -> str:
     return string.ascii_letters.swapcase()[index % len(string.ascii_letters)]
 
 
+def has_curve(result: VariantResult, name: CurveName) -> bool:
+    """A run of no episodes has curves without a point."""
+    return result.has(name) and len(result.trials[0].curves[name][0]) > 0
+
+
+def curves_to_show(summary: Summary, experiment: Experiment) -> list[CurveName]:
+    """Those that were asked for, or that suit the measure; less any that no variant has."""
+    names = map(CurveName, experiment.curves or _USUAL_CURVES[summary.by])
+    return [name for name in names if any(has_curve(each, name) for each in summary.variants)]
+
+
+def table_against(summary: Summary, name: str) -> list[list[str]]:
+    """Headings, and rows of the measure: one for each value of the setting."""
+    lines = lines_along(summary.experiment, name)
+    rows: dict[str, list[str]] = {}
+    for column, points in enumerate(lines.values()):
+        for point in points:
+            mean = summary.variants[point.variant].measure(summary.by)
+            cells = rows.setdefault(point.shown, ["–"] * len(lines))
+            cells[column] = "–" if np.isnan(mean) else show_score(mean)
+    headings = [name.replace("_", "-"), *(label or str(summary.by) for label in lines)]
+    return [headings, *([value, *cells] for value, cells in rows.items())]
+
+
+def draw_sweeps(canvas: Canvas, summary: PlannerSummary, name: CurveName) -> str:
+    """The planners' curves. Returns a heading for them."""
+    lines, heading = [], "Value of the start, by sweep"
+    for index, result in enumerate(summary.variants[:_MOST_CURVES]):
+        ys, ink = result.curves[name], canvas.palette.of_series(index)
+        if name is CurveName.CHANGE:
+            heading = "Largest change, as a power of ten, by sweep"
+            ys = np.log10(np.maximum(ys, result.settings[TOLERANCE] or ys[ys > 0].min(initial=1)))
+        lines.append(Line(np.arange(1, len(ys) + 1), ys, ink, tag=tag_of(index)))
+    limits = limits_from_zero([end(line.ys) for line in lines for end in (np.min, np.max)])
+    draw_chart(canvas, lines, max(np.size(line.xs) for line in lines), limits)
+    return heading + f", of the first {len(lines)}" * (len(lines) < len(summary.variants))
+
+
 def draw_bands(
     canvas: Canvas, summary: Summary, name: CurveName, chosen: int | None = None
 ) -> None:
-    """Of many variants, the best few and the chosen one. That is drawn on top."""
+    """Of many variants, the best few and the chosen one. That has a band for certain."""
     variants = summary.variants
-    started = [index for index, result in enumerate(variants) if result.trials]
-    ranked = sorted(started, key=lambda index: (index == chosen, variants[index].mean))
+    started = [index for index, result in enumerate(variants) if has_curve(result, name)]
+    merits = np.nan_to_num([variants[i].measure(summary.by) for i in started], nan=np.inf)
+    order = np.argsort(-merits if summary.by.lower_wins else merits, kind="stable").tolist()
+    ranked = sorted((started[place] for place in order), key=lambda index: index == chosen)
     bands = {index: variants[index].band(name) for index in ranked[-_MOST_CURVES:]}
-    best = None if name == CurveName.STEPS else summary.best
+    best = summary.best if name.is_earned else None
     lines, ends, span = [], [] if best is None else [best], 1
     for index, band in bands.items():
         edges = (band.low, band.high) if index in ranked[-_MOST_BANDS:] else None
@@ -58,7 +110,8 @@ def draw_heat(canvas: Canvas, summary: Summary, chosen: int | None = None) -> No
     )
     known = heat[np.isfinite(heat)]
     low, high = (known.min(), known.max()) if len(known) else (0, 0)
-    shades = palette.shades((heat - low) / max(high - low, 1e-9))
+    winning = low if summary.by.lower_wins else high
+    shades = palette.shades(1 - np.abs(heat - winning) / max(high - low, 1e-9))
     canvas.part(margin, 0, width * heat.shape[1]).align("centre", 0, across.key, palette.muted)
     canvas.part(0, 1, margin - 1).align("right", 0, shorten(down.key, margin - 1), palette.muted)
     for column, value in enumerate(across.values):
@@ -75,5 +128,5 @@ def draw_heat(canvas: Canvas, summary: Summary, chosen: int | None = None) -> No
             text = fit(mean, min(width - 1, 5))
             text = f"[{text}]" if index == chosen else text
             cell.align(
-                "centre", middle, text, palette.ink_on(shade), attrs="bold" * bool(mean == high)
+                "centre", middle, text, palette.ink_on(shade), attrs="bold" * bool(mean == winning)
             )

@@ -1,69 +1,220 @@
 """A policy on its world, in matplotlib."""
 
+import math
 from typing import Any
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
+from matplotlib.colors import ListedColormap, LogNorm, to_rgb
+from matplotlib.figure import FigureBase
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch, Rectangle
+from matplotlib.textpath import TextPath
+from matplotlib.ticker import StrMethodFormatter
+from matplotlib.transforms import Affine2D
 
 from qtui.agents.base import Holds
-from qtui.analysis.plane import plane_to_print
+from qtui.analysis.plane import plane_to_print, usual_axes
 from qtui.analysis.table_view import TableView
-from qtui.text import brief
-from qtui.worlds.layout import GAP, Layout, Plane
+from qtui.arrays import Indices, Mask
+from qtui.render.figure_style import COLOURS, wrapped
+from qtui.text import brief, round_step
+from qtui.worlds import World
+from qtui.worlds.layout import GAP, Layout, Plane, TileKind
 
-_MOST_TILES_LABELLED = 1100
-_OUTLINE: dict[str, Any] = {"fill": False, "color": "#d55e00", "linewidth": 2, "clip_on": False}
+_MOST_TILES_LABELLED = 40
+"""Along a side. Beyond it a tile has room for a colour only."""
+_ARROWS_ACROSS = 16
+_UNKNOWN, _HAZARD, _MARK = "#e8e8e8", "#9a9a9a", "#d55e00"
+_OUTLINE: dict[str, Any] = {"fill": False, "color": _MARK, "linewidth": 2, "clip_on": False}
 _CORNER: dict[str, Any] = {"size": 8, "weight": "bold", "bbox": {"fc": "white", "lw": 0, "pad": 1}}
+_WRONG: dict[str, Any] = {"marker": "o", "mfc": "none", "mec": "#ff3b1f", "mew": 1.6, "lw": 0}
+_FORBIDDEN: dict[str, Any] = {"marker": "X", "mfc": "w", "mec": "k", "mew": 0.6, "ms": 6, "lw": 0}
+
+Key = dict[str, Any]
+"""For the legend: a sample, by its meaning."""
 
 
-def draw_policy(figure: Figure, axes: Axes, table: TableView) -> None:
+def draw_policy(figure: FigureBase, axes: Axes, table: TableView) -> None:
     world = table.world
     plane, heading = plane_to_print(table)
     states = plane.states
     hidden = (states == GAP) | ~table.known[states] | ~world.playable[states]
-    colours = matplotlib.colormaps["viridis"].with_extremes(bad="#e8e8e8")
-    image = axes.imshow(np.ma.array(table.values[states], mask=hidden), cmap=colours)
-    figure.colorbar(
-        image, label="value" if table.holds is Holds.VALUES else "probability", shrink=0.8
-    )
-    _draw_landmarks(axes, world.layout, plane)
-    axes.set_title(heading, fontsize=10, wrap=True)
-    for set_ticks, labels in (
-        (axes.set_xticks, plane.column_labels),
-        (axes.set_yticks, plane.row_labels),
-    ):
-        every = 1 + sum(map(len, labels)) // 45
-        set_ticks(range(0, len(labels), every), labels[::every])
-    size = min(16, 200 / max(states.shape))
-    labelled = states if states.size <= _MOST_TILES_LABELLED else states[:0]
-    for (row, column), state in np.ndenumerate(labelled):
+    if max(states.shape) <= _MOST_TILES_LABELLED:
+        key = _draw_tiles(figure, axes, table, states, hidden)
+    else:
+        key = _draw_regions(axes, table, states, hidden)
+    if (hidden & (states != GAP) & world.playable[states]).any():
+        key["nothing learned"] = Patch(fc=_UNKNOWN)
+    key |= _draw_landmarks(axes, world.layout, plane)
+    _label_axes(axes, table, plane, heading)
+    if key:
+        axes.legend(
+            [*key.values()],
+            [*key],
+            loc="upper center",
+            bbox_to_anchor=(0.5, 0),
+            borderaxespad=4.2,
+            ncols=4 if max(map(len, key)) < 16 else 3 - (max(map(len, key)) > 22),
+            handlelength=1.2,
+            columnspacing=1.2,
+            fontsize=9,
+        )
+
+
+def _label_axes(axes: Axes, table: TableView, plane: Plane, heading: str) -> None:
+    down, across = axis_names(table.world)
+    axes.set(xlabel=across, ylabel=down)
+    axes.set_title(wrapped(heading, 60))
+    axes.spines[:].set_visible(False)
+    pairs = zip((axes.yaxis, axes.xaxis), (plane.row_labels, plane.column_labels), strict=True)
+    for size, (axis, labels) in zip(plane.states.shape, pairs, strict=True):
+        if table.world.layout.is_grid:
+            axis.set_ticks(range(0, size, 1 if size <= 12 else int(round_step(size / 8))))
+        else:
+            every = 1 + (sum(map(len, labels)) // 45 if axis is axes.xaxis else size // 25)
+            axis.set_ticks(range(0, len(labels), every), labels[::every])
+
+
+def _draw_tiles(
+    figure: FigureBase, axes: Axes, table: TableView, states: Indices, hidden: Mask
+) -> Key:
+    """Each tile has the colour of its value, and the sign of its best action."""
+    world, values = table.world, np.ma.array(table.values[states], mask=hidden)
+    known, side = values.compressed(), max(states.shape)
+    # Far from a reward, values are tiny. On a linear scale they would all have one colour.
+    is_log = side > 8 and len(known) and known.min() > 0 and np.median(known) < known.max() / 30
+    colours = matplotlib.colormaps["viridis"].with_extremes(bad=(0, 0, 0, 0))
+    image = axes.imshow(values, cmap=colours, norm=LogNorm() if is_log else None)
+    key = _draw_ground(axes, world.layout, states)
+    if len(known):
+        bar = figure.colorbar(image, cax=axes.inset_axes((1.03, 0, 0.035, 1)))
+        bar.set_label("value" if table.holds is Holds.VALUES else "probability")
+        if is_log:
+            bar.formatter = StrMethodFormatter("{x:g}")
+            bar.minorticks_off()
+    size = min(16, 230 / side)
+    for (row, column), state in np.ndenumerate(states):
         ink, text = "black", world.layout.word(int(state))
         if not hidden[row, column]:
             greedy = table.greedy(int(state))
-            text = world.spell(greedy) if greedy.sum() <= 1 + (max(states.shape) <= 8) else "+"
-            text += f"\n{brief(table.values[state])}" if max(states.shape) <= 8 else ""
+            text = world.spell(greedy)
+            if greedy.sum() > 1 + (side <= 8):
+                text, key["actions tie"] = "+", _sign("+")
+            elif greedy.any() and not (action := world.actions[greedy.argmax()]).offset:
+                key |= {action.name: _sign(action.glyph)} if action.glyph not in action.name else {}
+            text += f"\n{brief(table.values[state])}" if side <= 8 else ""
             ink = ink_on(image, table.values[state])
-        elif max(states.shape) > 8:
-            text = text[:1].upper()
+        elif side > 8 and text:
+            terrain = world.layout.terrain[int(state)]
+            text = terrain.sign if terrain.kind is TileKind.GOAL else ""
         scale = 0.6 if "\n" in text or len(text) > 2 else 1
         axes.text(column, row, text, ha="center", va="center", color=ink, size=size * scale)
+    if (wrong := table.costly(states) & ~hidden).any():
+        rows, columns = np.nonzero(wrong)
+        axes.plot(columns, rows, ms=1.25 * size, label="wrong", **_WRONG)
+        key[f"not optimal ({wrong.sum()})"] = Line2D([], [], ms=9, **_WRONG)
+    if world.layout.is_grid and side <= 12:
+        key |= _draw_forbidden(axes, table, states, hidden)
+    return key
 
 
-def _draw_landmarks(axes: Axes, layout: Layout, plane: Plane) -> None:
+def _sign(glyph: str) -> Line2D:
+    return Line2D([], [], marker=_centred(glyph), color="k", lw=0, mew=0, ms=7)
+
+
+def _centred(glyph: str) -> Any:
+    path = TextPath((0, 0), glyph.replace("$", r"\$"))
+    return path.transformed(Affine2D().translate(*-path.get_extents().get_points().mean(axis=0)))
+
+
+def _draw_forbidden(axes: Axes, table: TableView, states: Indices, hidden: Mask) -> Key:
+    """A cross at the side of the tile by which the agent may not leave."""
+    forbidden = ~table.allows(states) & ~hidden[..., None]
+    places = [
+        place + 0.4 * np.array(action.offset)
+        for number, action in enumerate(table.world.actions)
+        if action.offset
+        for place in np.argwhere(forbidden[..., number])
+    ]
+    if not places:
+        return {}
+    axes.plot(*np.transpose(places)[::-1], label="forbidden", **_FORBIDDEN)
+    return {"move not allowed": Line2D([], [], **_FORBIDDEN)}
+
+
+def _draw_ground(axes: Axes, layout: Layout, states: Indices, hazard: str = _HAZARD) -> Key:
+    """What shows where a tile has no value: hazards are darker than the rest."""
+    words = {s: t.word for s, t in layout.terrain.items() if t.kind is TileKind.HAZARD}
+    is_hazard = np.isin(states, [*words])
+    ground = np.where(states == GAP, 0, 1 + is_hazard)
+    colours = ListedColormap(["white", _UNKNOWN, hazard])
+    axes.imshow(ground, cmap=colours, vmin=0, vmax=2, zorder=-1, interpolation="nearest")
+    if not is_hazard.any() or max(states.shape) <= 8:
+        return {}
+    return {words[int(states[is_hazard][0])]: Patch(fc=hazard)}
+
+
+def _draw_regions(axes: Axes, table: TableView, states: Indices, hidden: Mask) -> Key:
+    """Each tile has the colour of its action, and arrows give the mean move of each block."""
+    actions, policy = table.world.actions, table.policy[states]
+    inks = [COLOURS[each] for each in (0, 1, 2, 3, 5, 6)]
+    shades = [0.45 + 0.55 * np.array(to_rgb(inks[n % len(inks)])) for n in range(len(actions))]
+    colours = ListedColormap(shades).with_extremes(bad=(0, 0, 0, 0))
+    limits = {"vmin": -0.5, "vmax": len(actions) - 0.5}
+    axes.imshow(np.ma.array(policy, mask=hidden), colours, interpolation="nearest", **limits)
+    key: Key = {actions[n].name: Patch(fc=colours(n)) for n in np.unique(policy[~hidden])}
+    key |= _draw_ground(axes, table.world.layout, states, "#666666")
+    if not (table.world.layout.is_grid and key):
+        return key
+    moves = np.array([action.offset or (0, 0) for action in actions])[policy] * ~hidden[..., None]
+    block = math.ceil(max(states.shape) / _ARROWS_ACROSS)
+    tops, lefts = (np.arange(0, size, block) for size in states.shape)
+    sums = np.add.reduceat(np.add.reduceat(moves, tops), lefts, axis=1)
+    lengths = np.linalg.norm(sums, axis=-1, keepdims=True)
+    down, across = np.ma.divide(0.75 * block * sums, lengths).transpose(2, 0, 1)
+    ys, xs = (
+        (np.r_[s[1:], n] + s - 1) / 2 for s, n in zip((tops, lefts), states.shape, strict=True)
+    )
+    exact: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "scale": 1, "pivot": "middle"}
+    axes.quiver(xs, ys, across, down, width=0.006, edgecolor="white", linewidth=0.5, **exact)
+    return key | {f"mean of {block}×{block}": _sign("→")}
+
+
+def _draw_landmarks(axes: Axes, layout: Layout, plane: Plane) -> Key:
+    key: Key = {}
+    side = max(plane.states.shape)
     for row, column in np.argwhere(np.isin(plane.states, [*layout.starts, *layout.landmarks]))[:50]:
         state = int(plane.states[row, column])
         if state in layout.starts:
             axes.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, **_OUTLINE))
-        if max(plane.states.shape) <= 12:
+            key["start"] = Patch(fill=False, color=_MARK, linewidth=2)
+        if side <= 12 or side > _MOST_TILES_LABELLED:
             axes.text(column - 0.42, row - 0.42, layout.landmark(state), va="top", **_CORNER)
+    if side > _MOST_TILES_LABELLED:
+        key.pop("start", None)
+        goals = [s for s, terrain in layout.terrain.items() if terrain.kind is TileKind.GOAL]
+        for row, column in np.argwhere(np.isin(plane.states, goals))[:50]:
+            axes.text(column, row, "G", ha="right", va="bottom", **_CORNER)
     for first, second in layout.walls:
         (y, x), (dx, dy) = np.add(first, second) / 2, np.abs(np.subtract(first, second)) / 2
         axes.add_collection(LineCollection([[(x - dx, y - dy), (x + dx, y + dy)]], color="k", lw=4))
+    return key
 
 
 def ink_on(image: Any, value: float) -> str:
-    return "white" if image.norm(value) < 0.55 else "black"
+    red, green, blue, _ = image.cmap(image.norm(value))
+    return "white" if 0.3 * red + 0.59 * green + 0.11 * blue < 0.47 else "black"
+
+
+def axis_names(world: World) -> tuple[str, str]:
+    """Down, and across."""
+    if chart := world.layout.chart:
+        across = "; ".join(map(": ".join, zip(("left", "right"), chart.sections, strict=False)))
+        return world.axes[0].name, f"{world.axes[1].name} ({across})"
+    if len(world.axes) == 1:
+        return "", world.axes[0].name
+    down, across_axis = usual_axes(world)
+    return world.axes[down].name, world.axes[across_axis].name

@@ -9,7 +9,7 @@ from qtui.text import decode, read_bytes
 
 _FOLDER = Path(__file__).parent
 _MAX_MEGABYTES = 1
-_ABOUT_THE_FILE = ("description", "seeds", "variants")
+_ABOUT_THE_FILE = ("description", "seeds", "by", "curves", "against", "variants")
 
 
 class Recipe(NamedTuple):
@@ -20,6 +20,10 @@ class Recipe(NamedTuple):
     seeds: int | None = None
     variants: tuple[dict[str, Any], ...] = ()
     """For a comparison: what each variant changes, and perhaps its `label`."""
+    by: Any = None
+    """For a comparison: the measure that it is judged by."""
+    curves: tuple[str, ...] = ()
+    against: str | None = None
 
 
 def preset_names() -> list[str]:
@@ -56,10 +60,13 @@ def read_recipe(path: Path) -> Recipe:
             raise QtuiError("Each variant must be a [[variants]] table of settings.")
         if seeds is not None and type(seeds) is not int:
             raise QtuiError(f"seeds must be a whole number, not {seeds!r}.")
+        curves, against = table.get("curves", []), table.get("against")
+        curves = tuple(map(str, curves if isinstance(curves, list) else [curves]))
     settings = {key: value for key, value in table.items() if key not in _ABOUT_THE_FILE}
     for changes in (settings, *variants):
         _find_map_beside(path, changes)
-    return Recipe(settings, str(table.get("description", "")), seeds, tuple(variants))
+    description = str(table.get("description", ""))
+    return Recipe(settings, description, seeds, tuple(variants), table.get("by"), curves, against)
 
 
 def _find_map_beside(path: Path, settings: dict[str, Any]) -> None:

@@ -1,0 +1,106 @@
+"""The figure of a comparison of learners."""
+
+from functools import partial
+
+import numpy as np
+from matplotlib.figure import Figure, SubFigure
+
+from qtui.errors import QtuiError
+from qtui.experiments.measures import Measure
+from qtui.experiments.panels import MOST_LINES, Point
+from qtui.experiments.statistics import mean_and_margin
+from qtui.experiments.summary import Summary, VariantResult
+from qtui.experiments.variants import Experiment
+from qtui.render.comparison import curves_to_show, has_curve
+from qtui.render.figure_style import AXIS_LABELS
+from qtui.render.line_figure import (
+    Plot,
+    Row,
+    Scale,
+    Series,
+    against,
+    curve_rows,
+    side_by_side,
+    stacked,
+)
+from qtui.render.policy_figure import ink_on
+from qtui.text import brief
+from qtui.training.history import CurveName
+
+
+def comparison_figure(summary: Summary, experiment: Experiment) -> Figure:
+    """`experiment` says which panels are wanted. If it does not, they suit the measure."""
+    is_usual = not (experiment.curves or experiment.against)
+    names = curves_to_show(summary, experiment) if experiment.curves or is_usual else []
+    if is_usual and len(summary.variants) > MOST_LINES:
+        names = names[:1]
+    measure, has_spread = summary.by, experiment.seeds > 1
+    plots = [_curve(summary, name) for name in names]
+    rows = curve_rows(experiment, plots, "95% interval of the mean" * has_spread)
+    if experiment.against:
+        rows += _against(summary, experiment.against, measure)
+    if is_usual and experiment.is_a_grid:
+        height = min(1.2 + 0.4 * len(experiment.varied[0].values), 7)
+        rows.append(Row(6, height, partial(_draw_heat, summary, measure)))
+    if not rows:
+        raise QtuiError("There is nothing to draw: no run has measured that.")
+    return stacked(summary.title, rows)
+
+
+def _curve(summary: Summary, name: CurveName) -> Plot:
+    bands = {i: each.band(name) for i, each in enumerate(summary.variants) if has_curve(each, name)}
+    series = {i: Series(b.episodes, b.mean, (b.low, b.high)) for i, b in bands.items()}
+    best = summary.best if name.is_earned else None
+    y = Scale(AXIS_LABELS[name], log=name is CurveName.CHANGE)
+    if name.is_noisy:
+        # The first episodes can be a hundred times worse than the rest, and would flatten it.
+        later = [band.mean[band.episodes >= band.episodes[-1] / 20] for band in bands.values()]
+        kept = np.concatenate([*later, [] if best is None else [best]])
+        every, room = np.concatenate([band.mean for band in bands.values()]), np.ptp(kept)
+        if 0 < 2 * room < np.ptp(every):
+            low, high = np.clip([every.min(), every.max()], kept.min() - room, kept.max() + room)
+            y = y._replace(
+                limits=(min(low, kept.min()) - room / 12, max(high, kept.max()) + room / 12)
+            )
+    return Plot(name, series, Scale("episode"), y, best)
+
+
+def _measured(result: VariantResult, measure: Measure) -> tuple[float, float, float]:
+    """The mean, and its interval, cut to what some seed reached."""
+    values = np.array([trial.measure(measure) for trial in result.trials] or [np.nan])
+    mean, margin = np.ravel(mean_and_margin(values[:, None]))
+    ends = mean + np.array([0, -1, 1]) * np.nan_to_num(margin)
+    mean, low, high = ends.clip(values.min(), values.max()).tolist()
+    return mean, low, high
+
+
+def _against(summary: Summary, name: str, measure: Measure) -> list[Row]:
+    def value_of(point: Point) -> object:
+        settings = summary.variants[point.variant].settings
+        return settings.as_dict().get(name) if point.value is None and settings else point.value
+
+    every = {index: _measured(result, measure) for index, result in enumerate(summary.variants)}
+    results = {index: found for index, found in every.items() if np.isfinite(found[0])}
+    if not results:
+        return []
+    plot, labels = against(summary.experiment, name, results, Scale(measure.label), value_of)
+    band = "95% interval of the mean" * (summary.experiment.seeds > 1)
+    return [side_by_side([plot], labels, band)]
+
+
+def _draw_heat(summary: Summary, measure: Measure, part: SubFigure) -> None:
+    down, across = summary.experiment.varied
+    heat = summary.heat()
+    side = max(0.01, (8 - len(across.values)) / 2)
+    axes = part.add_subplot(part.add_gridspec(1, 3, width_ratios=(side, 8, side))[1], label="heat")
+    image = axes.imshow(heat, cmap="viridis_r" if measure.lower_wins else "viridis", aspect="auto")
+    part.colorbar(image, cax=axes.inset_axes((1.03, 0, 0.03, 1)))
+    axes.set(title=measure.title_of_means, xlabel=across.key, ylabel=down.key)
+    for axis, varied in ((axes.xaxis, across), (axes.yaxis, down)):
+        every = 1 + len(varied.values) // 13
+        axis.set_ticks(
+            range(len(varied.values))[::every], [*map(varied.show, varied.values[::every])]
+        )
+    for (row, column), mean in np.ndenumerate(heat):
+        if np.isfinite(mean) and len(across.values) <= 12 and len(down.values) <= 20:
+            axes.text(column, row, brief(mean), ha="center", va="center", color=ink_on(image, mean))

@@ -1,0 +1,81 @@
+"""What all figures share. Importing this needs matplotlib."""
+
+import io
+import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from qtui.training.history import CurveName
+
+# Okabe and Ito's colours, which stay apart with any kind of colour blindness.
+COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#000000", "#d55e00", "#56b4e9", "#999999")
+_DASHES = ("-", (0, (5, 2)), (0, (1, 1.2)), (0, (6, 1.5, 1, 1.5)), (0, (2.5, 2.5)))
+_MARKERS = "os^Dv*P"
+AXIS_LABELS = {
+    CurveName.SCORE: "score of the greedy policy",
+    CurveName.REWARD: "reward in training",
+    CurveName.STEPS: "steps in an episode",
+    CurveName.ERROR: "RMS error in the values",
+    CurveName.CHANGE: "largest change",
+    CurveName.OPTIMAL: "share of optimal actions",
+    CurveName.START_VALUE: "value of the start",
+}
+_STYLE: dict[Any, Any] = {
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 10,
+    "font.size": 10,
+    "legend.frameon": False,
+    "legend.handlelength": 3,
+    "pdf.fonttype": 42,  # journals refuse Type 3 fonts
+    "savefig.dpi": 170,
+    "svg.fonttype": "none",
+    "text.parse_math": False,  # users' labels stay text
+}
+
+
+class StyledFigure(Figure):
+    """matplotlib reads much of a style only as it draws, so this one carries its own."""
+
+    def draw(self, renderer: Any) -> None:
+        with matplotlib.rc_context(_STYLE):
+            super().draw(renderer)
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with matplotlib.rc_context(_STYLE):
+            super().savefig(*arguments, **options)
+
+    def _repr_png_(self) -> bytes:
+        """Jupyter shows a plain `Figure` only once pyplot has been used."""
+        self.savefig(buffer := io.BytesIO(), format="png", dpi=100)
+        return buffer.getvalue()
+
+
+@contextmanager
+def new_figure(title: str, width: float, height: float) -> Iterator[Figure]:
+    """Sizes are in inches. What is drawn inside the block has qtui's style."""
+    with matplotlib.rc_context(_STYLE):
+        figure = StyledFigure((width, height), layout="constrained")
+        figure.suptitle(wrapped(title, int(9.5 * width)), weight="bold")
+        yield figure
+
+
+def wrapped(text: str, width: int) -> str:
+    return "\n".join(textwrap.fill(line, width, max_lines=3) for line in text.splitlines())
+
+
+def line_look(index: int) -> dict[str, Any]:
+    """Colour, dash and marker all differ, so that lines stay apart in black and white."""
+    return {
+        "color": COLOURS[index % len(COLOURS)],
+        "linestyle": _DASHES[index % len(_DASHES)],
+        "marker": _MARKERS[index % len(_MARKERS)],
+        "markersize": 5,
+        "markerfacecolor": "white" if index % 2 else None,
+        "linewidth": 1.5,
+    }

@@ -1,0 +1,236 @@
+"""Panels of lines, and the ways to lay them out: side by side, or as many small ones."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure, SubFigure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator, NullFormatter
+from numpy.typing import ArrayLike
+
+from qtui.experiments.panels import MOST_LINES, Group, Point, lines_along, small_panels
+from qtui.experiments.variants import Experiment
+from qtui.render.figure_style import line_look, new_figure, wrapped
+from qtui.text import abbreviate, brief
+
+_MOST_PANELS = 40
+_MOST_TICKS = 9
+
+
+class Series(NamedTuple):
+    xs: ArrayLike
+    ys: ArrayLike
+    band: tuple[ArrayLike, ArrayLike] | None = None
+
+
+class Scale(NamedTuple):
+    label: str
+    log: bool = False
+    ticks: Mapping[float, str] | None = None
+    limits: tuple[float, float] | None = None
+
+
+class Plot(NamedTuple):
+    """One quantity, with a series for each variant or line, by number."""
+
+    name: str
+    series: Mapping[int, Series]
+    x: Scale
+    y: Scale
+    best: float | None = None
+    is_discrete: bool = False
+    """Whether each point is a result of its own, and so has a marker and an error bar."""
+
+
+class Row(NamedTuple):
+    """A part of a figure that has its whole width, and the inches that it needs."""
+
+    width: float
+    height: float
+    draw: Callable[[SubFigure], None]
+
+
+def stacked(title: str, rows: Sequence[Row]) -> Figure:
+    heights = [row.height for row in rows]
+    with new_figure(title, max(row.width for row in rows), sum(heights) + 0.4) as figure:
+        parts = figure.subfigures(len(rows), squeeze=False, height_ratios=heights)
+        for row, part in zip(rows, parts.flat, strict=True):
+            row.draw(part)
+        return figure
+
+
+def curve_rows(experiment: Experiment, plots: Sequence[Plot], band: str = "") -> list[Row]:
+    """Side by side for a few variants; for many, a row of small panels for each plot."""
+    shown = sorted({index for plot in plots for index in plot.series})
+    if len(shown) > MOST_LINES:
+        return [_many(plot, small_panels(experiment, [*plot.series]), band) for plot in plots]
+    labels = {index: experiment.variants[index].label for index in shown}
+    return [side_by_side(plots, labels, band)] if plots else []
+
+
+def side_by_side(plots: Sequence[Plot], labels: Mapping[int, str], band: str = "") -> Row:
+    columns = 2 if len(plots) == 4 else min(len(plots), 3)
+    rows, width = math.ceil(len(plots) / columns), 3 + 3.2 * columns
+
+    def draw(part: SubFigure) -> None:
+        for place, plot in enumerate(plots, 1):
+            axes = part.add_subplot(rows, columns, place, label=plot.name)
+            for look, (index, label) in enumerate(labels.items()):
+                if index in plot.series:
+                    _draw_series(axes, plot, index, label, look, len(labels))
+            finish_axes(axes, plot.x, plot.y, plot.best)
+        _draw_legend(part, plots, [*labels.values()], band, width)
+
+    legend_rows = math.ceil((len(labels) + 2) / _legend_columns([*labels.values(), band], width))
+    return Row(width, 3.3 * rows + 0.25 * legend_rows, draw)
+
+
+def _many(plot: Plot, panels: Mapping[str, Group], band: str) -> Row:
+    titles = [*panels][:_MOST_PANELS]
+    fewest_gaps = min((5, 4, 3), key=lambda count: -len(titles) % count)
+    columns = len(titles) if len(titles) <= 4 else fewest_gaps if len(titles) <= 16 else 5
+    columns = 6 if len(titles) in (18, 24, 36) else columns
+    rows, width = math.ceil(len(titles) / columns), max(9.4, 2.0 * columns)
+    labels = [*dict.fromkeys(label for group in panels.values() for label in group)]
+
+    def draw(part: SubFigure) -> None:
+        grid = part.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
+        for place, (axes, title) in enumerate(zip(grid, titles, strict=False)):
+            for label, index in panels[title].items():
+                _draw_series(axes, plot, index, label, labels.index(label), len(labels))
+            axes.set_title(wrapped(title, int(11 * width / columns)), size=9)
+            if place + columns >= len(titles):
+                axes.tick_params(labelbottom=True)
+        for place, axes in enumerate(grid[: len(titles)]):
+            x = plot.x._replace(label=plot.x.label * (place + columns >= len(titles)))
+            finish_axes(axes, x, plot.y._replace(label=""), plot.best, ticks=3)
+        for axes in grid[len(titles) :]:
+            axes.remove()
+        part.supylabel(plot.y.label, size=10)
+        if len(titles) < len(panels):
+            part.suptitle(f"The first {len(titles)} of {len(panels)} panels", size=10)
+        _draw_legend(part, [plot], labels, band, width)
+
+    return Row(width, rows * (2.3 if rows <= 2 else 1.6) + 0.8, draw)
+
+
+def against(
+    experiment: Experiment,
+    name: str,
+    results: Mapping[int, tuple[float, float, float]],
+    y: Scale,
+    value_of: Callable[[Point], Any] = lambda point: point.value,
+) -> tuple[Plot, dict[int, str]]:
+    """A plot of each variant's result, with its interval, against a setting; and its labels."""
+    lines = {
+        label: [p._replace(value=value_of(p)) for p in points if p.variant in results]
+        for label, points in lines_along(experiment, name).items()
+    }
+    lines = {label: points for label, points in lines.items() if points}
+    places, x = _setting_axis(name, [point for points in lines.values() for point in points])
+    series = {}
+    for index, points in enumerate(lines.values()):
+        xs, ys, *band = np.array(sorted((places[p.variant], *results[p.variant]) for p in points)).T
+        series[index] = Series(xs, ys, (band[0], band[1]))
+    return Plot(y.label, series, x, y, is_discrete=True), dict(enumerate(lines))
+
+
+def _setting_axis(name: str, points: Sequence[Point]) -> tuple[dict[int, float], Scale]:
+    """Where each variant stands. Numbers that grow by factors get a log scale."""
+    label = name.replace("_", "-")
+    if not all(type(point.value) in (int, float) for point in points):
+        words = [*dict.fromkeys(point.shown for point in points)]
+        ticks = {float(place): wrapped(word, 14) for place, word in enumerate(words)}
+        scale = Scale(label, ticks=ticks, limits=(-0.4, len(words) - 0.6))
+        return {point.variant: words.index(point.shown) for point in points}, scale
+    values = np.unique([point.value for point in points])
+    log = bool(len(values) > 2 and values[0] > 0 and values[-1] >= 8 * values[0])
+    log = log and _unevenness(np.log(values)) < _unevenness(values)
+    gaps = np.diff(np.log(values) if log else values)
+    have_room = len(values) <= _MOST_TICKS and gaps.min(initial=np.inf) > gaps.sum() / 14
+    own = {value: abbreviate(value, 6) for value in values.tolist()} if have_room else None
+    return {point.variant: point.value for point in points}, Scale(label, log, own)
+
+
+def _unevenness(values: Any) -> float:
+    return float(np.diff(values).max() / np.ptp(values))
+
+
+def _draw_series(axes: Axes, plot: Plot, index: int, label: str, place: int, count: int) -> None:
+    (xs, ys, band), look = plot.series[index], line_look(place)
+    if plot.y.log:
+        ys = np.where(np.asarray(ys) > 0, ys, np.nan)  # a log scale has no 0
+    # Each line has its markers at other places, so that one which lies under another still shows.
+    spaced = np.size(xs) > 8 and not plot.is_discrete
+    axes.plot(xs, ys, label=label, markevery=(0.2 * place / count, 0.2) if spaced else 1, **look)
+    if band and plot.is_discrete:
+        axes.vlines(xs, *band, color=look["color"], linewidth=1)
+    elif band:
+        axes.fill_between(xs, *band, color=look["color"], alpha=0.35 / (1 + count**0.7), lw=0)
+
+
+def finish_axes(axes: Axes, x: Scale, y: Scale, best: float | None = None, ticks: int = 6) -> None:
+    if best is not None:
+        axes.axhline(best, label=f"best possible, {brief(best, 4)}", **_BEST)
+    axes.set(xlabel=x.label, ylabel=y.label)
+    for name, scale, axis in (("x", x, axes.xaxis), ("y", y, axes.yaxis)):
+        low, high = axis.get_data_interval()
+        if scale.log and high > 0:
+            axes.set(**{f"{name}scale": "log"})
+            axis.set_major_formatter(_number)
+            axis.set_minor_formatter(_some_numbers if 0 < high < 10 * low else NullFormatter())
+        elif name == "x":
+            axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=high - low > 2))
+            axis.set_major_formatter(_number)
+        if scale.ticks:
+            axis.set_ticks([*scale.ticks], [*scale.ticks.values()])
+            axis.set_ticks([], minor=True)
+        if scale.limits:
+            axes.set(**{f"{name}lim": scale.limits})
+    axes.margins(x=0.03)
+    axes.grid(alpha=0.25)
+
+
+_BEST: dict[str, Any] = {"color": "#666666", "linestyle": (0, (8, 3)), "lw": 0.8, "zorder": 1}
+
+
+def _number(value: float, _: int) -> str:
+    return abbreviate(value, 6) if abs(value) >= 1e4 else brief(value, 6)
+
+
+def _some_numbers(value: float, _: int) -> str:
+    return _number(value, 0) if f"{value:e}"[0] in "235" else ""
+
+
+def _draw_legend(
+    part: SubFigure, plots: Sequence[Plot], labels: Sequence[str], band: str, width: float
+) -> None:
+    """Handles are made here, since matplotlib leaves out a label that starts with _."""
+    entries: list[tuple[Any, str]] = [
+        (Line2D([], [], **line_look(place)), label) for place, label in enumerate(labels) if label
+    ]
+    for best in {plot.best for plot in plots if plot.best is not None}:
+        entries.append((Line2D([], [], **_BEST), f"best possible, {brief(best, 4)}"))
+    if band and plots[0].is_discrete:
+        entries.append((Line2D([], [], color="#666666", marker="|", markersize=11, lw=0), band))
+    elif band:
+        entries.append((Patch(color="#666666", alpha=0.25, lw=0), band))
+    if entries:
+        handles, texts = zip(*entries, strict=True)
+        texts = tuple(wrapped(text, int(9 * width)) for text in texts)
+        part.legend(handles, texts, loc="outside lower center", ncols=_legend_columns(texts, width))
+
+
+def _legend_columns(labels: Sequence[str], width: float) -> int:
+    """The most that fit, at about 13 characters to the inch. Columns are filled downward."""
+    sizes = [len(label) + 10 for label in labels]
+    counts = range(1, len(sizes) + 1)
+    fitting = [
+        n for n in counts if sum(each.max() for each in np.array_split(sizes, n)) <= 13 * width
+    ]
+    rows = math.ceil(len(sizes) / max(fitting, default=1))
+    return math.ceil(len(sizes) / rows)
