@@ -10,12 +10,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from qtui.analysis.grading import Optimum, Problem, optimum_of
 from qtui.arrays import Indices, Table, state_values
 from qtui.config.settings import Settings
 from qtui.jit import Mode
 from qtui.settings.shared import SLIPPERY
 from qtui.text import brief
+from qtui.training.optimum import Optimum, Problem, optimum_of
 from qtui.worlds import World
 
 _USUAL_GAMMAS = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99, 0.999, 1)

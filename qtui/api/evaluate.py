@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from qtui.agents.base import Holds
-from qtui.analysis.grading import Problem, optimum_of
 from qtui.analysis.mix_up import MixUp, mix_up_of_policy, mix_up_of_values
 from qtui.api.export import as_path
 from qtui.api.load import read_file
@@ -28,6 +27,7 @@ from qtui.render.canvas import shorten
 from qtui.settings import Setting, shared
 from qtui.slices import finish
 from qtui.text import brief, counted
+from qtui.training.optimum import Problem, optimum_of
 from qtui.training.scoring import Score, finding_best, rolling_out, scoring
 from qtui.worlds import World
 

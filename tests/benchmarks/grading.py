@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from qtui import Run, Settings
-from qtui.analysis.grading import Problem
 from qtui.analysis.mix_up import mix_up_of_values
 from qtui.jit import Mode
+from qtui.training.optimum import Problem
 from tests.benchmarks.measure import best_of, report
 from tests.terminal import QTUI, ROOT
 
