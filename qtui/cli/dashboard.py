@@ -26,8 +26,10 @@ _MODULES = {
     "train": "train:train",
     "solve": "solve:solve",
     "compare": "compare:compare",
+    "tune": "tune:tune",
     "eval": "evaluate:evaluate",
     "export": "export:export",
+    "new": "new:new",
     "presets": "presets:presets",
 }
 

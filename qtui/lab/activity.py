@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 
 from qtui.arrays import Indices, Table
 from qtui.lab.scene import Scene
+from qtui.planning.planner import PlanningMethod
 from qtui.training.loop import UNSTEERED
 
 
@@ -13,6 +14,14 @@ class Order(NamedTuple):
 
     episodes: int = 0
     steer: int = UNSTEERED
+
+
+class Goal(NamedTuple):
+    """How far a run had been taken, so that the next can be taken as far."""
+
+    episodes: int
+    running: bool
+    planner: PlanningMethod | None
 
 
 class Activity(Protocol):

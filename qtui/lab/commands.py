@@ -20,7 +20,7 @@ _BELONG_TO_A_WORLD = (*WORLD_SETTINGS, shared.EPISODES.name, shared.TARGET_SCORE
 def change(session: Session, changes: dict[str, Any]) -> None:
     """Apply rates to the live run, or start a new run for anything else."""
     session.catch_up()
-    old, env = _wanted(session), session.run.settings.env
+    old, env = session.wanted, session.run.settings.env
     if changes.get("env", env) != env:
         changes = dict.fromkeys(_BELONG_TO_A_WORLD) | changes
     new, planner = old.replace(**changes), session.planner
@@ -54,16 +54,12 @@ def begin(session: Session, settings: Settings) -> None:
         _stand_in(session, reading)
 
 
-def _wanted(session: Session) -> Settings:
-    """While these are being read, asking for one of their values would wait for that."""
-    return session.reading.settings if session.reading else session.run.settings
-
-
 def _stand_in(session: Session, reading: Reading) -> None:
+    goal = session.goal if session.reading else None
     if session.reading:
         reading.waiting = session.reading.waiting
     session.take_over(Run(reading.stand_in, mode=session.run.mode))
-    session.reading = reading
+    session.reading, session.goal = reading, goal
 
 
 def restart(session: Session) -> None:

@@ -18,6 +18,7 @@ from qtui.settings import shared
 from qtui.slices import Job
 from qtui.text import counted, round_step
 from qtui.training import history
+from qtui.training.convergence import CONVERGENCE
 from qtui.training.history import CurveName
 from qtui.training.loop import NEVER
 from qtui.training.run import Run
@@ -64,6 +65,20 @@ class Learning:
         self._started_at, self._before = self.run.episodes, None
         self._advanced_at = monotonic()
         self.rewind.mark()
+
+    @property
+    def episodes_ordered(self) -> int:
+        """Where the run will be once the order under way is done."""
+        return self._order_ends or self.run.episodes + (
+            self.orders[0].episodes if self.orders else 0
+        )
+
+    def hurry_to(self, episodes: int) -> None:
+        """Flat out. If the run is then left running, it stops where it would have from there."""
+        self.start()
+        self._started_at = episodes
+        if episodes > self.run.episodes:
+            self.orders.append(Order(episodes - self.run.episodes))
 
     def advance(self, steps: int) -> int:
         run, before = self.run, self.run.steps
@@ -144,9 +159,14 @@ class Learning:
         if self._score_now[0] == run.steps:
             scores[run.episodes] = self._score_now[1]
         curves = {CurveName.SCORE: Curve(*np.array(sorted(scores.items())).reshape(-1, 2).T)}
-        return curves | {
-            name: Curve(ends, means[:, c], latest[c]) for name, c in history.COLUMNS.items()
-        }
+        curves |= {name: Curve(ends, means[:, c], latest[c]) for name, c in history.COLUMNS.items()}
+        known = run.convergence.curves(run.convergence.measure(run.episodes, run.q, run.allowed))
+        for name in CONVERGENCE:
+            if name in known:
+                curves[name] = Curve(*known[name], float(known[name][1][-1]))
+            elif name is CurveName.CHANGE:
+                curves[name] = Curve(np.zeros(0), np.zeros(0))
+        return curves
 
     def ghost(self, label: str) -> Ghost:
         return Ghost(label, self.run.world.family, self.curves())

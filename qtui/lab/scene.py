@@ -80,6 +80,8 @@ class Snapshot:
     """A state, and the chances that the agent has counted for each action there."""
     preview: Preview | None
     notices: tuple[Notice, ...]
+    standing_notice: Notice | None
+    """One that no key dismisses: it goes when its cause does."""
     picture: str
     """The environment's own text picture of where the agent is."""
     selected_picture: str

@@ -8,9 +8,9 @@ from time import monotonic
 from typing import Any
 
 from qtui.config.settings import Settings
-from qtui.errors import QtuiError
+from qtui.errors import AgentError, QtuiError, WorldError
 from qtui.files.autosave import Autosave
-from qtui.lab.activity import Activity, Order, Subject
+from qtui.lab.activity import Activity, Goal, Order, Subject
 from qtui.lab.demo import Demo
 from qtui.lab.evaluator import Evaluator
 from qtui.lab.lake_edits import carry_over
@@ -20,6 +20,7 @@ from qtui.lab.planning import Planning
 from qtui.lab.reading import Reading
 from qtui.lab.scene import Ghost, Notice
 from qtui.lab.speed import DEFAULT_SPEED, Throttle, next_speed
+from qtui.lab.watcher import Watcher
 from qtui.planning.planner import PLANNERS, PlanningMethod
 from qtui.training.history import CurveName
 from qtui.training.run import Run
@@ -45,12 +46,25 @@ class Session:
         self.ghosts: deque[Ghost] = deque(maxlen=MOST_GHOSTS)
         self.notices: list[Notice] = []
         self.throttle = Throttle()
+        self.watcher = Watcher()
+        self.goal: Goal | None = None
+        """One that is put off: until a table is read, or the user's failing code is mended."""
         self._demos = 0
         self._rewound_to: int | None = None
 
     @property
     def run(self) -> Run:
         return self.learning.run
+
+    @property
+    def wanted(self) -> Settings:
+        """While these are being read, asking for one of their values would wait for that."""
+        return self.reading.settings if self.reading else self.run.settings
+
+    @property
+    def heading(self) -> Goal:
+        running = self.running and not self.demo and not self.planning
+        return Goal(self.learning.episodes_ordered, running, self.planner)
 
     @property
     def subject(self) -> Subject:
@@ -100,10 +114,22 @@ class Session:
     def _end_reading(self, reading: Reading) -> None:
         reading.stop()
         self.reading = None
+        self.pursue_goal()
         for command in reading.waiting:
             command()
 
+    def pursue_goal(self) -> None:
+        goal, self.goal = self.goal, None
+        if goal and goal.planner:
+            self.plan(goal.planner)
+            self.toggle()
+        elif goal:
+            self.learning.hurry_to(goal.episodes)
+            self.running = goal.running
+            self.throttle.restart()
+
     def toggle(self) -> None:
+        self.goal = None
         if self.running or self.subject.orders:
             self.pause()
         else:
@@ -112,7 +138,7 @@ class Session:
             self.throttle.restart()
 
     def pause(self) -> None:
-        self.running, self.demo = False, None
+        self.running, self.demo, self.goal = False, None, None
         self.subject.cancel_orders()
 
     def order(self, order: Order) -> None:
@@ -191,6 +217,9 @@ class Session:
             label = _what_differs(self.run.settings_at(self.run.steps - 1), run.settings)
             self.ghosts.append(self.learning.ghost(label))
             self.tell("A new run. The last one is a ghost on the curves, and o opens its autosave.")
+        self.switch_to(run)
+
+    def switch_to(self, run: Run) -> None:
         self.learning, self.evaluator = Learning(run), Evaluator(run)
         self.planning = self._rewound_to = self.reading = None
 
@@ -203,7 +232,9 @@ class Session:
         try:
             yield
         except QtuiError as error:
+            goal = self.goal or self.heading
             self.pause()
+            self.goal = goal if isinstance(error, AgentError | WorldError) else None
             self.notices.append(Notice(str(error), is_error=True))
 
     def idle_seconds(self) -> float:
@@ -248,7 +279,11 @@ def _what_differs(old: Settings, new: Settings) -> str:
     """A name for the old run's ghost."""
     if old.world.title != new.world.title:
         return old.world.title
-    if old.method is not new.method:
+    if old.method.name != new.method.name:
         return old.method.name
     different = old.differences(new)
+    if old.scripts != new.scripts:
+        different = [setting for setting in different if setting in old.method.own]
+        if not different:
+            return "before the edit"
     return f"{different[0].key} {different[0].show(old[different[0]])}" if different else "last run"

@@ -4,6 +4,7 @@ import math
 
 from qtui.analysis.plane import first_state
 from qtui.jit import is_compiling
+from qtui.lab.own_code import standing_notice
 from qtui.lab.scene import Notice, Snapshot
 from qtui.lab.session import Session
 from qtui.settings import shared
@@ -61,6 +62,7 @@ def take_snapshot(session: Session, assess: bool = True) -> Snapshot:
         learned_model=None if planning or not seen else (selected, seen),
         preview=session.map_preview.preview if session.map_preview else None,
         notices=notices,
+        standing_notice=standing_notice(session),
         picture=path.text or world.text_of(here),
         selected_picture=world.text_of(selected),
         reading=(str(reading.progress), len(reading.waiting)) if reading else None,

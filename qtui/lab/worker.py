@@ -10,6 +10,7 @@ from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import Any, TypeVar
 
+from qtui.lab.own_code import follow_files, seconds_until_look
 from qtui.lab.scene import Snapshot
 from qtui.lab.session import Session
 from qtui.lab.snapshot import seconds_between_frames, take_snapshot
@@ -76,6 +77,7 @@ class Worker:
             while not self._stopping:
                 self._offer_frame(show)
                 with self._session.surviving():
+                    self._has_news |= follow_files(self._session)
                     self._has_news |= self._session.work()
                 self._has_news |= bool(self._session.notices)
                 self._take_commands()
@@ -89,7 +91,7 @@ class Worker:
             self._frame_due = monotonic() + seconds_between_frames(self._session)
 
     def _take_commands(self) -> None:
-        wait = self._session.idle_seconds()
+        wait = min(self._session.idle_seconds(), seconds_until_look(self._session))
         if self._has_news and self._frame_wanted:
             wait = min(wait, self._frame_due - monotonic())
         with suppress(Empty):

@@ -1,13 +1,15 @@
 """Settings as fields of a form: their order, their words, and their neighbouring values."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
+from qtui.agents.own.rule import Rule
 from qtui.config.presets import read_presets
-from qtui.config.registry import GROUPS
+from qtui.config.registry import BUILT_IN, GROUPS
 from qtui.config.settings import Settings
 from qtui.lab.scene import Snapshot
 from qtui.settings import Setting, shared
+from qtui.ui.own_files import files_for
 from qtui.worlds import installed_id
 from qtui.worlds.registration import names_code
 
@@ -17,6 +19,7 @@ _LADDER = sorted(
     {round(step * 10.0**power, 12) for power in range(-6, 10) for step in (1, 2, 5)}
     | {0.0, 0.3, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 0.995, 0.999, 0.9995, 0.9999}
 )
+_OWN_LADDER = sorted({*range(11), *(rung for rung in _LADDER if not 0.9 < rung < 1)})
 
 
 def rows_for(settings: Settings) -> list[Setting[Any] | None]:
@@ -46,9 +49,10 @@ def checker_for(field: Setting[Any]) -> Callable[[str], object] | None:
     return field.parse if field.read else None
 
 
-def options_of(field: Setting[Any]) -> dict[str, str]:
+def options_of(field: Setting[Any], used_before: Iterable[str] = ()) -> dict[str, str]:
     if field is not PRESET:
-        return dict.fromkeys(field.choices, "") | dict(field.suggestions)
+        own = dict.fromkeys([*used_before, *files_for(field.name)], "your own")
+        return own | dict.fromkeys(field.choices, "") | dict(field.suggestions)
     recipes = read_presets()
     runs = {name: recipe.description for name, recipe in recipes.items() if not recipe.variants}
     return {NO_PRESET: "qtui's own settings for this world", **runs}
@@ -64,9 +68,29 @@ def describe(field: Setting[Any], snapshot: Snapshot) -> tuple[str, str]:
         if snapshot.settings.is_live(field)
         else "A change starts a new run."
     )
+    if _is_own(field):
+        method = snapshot.settings.method
+        default = field.show(method.defaults.get(field.name, field.default))
+        is_known = field.name in method.defaults
+        return about, f"Its default in {method.name} is {default}. " * is_known + effect
     if gist := field.suggestions.get(snapshot.settings[field]) if field.suggestions else "":
         return about, f"{snapshot.settings[field]}: {gist}."
     return about, f"{field.accepts.capitalize()}. {effect}" if is_number(field) else effect
+
+
+def _is_own(field: Setting[Any]) -> bool:
+    return field is not PRESET and field.name not in BUILT_IN
+
+
+def _ladder_for(field: Setting[Any], settings: Settings) -> list[float]:
+    """The user's own setting is a count if its default is written 3 and not 3.0."""
+    if not _is_own(field):
+        return _LADDER
+    rules = [each for each in getattr(settings.method.supervise, "args", ()) if type(each) is Rule]
+    is_a_count = not settings[field] % 1 and any(
+        isinstance(rule.numbers[field.name], int) for rule in rules
+    )
+    return [rung for rung in _OWN_LADDER if not (is_a_count and rung % 1)]
 
 
 def nudged(field: Setting[Any], settings: Settings, direction: int) -> Any:
@@ -77,7 +101,8 @@ def nudged(field: Setting[Any], settings: Settings, direction: int) -> Any:
     if field is shared.SEED:
         return max(value + direction, 0)
     if is_number(field):
-        ladder = sorted({*_LADDER, *(-rung for rung in _LADDER if rung)})[::direction]
+        upwards = _ladder_for(field, settings)
+        ladder = sorted({*upwards, *(-rung for rung in upwards if rung)})[::direction]
         rungs = [r for r in ladder if field.low <= r <= field.high and (r - value) * direction > 0]
         return next((field.kind(rung) for rung in rungs if field.kind(rung) == rung), value)
     choices = [*(field.choices or field.suggestions)]

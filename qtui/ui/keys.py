@@ -39,7 +39,8 @@ LOOK: list[BindingType] = [
 ]
 COMPARE: list[BindingType] = [
     _key("enter", "take", "Take this row to the dashboard", "take"),
-    _key("right,l,tab,s", "turn(1)", "Score, reward, steps, heat map", "curve", "←→"),
+    _key("right,l,tab,s", "turn(1)", "The next curve, or the heat map", "curve", "←→"),
+    _key("b", "next_measure", "Score, speed, reward or error", "judge by"),
     _key("c,v", "vary", "Choose what to vary", "vary"),
     _key("space", "cancel", "Stop; keep what has finished", "stop"),
     _key("w", "write", "Write a figure, CSV or JSON", "write"),

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from qtui.analysis.plane import first_state, usual_axes
+from qtui.config.registry import is_own
 from qtui.lab.scene import Notice, Snapshot
 from qtui.render.layers import Layer, layers_of, make_layer
 from qtui.worlds import World
@@ -21,6 +22,8 @@ class View:
         self.steering = False
         self.follows = True
         """Whether the cursor goes with the agent, and the notes explain its step."""
+        self.own_agents: dict[str, str] = {}
+        """Those that have been in use, by name, so that the form can lead back to them."""
         self._make_layer = lru_cache(maxsize=2)(make_layer)
         self._look_afresh()
         self.show(snapshot)
@@ -41,6 +44,10 @@ class View:
         return self.cursor
 
     def show(self, snapshot: Snapshot) -> None:
+        if snapshot.standing_notice not in (None, self.snapshot.standing_notice):
+            self.notices = ()
+        if is_own(agent := snapshot.settings.agent):
+            self.own_agents[str(agent)] = agent if agent.is_from_python else str(agent)
         old_world, self.snapshot = self.world, snapshot
         if _outline(self.world) != _outline(old_world):
             self._look_afresh()
@@ -65,4 +72,4 @@ class View:
 
 
 def _outline(world: World) -> object:
-    return world.family, world.shape, world.exact
+    return world.family, world.shape, world.table_shape, world.exact

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from qtui.config.presets import preset_names, read_presets
 from qtui.config.settings import Settings
 from qtui.experiments.variants import DEFAULT_SEEDS, Experiment, make_experiment
+from qtui.ui.fields import nudged
 
 _SUGGESTED = (
     ("alpha=0.02,0.1,0.5", "the learning rate"),
@@ -29,7 +30,22 @@ def suggestions(settings: Settings) -> dict[str, str]:
     keys = {setting.key for setting in settings.in_effect}
     offered = {text: why for text, why in _SUGGESTED if set(re.findall(r"(\S+)=", text)) <= keys}
     recipes = read_presets()
-    return offered | {name: "a preset" for name, recipe in recipes.items() if recipe.variants}
+    return (
+        _for_own_agent(settings)
+        | offered
+        | {name: "a preset" for name, recipe in recipes.items() if recipe.variants}
+    )
+
+
+def _for_own_agent(settings: Settings) -> dict[str, str]:
+    offered = {}
+    if re.fullmatch(r"[^\s,;=]+\.py", settings.agent):
+        offered[f"agent={settings.agent},q-learning,sarsa"] = "yours beside two others"
+    for own in settings.method.own:
+        values = {settings[own], *(nudged(own, settings, way) for way in (-1, 1))} - {None}
+        if len(values) > 1:
+            offered[f"{own.key}={','.join(map(own.show, sorted(values)))}"] = "your own setting"
+    return offered
 
 
 def read_request(text: str, settings: Settings) -> Request:

@@ -26,8 +26,16 @@ class Results(Drawn):
 
     @property
     def pictures(self) -> list[CurveName | Literal["heat map"]]:
-        curves = [name for name in CurveName if name in CURVES]
+        variants = self.summary.variants if self.summary else ()
+        known = [name for name in map(CurveName, CURVES) if any(v.has(name) for v in variants)]
+        curves = known or [CurveName.SCORE]
         return [*curves, HEAT] if self.summary and self.summary.experiment.is_a_grid else [*curves]
+
+    def show(self, name: CurveName) -> None:
+        """Unless the heat map is up, which follows the measure by itself."""
+        pictures = self.pictures
+        if name in pictures and pictures[self.shown % len(pictures)] != HEAT:
+            self.shown = pictures.index(name)
 
     def draw(self, canvas: Canvas) -> None:
         palette, summary = canvas.palette, self.summary
@@ -40,7 +48,7 @@ class Results(Drawn):
         ink = palette.bad if self.is_error else None
         notes = [
             (line, ink, "bold")
-            for line in textwrap.wrap(self.message, canvas.width - 2)[:3] or [""]
+            for line in textwrap.wrap(self.message, canvas.width - 2)[:5] or [""]
         ]
         notes += [
             (line, palette.muted, "")
@@ -55,27 +63,28 @@ class Results(Drawn):
         self._draw_table(canvas.part(0, self._table_top, height=table), summary)
 
     def _draw_pictures(self, canvas: Canvas, summary: Summary) -> None:
-        name = self.pictures[self.shown % len(self.pictures)]
+        pictures, title = self.pictures, summary.by.title_of_means
+        name = pictures[self.shown % len(pictures)]
         if summary.experiment.is_a_grid and name != HEAT and canvas.width >= _ROOM_FOR_BOTH:
             split = canvas.width * 2 // 3
-            draw_heat(draw_frame(canvas.part(split, 0), "Mean final score"), summary, self.chosen)
+            draw_heat(draw_frame(canvas.part(split, 0), title), summary, self.chosen)
             canvas = canvas.part(0, 0, split)
         if not isinstance(name, CurveName):
-            draw_heat(draw_frame(canvas, "Mean final score"), summary, self.chosen)
+            draw_heat(draw_frame(canvas, title), summary, self.chosen)
         else:
-            inside = draw_frame(canvas, f"{CURVES[name]}, with 95% bands")
+            inside = draw_frame(canvas, title := f"{CURVES[name]}, with 95% bands")
             draw_bands(inside.part(0, 0, inside.width - 1), summary, name, self.chosen)
             draw_tag(canvas, canvas.height - 1, "episodes")
-        draw_tag(
-            canvas, 0, " ".join(f"[{each}]" if each == name else each for each in self.pictures)
-        )
+        tag = " ".join(f"[{each}]" if each == name else each for each in pictures)
+        fits = len(title) + len(tag) + 10 <= canvas.width
+        draw_tag(canvas, 0, tag if fits else f"{pictures.index(name) + 1} of {len(pictures)}")
 
     def _draw_table(self, canvas: Canvas, summary: Summary) -> None:
         palette, inside = canvas.palette, draw_frame(canvas, "Variants", focused=True)
         rows = inside.height - 1
         self._first = scrolled(self._first, self.chosen, rows, len(summary.variants))
         variants = summary.variants[self._first :][:rows]
-        cells = [result.cells() for result in variants]
+        cells = [result.cells(summary.by) for result in variants]
         gap = 2 if inside.width < 100 else 5
         columns = summary.columns(inside.width - 4, gap)
         widths = list(columns.values())

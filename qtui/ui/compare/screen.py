@@ -1,6 +1,7 @@
 """The comparison screen: choose what to vary, watch it fill in, take a winner back."""
 
 import asyncio
+from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
 
@@ -11,7 +12,9 @@ from qtui.api.compare import ComparisonResult
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
 from qtui.experiments.compare import Comparison
+from qtui.experiments.measures import Measure
 from qtui.experiments.pools import in_background
+from qtui.experiments.summary import Summary
 from qtui.text import brief
 from qtui.ui import keys
 from qtui.ui.compare.request import read_request, suggestions
@@ -31,7 +34,9 @@ class Comparing(Overlay[Settings], inherit_bindings=False):
         self.results, self._footer = Results(), Keys()
         self._settings = settings
         self._comparison: Comparison | None = None
-        self._asked = ""
+        self._asked = self._command = ""
+        self._by: Measure | None = None
+        self._is_training = False
 
     def compose(self) -> ComposeResult:
         yield from (self.results, self._footer)
@@ -73,22 +78,46 @@ class Comparing(Overlay[Settings], inherit_bindings=False):
         )
         self.action_cancel()
         self._comparison, self._asked = comparison, request.text
-        self.results.command, self.results.chosen = f"$ {request.command}", 0
+        self._command, self._by, self.results.chosen = request.command, request.experiment.by, 0
         self.run_worker(self._watch(comparison), exclusive=True)
 
     async def _watch(self, comparison: Comparison) -> None:
         results, training = self.results, asyncio.wrap_future(in_background(comparison.run))
-        while not training.done():
-            results.summary = comparison.summary()
+        is_empty = True
+        while True:
+            self._is_training = not training.done()
             results.status = f"running {comparison.finished}/{comparison.size}"
-            self._say("Space stops it, and keeps what has finished.")
+            summary = self._show_results(comparison)
+            if is_empty and summary.trials:
+                is_empty = False
+                results.show(summary.by.curve)
+            if not self._is_training:
+                break
             await asyncio.wait([training], timeout=_FRAME_SECONDS)
         await training
-        results.summary = summary = comparison.summary()
         results.status = f"done in {brief(summary.seconds, 2)} s"
         if comparison.finished < comparison.size:
             results.status = f"stopped at {comparison.finished}/{comparison.size}"
-        self._say(summary.verdict.text)
+        results.redraw()
+
+    def _show_results(self, comparison: Comparison) -> Summary:
+        """Every trial has all the measures, so judging by another trains nothing again."""
+        experiment = comparison.experiment._replace(by=self._by)
+        self.results.summary = summary = replace(comparison.summary(), experiment=experiment)
+        flag = f" --by {self._by}" * (self._by != comparison.experiment.by)
+        self.results.command = f"$ {self._command}{flag}"
+        running = "Space stops it, and keeps what has finished."
+        self._say(
+            " ".join([running if self._is_training else summary.verdict.text, *summary.notices])
+        )
+        return summary
+
+    def action_next_measure(self) -> None:
+        if comparison := self._comparison:
+            ring = [comparison.experiment.by and Measure.SCORE, *[*Measure][1:]]
+            self._by = ring[(ring.index(self._by) + 1) % len(ring)]
+            self.results.show((self._by or Measure.SCORE).curve)
+            self._show_results(comparison)
 
     def action_cancel(self) -> None:
         if self._comparison:

@@ -17,6 +17,7 @@ from qtui.ui.panels.base import Part
 from qtui.ui.panels.world import steering_help
 
 _MOST_NOTE_LINES = 5
+_MOST_ERROR_LINES = 7
 
 
 class Status(Part):
@@ -54,6 +55,11 @@ class Notes(Part):
     """Two lines on whatever the user is looking at, or a notice until the next key."""
 
     def lines(self, width: int) -> list[tuple[str, str | None]]:
+        standing, palette = self.view.snapshot.standing_notice, self.palette
+        first = _wrapped((standing,) if standing else (), width - 2, palette.bad, palette.accent)
+        return [*first[: _MOST_ERROR_LINES - 2], *self._passing(width)][:_MOST_ERROR_LINES]
+
+    def _passing(self, width: int) -> list[tuple[str, str | None]]:
         view, palette = self.view, self.palette
         if reading := view.snapshot.reading:
             progress, keys = reading
@@ -63,7 +69,9 @@ class Notes(Part):
             news = _wrapped(view.notices or view.help[:1], width - 2, palette.bad, None)
             return [(progress, palette.accent), *(news or [(hint, None)])][:_MOST_NOTE_LINES]
         if view.notices:
-            return _wrapped(view.notices, width - 2, palette.bad, palette.key)[:_MOST_NOTE_LINES]
+            notices = tuple(sorted(view.notices, key=lambda notice: not notice.is_error))
+            most = _MOST_ERROR_LINES if notices[0].is_error else _MOST_NOTE_LINES
+            return _wrapped(notices, width - 2, palette.bad, palette.key)[:most]
         if view.help:
             lines = _wrapped(view.help[:1], width - 2, palette.bad, None)
             more = [(note.text, palette.muted) for note in view.help[1:]]

@@ -7,7 +7,7 @@ from textual import events
 from textual.binding import Binding, BindingType
 
 from qtui.config.registry import SETTINGS
-from qtui.lab.scene import Curve, Snapshot
+from qtui.lab.scene import Curve, Ghost, Snapshot
 from qtui.render.canvas import Canvas
 from qtui.render.chart import (
     DASHES,
@@ -29,7 +29,15 @@ _LABELS = {
     CurveName.REWARD: "reward, last 100",
     CurveName.STEPS: "steps, last 100",
     CurveName.CHANGE: "largest change",
+    CurveName.ERROR: "error in values",
+    CurveName.OPTIMAL: "optimal actions",
 }
+_MEANINGS = {
+    CurveName.ERROR: "root mean square error against the optimal values",
+    CurveName.OPTIMAL: "share of states with an optimal action",
+}
+_ON_A_PAGE = 4
+"""The curves of convergence come after these, on a second page."""
 _ROOM_FOR_A_CHART = 60, 8
 
 
@@ -39,7 +47,8 @@ class CurvesPanel(Panel):
         Binding("up,k,left,h", "choose(-1)", show=False),
         Binding("down,j,right,l", "choose(1)", show=False),
     ]
-    _chosen = 0
+    _chosen = _first = 0
+    _has_chart = False
     _tops: tuple[int, ...] = ()
 
     def draw(self, canvas: Canvas) -> None:
@@ -49,11 +58,16 @@ class CurvesPanel(Panel):
         has_chart = inside.width >= _ROOM_FOR_A_CHART[0] and inside.height >= _ROOM_FOR_A_CHART[1]
         column = inside.part(1, 0, max(25, inside.width // 4)) if has_chart else inside
         self._chosen %= len(names)
-        heights = _share_out(column.height, len(names))
+        self._first, self._has_chart = self._chosen - self._chosen % _ON_A_PAGE, has_chart
+        page = names[self._first :][:_ON_A_PAGE]
+        heights = _share_out(column.height, len(page))
         self._tops = tuple(np.cumsum([0, *heights[:-1]]).tolist())
-        for index, name in enumerate(names):
-            area = column.part(0, self._tops[index], height=heights[index])
+        for row, name in enumerate(page):
+            area, index = column.part(0, self._tops[row], height=heights[row]), self._first + row
             self._draw_sparkline(area, index, name, span, has_chart and index == self._chosen)
+        if self.has_focus and len(page) < len(names):
+            more = " ↑ score " if self._first else " ↓ convergence "
+            canvas.put(2, canvas.height - 1, more, canvas.palette.muted)
         if has_chart:
             self._draw_chart(
                 inside.part(column.width + 3, 0, inside.width - column.width - 4),
@@ -79,6 +93,7 @@ class CurvesPanel(Panel):
         label = _LABELS.get(name, name)
         if area.height == 1 or len(label) + 7 > area.width:
             label = name.split()[0]
+        sampled = name is SCORE or self._first > 0
         end = area.put(0, 0, label, label_ink, attrs="bold underline" * is_charted)
         if name is SCORE and area.height == 1:
             area.align(
@@ -95,10 +110,10 @@ class CurvesPanel(Panel):
         bars = area.part(0, 1) if area.height > 1 else area.part(8, 0, area.width - 15)
         bars.put(0, bars.height - 1, "▁" * bars.width, palette.raised or palette.faint)
         limits = _limits(snapshot, name, span)
-        for ghost in snapshot.ghosts[-1:] if palette.has_colour else ():
-            old = Line(*ghost.curves[name][:2], palette.faint, sampled=name is SCORE)
+        for ghost in _ghosts_with(snapshot, name)[-1:] if palette.has_colour else ():
+            old = Line(*ghost.curves[name][:2], palette.faint, sampled=sampled)
             draw_sparkline(bars, old, span, limits)
-        draw_sparkline(bars, Line(curve.xs, curve.ys, ink, sampled=name is SCORE), span, limits)
+        draw_sparkline(bars, Line(curve.xs, curve.ys, ink, sampled=sampled), span, limits)
 
     def _draw_chart(self, area: Canvas, name: CurveName, span: float) -> None:
         snapshot, palette = self.view.snapshot, area.palette
@@ -106,10 +121,10 @@ class CurvesPanel(Panel):
 
         def line(curve: Curve, ink: str, tag: str = "") -> Line:
             ys = smoothed(curve.ys) if name.is_noisy else curve.ys
-            return Line(curve.xs, ys, ink, tag=tag, sampled=name is SCORE)
+            return Line(curve.xs, ys, ink, tag=tag, sampled=name is SCORE or self._first > 0)
 
         inks = [palette.muted, palette.faint, palette.faint]
-        ghosts = list(zip(snapshot.ghosts[::-1], inks, "abc", strict=False))
+        ghosts = list(zip(_ghosts_with(snapshot, name)[::-1], inks, "abc", strict=False))
         lines = [line(ghost.curves[name], ink, tag) for ghost, ink, tag in ghosts[::-1]]
         best = snapshot.best if name.is_earned else None
         marks = [
@@ -133,19 +148,27 @@ class CurvesPanel(Panel):
         draw_legend(area.part(1, 0), legend)
 
     def action_choose(self, direction: int) -> None:
-        self._chosen += direction
+        """Without a chart there is nothing to choose, so it turns the page."""
+        if self._has_chart:
+            self._chosen += direction
+        else:
+            self._chosen = 0 if self._first else _ON_A_PAGE
         self.redraw()
 
     def on_click(self, event: events.Click) -> None:
         if event.x <= max(26, self.size.width // 4):
-            self._chosen = max(sum(top < event.y for top in self._tops) - 1, 0)
+            self._chosen = self._first + max(sum(top < event.y for top in self._tops) - 1, 0)
             self.redraw()
+
+
+def _ghosts_with(snapshot: Snapshot, name: CurveName) -> list[Ghost]:
+    return [ghost for ghost in snapshot.ghosts if name in ghost.curves]
 
 
 def _describe(snapshot: Snapshot, name: CurveName) -> str:
     if name is SCORE:
         return "exact score" if snapshot.settings.world.exact else "estimated score"
-    return f"{name} per episode" if name.is_noisy else _LABELS.get(name, name)
+    return f"{name} per episode" if name.is_noisy else (_LABELS | _MEANINGS).get(name, name)
 
 
 def _share_out(height: int, count: int) -> list[int]:
@@ -161,10 +184,10 @@ def _span(snapshot: Snapshot) -> float:
 
 
 def _limits(snapshot: Snapshot, name: CurveName, span: float) -> Limits:
-    if name is CurveName.EPSILON:
+    if name in (CurveName.EPSILON, CurveName.OPTIMAL):
         return 0.0, 1.0
     family = snapshot.settings.world.family
-    curves = [ghost.curves[name] for ghost in snapshot.ghosts if ghost.family == family]
+    curves = [each.curves[name] for each in _ghosts_with(snapshot, name) if each.family == family]
     shown = [curve.ys[curve.xs <= span] for curve in (snapshot.scene.curves[name], *curves)]
     if name.is_noisy:
         shown = [smoothed(ys) for ys in shown]

@@ -8,8 +8,9 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
+from qtui.config.registry import AGENT
 from qtui.errors import QtuiError
-from qtui.lab import commands
+from qtui.lab import commands, own_code
 from qtui.lab.scene import Notice
 from qtui.render.canvas import Canvas, shorten
 from qtui.render.scroll import scrolled
@@ -204,6 +205,8 @@ class Form(Panel):
     async def _send(self, field: Setting[Any], value: Any) -> None:
         if field is PRESET:
             await self.worker.ask(commands.load_preset, value)
+        elif field is AGENT:
+            await self.worker.ask(own_code.choose_agent, self.view.own_agents.get(value, value))
         else:
             await self.worker.ask(commands.change, {field.name: value})
 
@@ -212,7 +215,7 @@ class Form(Panel):
         dialog = Ask(
             (field.label or field.key).strip().capitalize(),
             hint=field.help,
-            options=options_of(field),
+            options=options_of(field, self.view.own_agents if field is AGENT else ()),
             current=field.show(settings[field]),
             text=typed,
             pasted=pasted,

@@ -1,0 +1,138 @@
+"""Saving the user's files while a session is open."""
+
+import math
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from qtui import Run, Settings
+from qtui.files.autosave import autosaves
+from qtui.jit import Mode
+from qtui.lab import commands, own_code, watcher
+from qtui.lab.activity import Order
+from qtui.lab.file_commands import open_file
+from qtui.lab.session import Session
+
+AGENT = """
+def update(q, state, action, reward, next_state, gamma, size=0.5, times=2):
+    for _ in range(times):
+        q[state, action] += size * (reward + gamma * q[next_state].max() - q[state, action])
+"""
+EDITED = AGENT.replace("0.5", "0.25")
+
+
+@pytest.fixture
+def session(qtui, monkeypatch):
+    monkeypatch.setattr(watcher, "LOOK_SECONDS", 0.001)
+    qtui("new world river.py")
+    Path("mine.py").write_text(AGENT)
+    run = Run(Settings(agent="mine.py", env="river.py"), mode=Mode.INTERPRETED)
+    session = Session(run, speed=math.inf)
+    session.order(Order(20))
+    until(session, lambda: session.run.episodes == 20)
+    return session
+
+
+def turn(session):
+    with session.surviving():
+        own_code.follow_files(session)
+        session.work()
+    time.sleep(0.001)
+
+
+def until(session, holds):
+    deadline = time.monotonic() + 20
+    while not holds():
+        assert time.monotonic() < deadline, (session.notices, session.watcher.notice)
+        turn(session)
+
+
+def reloads(session, name, text):
+    old = session.run
+    Path("draft").write_text(text)
+    Path("draft").replace(name)
+    until(session, lambda: session.run is not old and not (session.reading or session.is_training))
+
+
+def test_a_save_trains_a_new_run_as_far_and_keeps_the_old(session):
+    reloads(session, "mine.py", EDITED)
+    fresh = Run(Settings(agent="mine.py", env="river.py"), mode=Mode.INTERPRETED).train(20)
+    assert np.array_equal(session.run.q, fresh.q)
+    assert [ghost.label for ghost in session.ghosts] == ["size 0.5"]
+    assert [header.position.episode for _, header in autosaves()] == [20]
+
+
+def test_what_the_user_set_outlasts_an_edited_default(session):
+    commands.change(session, {"size": 0.9})
+    reloads(session, "mine.py", EDITED)
+    assert session.run.settings.size == 0.9
+
+
+def test_a_running_run_goes_on(session):
+    session.speed, old = 1, session.run
+    session.toggle()
+    Path("mine.py").write_text(EDITED)
+    until(session, lambda: session.run is not old and not session.subject.orders)
+    assert session.running and session.run.episodes >= 20
+
+
+def test_the_same_text_does_nothing_however_it_is_saved(session):
+    run, file = session.run, Path("mine.py")
+    for step in (file.unlink, file.touch, lambda: file.write_text(AGENT)):
+        step()
+        for _ in range(20):
+            turn(session)
+            assert session.run is run and not session.watcher.notice
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("mine.py", "def update(:", "mine.py:1"),
+        ("mine.py", "1 / 0", "ZeroDivisionError"),
+        ("mine.py", AGENT.replace("gamma,", "discount,"), "no discount"),
+        ("mine.py", "while True: pass", "had not ended"),
+        ("river.py", "while True: pass", "had not ended"),
+        ("river.py", "x = 1", "no class"),
+    ],
+)
+def test_a_broken_file_keeps_the_last_good_one(session, monkeypatch, name, text, cause):
+    run, good = session.run, Path(name).read_text()
+    with monkeypatch.context() as patch:
+        if "while" in text:
+            patch.setattr(watcher, "IMPORT_SECONDS", 0.1)
+        Path(name).write_text(text)
+        until(session, lambda: (notice := session.watcher.notice) and notice.is_error)
+    assert cause in session.watcher.notice.text
+    commands.change(session, {"gamma": 0.5})
+    assert session.run is run
+    reloads(session, name, f"{good}# mended")
+    assert not session.watcher.notice and session.run.episodes == 20
+
+
+def test_a_mended_update_trains_to_where_the_last_good_one_was(session):
+    reloads(session, "mine.py", f"{AGENT}    q[99, 0] = 1")
+    assert "mine.py:5: IndexError" in session.notices[-1].text
+    reloads(session, "mine.py", EDITED)
+    assert session.run.episodes == 20
+
+
+def test_a_world_may_change_its_shape(session):
+    reloads(session, "river.py", Path("river.py").read_text().replace('"reeds",', '"a", "b",'))
+    assert (session.run.q.shape, session.run.episodes) == ((7, 2), 20)
+    assert session.run.world.exact
+    assert session.ghosts[-1].label == "before the edit"
+
+
+def test_a_run_without_its_agent_goes_on_once_that_is_named(session):
+    session.run.save("run.qtui")
+    commands.change(session, {"agent": "sarsa"})
+    open_file(session, Path("run.qtui"))
+    assert "mine.py is not loaded" in own_code.standing_notice(session).text
+    own_code.choose_agent(session, "mine.py")
+    assert not own_code.standing_notice(session)
+    fresh = Run(Settings(agent="mine.py", env="river.py"), mode=Mode.INTERPRETED).train(30)
+    assert session.run.episodes == 20
+    assert np.array_equal(session.run.train(30).q, fresh.q)
