@@ -86,12 +86,14 @@ def test_sixty_steps_and_episodes_can_be_taken_back_and_done_again(choices):
     for order in orders:
         seen.append(fingerprint(session.run))
         session.order(order)
+        session.catch_up(math.inf)
     end = fingerprint(session.run)
     for expected in seen[:0:-1]:
         session.take_back()
         assert fingerprint(session.run) == expected
     for order in orders[1:]:
         session.order(order)
+        session.catch_up(math.inf)
     assert fingerprint(session.run) == end
 
 
