@@ -22,7 +22,16 @@ def read_bytes(path: Path, megabytes: int) -> bytes:
         raise QtuiError(f"The file is larger than the limit of {megabytes} MB.")
     if not data.strip():
         raise QtuiError("The file is empty.")
+    refuse_a_pointer(data)
     return data
+
+
+def refuse_a_pointer(start: bytes) -> None:
+    if re.match(rb"(\xef\xbb\xbf)?version https://git-lfs", start):
+        raise QtuiError(
+            "This is a Git LFS pointer, and not the file that it stands for. Run `git lfs pull` "
+            "in its repository, or download the file itself from the repository's page."
+        )
 
 
 def decode(data: bytes) -> str:

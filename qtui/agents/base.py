@@ -127,6 +127,8 @@ class Method:
     """The sum behind an update, with slots for its numbers: see `explain_update`."""
     explains_time_out: str = ""
     """Where that sum is another after a time-out."""
+    steps_back: Callable[[Values], int] = lambda settings: 0
+    """How long ago the pair that an update is about was taken."""
     waits: str = "The last step of an episode is not learned from."
     """What to say after a step that brought no update."""
     holds: Holds = Holds.VALUES

@@ -14,7 +14,7 @@ from qtui.agents.choice import best_value, choose
 from qtui.agents.counts import NONE, Counts, no_counts
 from qtui.arrays import Indices, Table, within
 from qtui.jit import compiled
-from qtui.settings import Setting
+from qtui.settings import Setting, Span
 from qtui.settings.shared import SHAPING, TEMPORAL_DIFFERENCE
 
 PLANNING_STEPS = Setting(
@@ -25,6 +25,7 @@ PLANNING_STEPS = Setting(
     high=10_000,
     live=True,
     label="planning",
+    search=Span(1, 50),
 )
 
 

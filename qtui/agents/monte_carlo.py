@@ -18,7 +18,7 @@ from qtui.agents.choice import best_value, choose
 from qtui.agents.trail import Trail, empty_trail
 from qtui.arrays import Indices, Table
 from qtui.jit import compiled
-from qtui.settings import Setting
+from qtui.settings import Setting, Span
 from qtui.settings.shared import ACTING_ON_VALUES, GAMMA, MAX_STEPS, SHAPING
 
 ALPHA_MIN = Setting(
@@ -29,6 +29,7 @@ ALPHA_MIN = Setting(
     high=1,
     live=True,
     label="least alpha",
+    search=Span(0.0001, 0.3),
 )
 
 

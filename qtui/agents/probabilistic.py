@@ -15,7 +15,7 @@ from qtui.agents.choice import DRAWN, EXPLORED, allows, any_action, normalize_ro
 from qtui.agents.trail import Trail, empty_trail
 from qtui.arrays import Mask, Table
 from qtui.jit import compiled
-from qtui.settings import Setting
+from qtui.settings import Setting, Span
 from qtui.settings.shared import EPSILON_GREEDY, MAX_STEPS, SHAPING, STEP_SIZE
 
 COOPERATION = Setting(
@@ -24,6 +24,7 @@ COOPERATION = Setting(
     "The higher it is, the more evenly likely and unlikely actions share the credit.",
     low=1e-6,
     live=True,
+    search=Span(0.1, 10),
 )
 
 

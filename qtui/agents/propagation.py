@@ -16,11 +16,17 @@ from qtui.agents.choice import choose
 from qtui.agents.counts import NONE, Counts, no_counts
 from qtui.arrays import Indices, Table
 from qtui.jit import compiled
-from qtui.settings import Setting
+from qtui.settings import Setting, Span
 from qtui.settings.shared import ACTING_ON_VALUES, GAMMA, LEARN_LAST_STEP, STEP_SIZE
 
 LEVELS = Setting(
-    "levels", 200, "The most steps back that a reward is handed.", low=1, high=10_000, live=True
+    "levels",
+    200,
+    "The most steps back that a reward is handed.",
+    low=1,
+    high=10_000,
+    live=True,
+    search=Span(5, 500),
 )
 SMALLEST_TOTAL = 1e-6
 

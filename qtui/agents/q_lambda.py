@@ -14,7 +14,7 @@ from qtui.agents.choice import best_value, choose
 from qtui.agents.trail import Trail, empty_trail
 from qtui.arrays import Indices, Table, within
 from qtui.jit import compiled
-from qtui.settings import Setting
+from qtui.settings import Setting, Spacing, Span
 from qtui.settings.shared import MAX_STEPS, TEMPORAL_DIFFERENCE
 
 TRACE_DECAY = Setting(
@@ -25,8 +25,8 @@ TRACE_DECAY = Setting(
     high=1,
     live=True,
     label="lambda",
+    search=Span(0, 0.95, Spacing.EVEN),
 )
-FAINTEST_TRACE = 1e-6
 
 
 @compiled
@@ -46,18 +46,10 @@ class QLambda(NamedTuple):
             self.q, step.state, rates
         ):
             self.traced_from[0] = step.time
-        self.trail.add(step)
-        self.last_taken[step.state, step.action] = step.time
         future = 0.0 if step.ended else best_value(self.q, step.next_state, rates)
         update = move_towards(self.q, step, future, rates)
-        trace = 1.0
-        for time in range(step.time - 1, self.traced_from[0] - 1, -1):
-            trace *= rates.gamma * self.trace_decay
-            if trace < FAINTEST_TRACE:
-                break
-            pair = self.trail.states[time], self.trail.actions[time]
-            if self.last_taken[pair] == time:
-                self.q[pair] += trace * (update.new - update.old)
+        change, decay = update.new - update.old, rates.gamma * self.trace_decay
+        self.trail.pass_back(self.q, self.last_taken, step, change, decay, self.traced_from[0])
         return update
 
     def is_sound(self, shape: tuple[int, int]) -> bool:

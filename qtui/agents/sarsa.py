@@ -24,22 +24,39 @@ class Sarsa(NamedTuple):
     """The action that an update has counted on: in which state, which one, and why."""
 
     def act(self, state: int, rates: Rates, rng: Generator) -> tuple[int, int]:
-        planned_for, self.planned[STATE] = self.planned[STATE], UNPLANNED
-        if planned_for == state:
-            return self.planned[ACTION], self.planned[REASON]
-        return choose(self.q, state, rates, rng)
+        return planned_choice(self.q, self.planned, state, rates, rng)
 
     def learn(self, step: Step, rates: Rates, rng: Generator) -> Update:
-        future = 0.0
-        if not step.ended:
-            action, reason = choose(self.q, step.next_state, rates, rng)
-            future = self.q[step.next_state, action]
-            self.planned[ACTION], self.planned[REASON] = action, reason
-        self.planned[STATE] = UNPLANNED if step.last else step.next_state
-        return move_towards(self.q, step, future, rates)
+        return move_towards(self.q, step, plan_next(self.q, self.planned, step, rates, rng), rates)
 
     def is_sound(self, shape: tuple[int, int]) -> bool:
         return is_a_sound_plan(self.planned, shape)
+
+
+@compiled
+def planned_choice(
+    q: Table, planned: Indices, state: int, rates: Rates, rng: Generator
+) -> tuple[int, int]:
+    planned_for, planned[STATE] = planned[STATE], UNPLANNED
+    if planned_for == state:
+        return planned[ACTION], planned[REASON]
+    return choose(q, state, rates, rng)
+
+
+@compiled
+def plan_next(q: Table, planned: Indices, step: Step, rates: Rates, rng: Generator) -> float:
+    """Choose the next action now, and give its value."""
+    future = 0.0
+    if not step.ended:
+        action, reason = choose(q, step.next_state, rates, rng)
+        future = q[step.next_state, action]
+        planned[ACTION], planned[REASON] = action, reason
+    planned[STATE] = UNPLANNED if step.last else step.next_state
+    return future
+
+
+def no_plan() -> Indices:
+    return np.array([UNPLANNED, 0, 0])
 
 
 def is_a_sound_plan(planned: Indices, shape: tuple[int, int]) -> bool:
@@ -49,5 +66,5 @@ def is_a_sound_plan(planned: Indices, shape: tuple[int, int]) -> bool:
 METHOD = Method(
     "sarsa",
     "learns the value of what it does, exploring included",
-    lambda start: Sarsa(start.table(), np.array([UNPLANNED, 0, 0])),
+    lambda start: Sarsa(start.table(), no_plan()),
 )

@@ -20,7 +20,7 @@ from qtui.agents.counts import NONE, Counts, no_counts
 from qtui.agents.priority import Queue, empty_queue
 from qtui.arrays import Table
 from qtui.jit import compiled
-from qtui.settings import Setting
+from qtui.settings import Setting, Span
 from qtui.settings.shared import EPSILON_GREEDY, GAMMA, MAX_STEPS, SHAPING, TIES
 
 OPTIMISM = Setting(
@@ -30,6 +30,7 @@ OPTIMISM = Setting(
     low=0,
     high=1000,
     live=True,
+    search=Span(0.03, 30),
 )
 BACKUPS = Setting(
     "backups",
@@ -38,6 +39,7 @@ BACKUPS = Setting(
     low=0,
     high=100_000,
     live=True,
+    search=Span(1, 50),
 )
 SMALLEST_CHANGE = 1e-4
 """As a share of the value. Smaller changes wait until they add up, so a settled model is cheap."""

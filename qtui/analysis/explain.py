@@ -116,8 +116,9 @@ def explain_update(run: Run, other_cells: int | None) -> str:
         numbers["target"] = round(update.old + (update.new - update.old) / update.alpha, 9)
     letter = "P" if method.holds is Holds.PROBABILITIES else "Q"
     form = (step.last and not step.ended and method.explains_time_out) or method.explains
-    glyph, name = run.world.actions[step.action].glyph, short_name(run.world, step.state)
-    cells = [f"{name}; {glyph}", f"s,{glyph}"] if name else [f"{step.state},{glyph}"]
+    state, action = run.taken_at(max(step.time - method.steps_back(run.settings), 0))
+    glyph, name = run.world.actions[action].glyph, short_name(run.world, state)
+    cells = [f"{name}; {glyph}", f"s,{glyph}"] if name else [f"{state},{glyph}"]
     for cell, digits in product(cells, (4, 3)):
         sentence = form.format(
             cell=f"{letter}({cell})",

@@ -117,6 +117,7 @@ _ALSO_KNOWN_AS = {
     "max_epsilon": "epsilon",
     "decay_rate": "epsilon_decay",
     "lambda": "trace_decay",
+    "n": "n_steps",
     "world": "env",
     "env_id": "env",
     "method": "agent",

@@ -27,7 +27,7 @@ from qtui.files.atomic import replacing
 from qtui.jit import Mode
 from qtui.settings.given import FROM_PYTHON, Given
 from qtui.settings.shared import ENV
-from qtui.text import MEGABYTE
+from qtui.text import MEGABYTE, refuse_a_pointer
 from qtui.training.checkpoint import BEFORE, Arrays, Checkpoint, checkpoint_of, parts_of, restore
 from qtui.training.convergence import Sample, as_table
 from qtui.training.history import doublings_after
@@ -195,6 +195,7 @@ def is_run_file(path: Path) -> bool:
     """By its content. A run file that is cut short is still one, and `load_run` says so."""
     with about_file(path), path.open("rb") as file:
         start = file.read(30 + len(_HEADER))
+        refuse_a_pointer(start)
     return start.startswith(b"PK") and start.endswith(_HEADER.encode())
 
 

@@ -16,7 +16,6 @@ from qtui.text import MEGABYTE, decode
 
 MAX_MEGABYTES = 128
 _PICKLE = re.compile(rb"\x80|\([dl]p\d|[}\]]q|c[\w.]+\n\w+\n")
-_LFS = re.compile(rb"(\xef\xbb\xbf)?version https://git-lfs")
 _TABLE_NAME = re.compile(r"q|q?table|q(values?|vals|matrix|sa)|actionvalues")
 _POLICY_NAME = re.compile(r"(best|greedy|optimal)?policy|pi")
 _NUMPY_WORDS = re.compile(r"np\.(?=True|False)|(?<=True)_|(?<=False)_|np\.\w+|array|, dtype=\w+")
@@ -24,11 +23,6 @@ _NUMPY_WORDS = re.compile(r"np\.(?=True|False)|(?<=True)_|(?<=False)_|np\.\w+|ar
 
 def content_of(data: bytes) -> Any:
     """An array, a list or a dict; or text that is none of them."""
-    if _LFS.match(data):
-        raise QtuiError(
-            "This is a Git LFS pointer, and not the file that it stands for. Run `git lfs pull` "
-            "in its repository, or download the file itself from the repository's page."
-        )
     if data.startswith(np.lib.format.MAGIC_PREFIX):
         return _npy(data)
     if data.startswith(b"PK\x03\x04"):

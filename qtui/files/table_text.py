@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 
@@ -22,6 +23,8 @@ _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+(e[-+]?\d+)?", re.IGNORECASE)
 
 def parse_table(text: str, world: World, tell: Callable[[str], None]) -> tuple[Table, bool]:
     """The table, and whether labels showed which way round it is."""
+    with suppress(ValueError):
+        return _bare_numbers(text, world), False
     lines = [_with_tuple_joined(line, world) for line in text.replace("−", "-").splitlines()]
     lines = [line.strip(" []") for line in lines]
     rows = _transposed_if_named(_rows(lines), world)
@@ -52,6 +55,16 @@ def parse_table(text: str, world: World, tell: Callable[[str], None]) -> tuple[T
         _check_positions(header, columns, named, world, tell)
     table = _numbers(rows, columns)
     return table[np.argsort(states)] if states else table, bool(states or named)
+
+
+def _bare_numbers(text: str, world: World) -> Table:
+    """Most files are just the table, as `numpy.savetxt` writes it, and NumPy reads those fastest."""
+    if re.search(r"[^-+.e\d\s,]", text) or "." not in text.partition("\n")[0]:
+        raise ValueError("it may have labels")
+    table = np.loadtxt(text.splitlines(), delimiter="," if "," in text else None, ndmin=2)
+    if table.shape != world.table_shape or (np.diff(np.sort(table[:, 0])) == 1).all():
+        raise ValueError("it may have a row or a column of numbering")
+    return table
 
 
 def _with_tuple_joined(line: str, world: World) -> str:

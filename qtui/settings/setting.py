@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 
 from qtui.errors import QtuiError, nearest
+from qtui.settings.span import Problem, Span
 
 if TYPE_CHECKING:
     from qtui.settings.values import Values
@@ -42,6 +43,8 @@ class Setting(Generic[T]):
     """Whether a change applies to the run under way, rather than starting a new one."""
     when: "Callable[[Values], bool] | None" = None
     """Whether it has any effect, given the other settings."""
+    search: Span | Callable[[Problem], Span | None] | None = None
+    """Where `qtui tune` looks. Without one, it is tuned only if the user names it."""
     rare: bool = False
     """Whether it is seldom needed, and so goes at the end of the form."""
     label: str = ""

@@ -1,6 +1,7 @@
 """The settings that worlds, agents and runs share. Each world and agent declares its own."""
 
 import ast
+import math
 import re
 from collections.abc import Mapping
 from os import PathLike
@@ -11,6 +12,7 @@ import numpy as np
 from qtui.errors import QtuiError
 from qtui.settings.given import Given, is_instance
 from qtui.settings.setting import Setting
+from qtui.settings.span import Problem, Spacing, Span
 from qtui.settings.values import Values
 
 _PLAIN = (bool, int, float, str)
@@ -65,6 +67,18 @@ def _is_epsilon_greedy(values: Values) -> bool:
     return values[EXPLORATION] == "epsilon-greedy"
 
 
+def _decays(problem: Problem, slowest: float, fastest: float) -> Span:
+    """Rates at which the whole run holds so many time constants."""
+    return Span(*(float(f"{min(n / problem.episodes, 1):.2g}") for n in (slowest, fastest)))
+
+
+def _epsilon_decays(problem: Problem) -> Span:
+    span = _decays(problem, 0.1, 300)
+    if problem.epsilon_schedule == "multiply":
+        return Span(round(math.exp(-span.high), 8), round(math.exp(-span.low), 8), Spacing.NEAR_ONE)
+    return span if problem.epsilon_schedule == "exp" else _decays(problem, 0.05, 150)
+
+
 ENV = Setting(
     "env",
     "FrozenLake-v1",
@@ -105,7 +119,13 @@ MASK = Setting(
 )
 
 ALPHA = Setting(
-    "alpha", 0.1, "How far one update moves a value towards its target.", low=0, high=1, live=True
+    "alpha",
+    0.1,
+    "How far one update moves a value towards its target.",
+    low=0,
+    high=1,
+    live=True,
+    search=Span(0.03, 1),
 )
 ALPHA_DECAY = Setting(
     "alpha_decay",
@@ -116,9 +136,16 @@ ALPHA_DECAY = Setting(
     live=True,
     label="alpha decay",
     rare=True,
+    search=lambda problem: _decays(problem, 0.1, 8),
 )
 GAMMA = Setting(
-    "gamma", 0.99, "What a reward is worth if it comes one step later.", low=0, high=1, live=True
+    "gamma",
+    0.99,
+    "What a reward is worth if it comes one step later.",
+    low=0,
+    high=1,
+    live=True,
+    search=Span(0.9, 0.999, Spacing.NEAR_ONE),
 )
 EXPLORATION = Setting(
     "exploration",
@@ -137,6 +164,7 @@ TEMPERATURE = Setting(
     live=True,
     when=lambda values: not _is_epsilon_greedy(values),
     rare=True,
+    search=Span(0.001, 10),
 )
 EPSILON = Setting(
     "epsilon",
@@ -156,6 +184,7 @@ EPSILON_MIN = Setting(
     live=True,
     when=_is_epsilon_greedy,
     label=" floor",
+    search=Span(0.0005, 0.5),
 )
 EPSILON_DECAY = Setting(
     "epsilon_decay",
@@ -166,6 +195,7 @@ EPSILON_DECAY = Setting(
     live=True,
     when=_is_epsilon_greedy,
     label=" decay",
+    search=_epsilon_decays,
 )
 EPSILON_SCHEDULE = Setting(
     "epsilon_schedule",
@@ -209,6 +239,7 @@ INITIAL_Q = Setting(
     0.0,
     "The value that every cell starts at. A high one makes untried actions tempting.",
     label="initial Q",
+    search=lambda problem: problem.values,
 )
 INITIAL_SPREAD = Setting(
     "initial_spread",
@@ -266,6 +297,14 @@ TARGET_SCORE: Setting[float | str] = Setting(
 
 Group = tuple[Setting[Any], ...]
 
+EXPLORING_STARTS = Setting(
+    "exploring_starts",
+    False,
+    "Begin each training episode in any state, with any action. Scores keep the true start.",
+    label="any start",
+    rare=True,
+)
+
 STEP_SIZE: Group = (ALPHA, ALPHA_DECAY)
 EPSILON_GREEDY: Group = (
     EPSILON,
@@ -282,6 +321,7 @@ ACTING_ON_VALUES: Group = (
     TIES,
     INITIAL_Q,
     INITIAL_SPREAD,
+    EXPLORING_STARTS,
 )
 SHAPING: Group = (STEP_COST, HOLE_PENALTY)
 TEMPORAL_DIFFERENCE: Group = (*STEP_SIZE, GAMMA, *ACTING_ON_VALUES, *SHAPING, LEARN_LAST_STEP)

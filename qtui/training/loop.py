@@ -5,7 +5,7 @@ from typing import NamedTuple
 from numpy.random import Generator
 
 from qtui.agents.base import FAILED_UPDATE, NO_UPDATE, Agent, Step, Update
-from qtui.agents.choice import GREEDY, STEERED, allows
+from qtui.agents.choice import EXPLORED, GREEDY, STEERED, allows, any_action
 from qtui.agents.trail import Trail
 from qtui.arrays import Indices
 from qtui.training.history import History
@@ -77,7 +77,12 @@ def play(
         if steer >= 0 and not allows(rates.allowed, state, steer):
             at = Position(steps, episode, time, state, earned, earned_before, epsilon_episode)
             return at, NO_STEP
-        action, reason = agent.act(state, rates, rng) if steer < 0 else (steer, STEERED)
+        if steer >= 0:
+            action, reason = steer, STEERED
+        elif time == 0 and schedule.exploring_starts:
+            action, reason = any_action(state, rates, rng), EXPLORED
+        else:
+            action, reason = agent.act(state, rates, rng)
         if action < 0:
             at = Position(steps, episode, time, state, earned, earned_before, epsilon_episode)
             return at, _NO_ACTION

@@ -20,7 +20,7 @@ from qtui.training.loop import NEVER, NO_STEP, UNSTEERED, Position, Record, play
 from qtui.training.schedule import Schedule
 from qtui.worlds import World
 from qtui.worlds.adapter import Adapter
-from qtui.worlds.dynamics import AnyChances
+from qtui.worlds.dynamics import AnyChances, dynamics_of
 
 PLAY = Kernel(play)
 SCORING, WARM_UP, DEMO = 1, 2, 3
@@ -71,6 +71,8 @@ class Player:
         self.adapter = adapter
         self.schedule = self._with_masks(schedule)
         self.dynamics = adapter.dynamics if adapter else world.dynamics()
+        if schedule.exploring_starts:
+            self.dynamics = dynamics_of(world.from_anywhere)
         visits = np.zeros(world.table_shape, np.int64)
         self.record = Record(empty_trail(world.max_steps), visits, empty_history())
         self.at = Position()

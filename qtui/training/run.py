@@ -127,6 +127,11 @@ class Run:
     def agent_path(self) -> AgentPath:
         return self.player.agent_path
 
+    def taken_at(self, time: int) -> tuple[int, int]:
+        """The state and the action of a step in the latest episode."""
+        trail = self.player.record.trail
+        return int(trail.states[time]), int(trail.actions[time])
+
     def chances_seen(self, state: int) -> list[dict[int, float]] | None:
         """For each action, how often each state has followed; if the agent counts that."""
         counts = next(iter(counts_in(self.player.agent).values()), None)

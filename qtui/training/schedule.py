@@ -35,6 +35,7 @@ class Schedule(NamedTuple):
     penalties: Table
     """Taken off the reward for an ending, by the state that it is in."""
     learn_last_step: bool
+    exploring_starts: bool
     max_steps: int
     actions: tuple[int, ...]
     allowed: Mask | None
@@ -87,6 +88,7 @@ def make_schedule(values: Values, world: World) -> Schedule:
         step_cost=values[shared.STEP_COST],
         penalties=np.where(world.penalized, values[shared.HOLE_PENALTY], 0.0),
         learn_last_step=values[shared.LEARN_LAST_STEP],
+        exploring_starts=values[shared.EXPLORING_STARTS],
         max_steps=world.episode_limit,
         actions=tuple(range(len(world.actions))),
         allowed=world.allowed,

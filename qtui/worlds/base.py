@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import compress
 from typing import Any, ClassVar, NamedTuple
@@ -165,6 +166,19 @@ class World:
             f"{self.title} has no transition table that qtui can trust, so it cannot be solved "
             "exactly."
         )
+
+    @cached_property
+    def from_anywhere(self) -> Model:
+        """With every state in which the agent acts as a start."""
+        if not self.exact or self.through_gymnasium:
+            raise QtuiError(
+                f"Exploring starts need a world's table, to begin in any state. {self.title} "
+                + ("is stepped through Gymnasium." if self.exact else "has none.")
+            )
+        model = self.model
+        starts = np.union1d(model.starts, model.next_state[~(model.ended | model.cut)])
+        starts = starts[self.playable[model.rows[starts]]].astype(np.uint32)
+        return replace(model, starts=starts, start_chances=np.full(len(starts), 1 / len(starts)))
 
     def dynamics(self) -> Dynamics:
         """Fresh and compiled, for a world that is not stepped through Gymnasium."""

@@ -12,7 +12,7 @@ def mistyped(
     """The first suspect that looks like a slip, and the name that it looks like."""
     if len(names := dict.fromkeys(names)) > _MOST_TYPED_BY_HAND:
         return None
-    words = {name: re.findall(r"[^\W\d_]+|-?\d+|[^\w\s]", name.lower()) for name in names}
+    words = {name: re.findall(r"[^\W\d_]+|-?\d+|[^\w\s.]", name.lower()) for name in names}
     for suspect in suspects:
         for name in names:
             if (

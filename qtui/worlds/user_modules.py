@@ -77,6 +77,8 @@ def load_module(name: str) -> Loaded:
 
 def load_file(script: Script) -> Loaded:
     """It runs again only when its text has changed."""
+    if (known := _files.get(script.path)) and known[0] == script.text:
+        return known[1]  # without waiting, since a later version may be hanging
     with _importing:
         if script.path not in _files or _files[script.path][0] != script.text:
             own = _files[script.path][1].registered if script.path in _files else {}

@@ -14,6 +14,7 @@ from qtui.agents import METHODS
 from qtui.agents.choice import DRAWN, EXPLORED, GREEDY, TIED
 from qtui.agents.counts import chances_seen, room
 from qtui.agents.priority import empty_queue
+from qtui.analysis.explain import explain_update
 from qtui.jit import Mode
 from qtui.training.schedule import describe_epsilon
 
@@ -405,3 +406,37 @@ def test_an_explanation_fits_one_line(method):
     rates = {"alpha": "0.03", "gamma": "0.99", "reward": "-100"}
     line = method.explains.format(cell="Q(499,↑)", others="12 other cells", **values, **rates)
     assert len(line) <= 78 and len(method.waits) <= 78
+
+
+class TestNStepSarsa:
+    def test_an_update_waits_for_n_rewards_and_the_end_brings_the_rest(self):
+        run = walk(lake("SFFFG/", "n-step-sarsa", n_steps=2, step_cost=1), RIGHT)
+        assert not run.q.any()
+        assert walk(run, RIGHT).q[:4, RIGHT] == approx([0.5 * -1.9, 0, 0, 0])
+        assert explain_update(run, 0) == "Q(0,→) = 0 + 0.5 × (return -1.9 − 0) = -0.95"
+        assert walk(run, RIGHT, RIGHT).q[:4, RIGHT] == approx([-0.95, -0.95, -0.5, 0])
+
+    @pytest.mark.parametrize(
+        "same",
+        [{"agent": "n-step-sarsa", "n_steps": 1}, {"agent": "sarsa-lambda", "trace_decay": 0}],
+    )
+    def test_looking_one_step_back_is_sarsa(self, same):
+        runs = [Run(Settings(**choices)).train(100) for choices in (same, {"agent": "sarsa"})]
+        assert np.array_equal(runs[0].q, runs[1].q)
+
+
+def test_sarsa_lambda_passes_an_error_back_through_exploring_steps_too():
+    run = lake("SFFG/", "sarsa-lambda", trace_decay=0.5)
+    run.q[1, LEFT] = 1e-12
+    assert walk(run, RIGHT, RIGHT, RIGHT).q[:3, RIGHT] == approx([0.5 * 0.45**2, 0.5 * 0.45, 0.5])
+
+
+def test_every_visit_monte_carlo_moves_a_pair_once_for_each_visit():
+    run = walk(lake("SFG/", "every-visit-mc", gamma=1), RIGHT, LEFT, RIGHT, RIGHT)
+    assert (run.q[0, RIGHT], run.q[1, LEFT], run.q[1, RIGHT]) == (0.75, 0.5, 0.5)
+
+
+def test_exploring_starts_try_every_pair_alike_and_leave_the_score_alone():
+    run = lake("SFH/FFG", exploring_starts=True, max_steps=1, alpha=0).train(3200)
+    assert run.visits[[0, 1, 3, 4]] == approx(np.full((4, 4), 200), abs=50)
+    assert not run.visits[[2, 5]].any() and run.best() == 0

@@ -14,7 +14,7 @@ from qtui.agents.own import agent as own
 from qtui.agents.own.faults import LARGEST_VALUE, Watchful, runs_as_python
 from qtui.agents.own.functions import NotCompiledError, for_one_run, keeps_state, remade
 from qtui.agents.own.signature import OF_CHOOSE, OF_UPDATE, Number, entry_for, place_of, takes
-from qtui.agents.sarsa import UNPLANNED
+from qtui.agents.sarsa import no_plan
 from qtui.agents.supervisor import Tell
 from qtui.errors import AgentError
 from qtui.jit import Mode, start_compiling
@@ -60,7 +60,7 @@ class RuleSupervisor(Watchful):
         agent = own.FunctionAgent(
             q=start.table(),
             numbers=np.zeros(MOST_SETTINGS),
-            planned=np.array([UNPLANNED, 0, 0]),
+            planned=no_plan(),
             rows=np.zeros((2, start.shape[1])),
             looks_ahead=takes(rule.functions[_UPDATE][0], "next_action"),
             update_at=own.NOT_COMPILED,

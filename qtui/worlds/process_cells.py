@@ -1,0 +1,135 @@
+"""The cells of a process's CSV, by column, however a spreadsheet or a person has laid them out."""
+
+import csv
+import io
+import re
+from collections.abc import Callable
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from qtui.arrays import Table
+from qtui.errors import QtuiError, nearest
+
+MAX_ROWS = 4_000_000
+_NEEDED = ("state", "action", "next", "probability", "reward")
+_ALSO_CALLED = {
+    "state": "s from currentstate",
+    "action": "a",
+    "next": "s' s2 to nextstate newstate",
+    "probability": "p prob chance",
+    "reward": "r",
+    "spread": "sd std sigma",
+}
+_COLUMNS = {word: name for name, words in _ALSO_CALLED.items() for word in (name, *words.split())}
+_REMARKS = re.compile(r"(?i)(note|remark|comment)s?|Unnamed: \d+|")
+_LINES_ABOVE_HEADER = 30
+
+
+class Rows(NamedTuple):
+    lines: list[int]
+    columns: dict[str, list[str]]
+
+    def error(self, row: int | np.integer[Any], cause: str) -> QtuiError:
+        return QtuiError(f"Row {self.lines[row]}: {cause}")
+
+    def numbers(self, name: str, read: Callable[[str], float]) -> Table:
+        known, cells = {}, self.columns[name]
+        for cell in dict.fromkeys(cells):
+            try:
+                known[cell] = read(cell)
+            except QtuiError as error:
+                raise self.error(cells.index(cell), f"in {name}, {error}") from None
+        return np.fromiter(map(known.__getitem__, cells), np.float64, len(cells))
+
+
+def rows_in(text: str) -> tuple[Rows, set[str]]:
+    """And the states that stand alone on a row, which says that they are endings."""
+    if text.count("\n") > MAX_ROWS:
+        raise QtuiError(f"It has more rows than the limit of {MAX_ROWS:,}.")
+    above, mark, header = _header_in(text)
+    places = {name: place for place, name in enumerate(header) if name}
+    source = io.StringIO(text, newline=None)
+    lines = (re.sub(r"\s+", " ", line.strip()) for line in source) if mark == " " else source
+    reader = csv.reader(islice(lines, above, None), delimiter=mark, skipinitialspace=True)
+    rows, endings = Rows([], {name: [] for name in places}), set()
+    state, action, reached = (places[name] for name in _NEEDED[:3])
+    filling = [(place, rows.columns[name].append) for name, place in places.items()]
+    last, width, known = [""] * len(header), len(header), dict[str, str]().setdefault
+    try:
+        for raw in reader:
+            cells = [known(text := cell.strip(), text) for cell in raw]  # one copy of each name
+            if len(cells) != width or not cells[reached] or not (cells[state] and cells[action]):
+                filled, line = (
+                    [cell for cell in cells if cell.strip("-: ")],
+                    above + reader.line_num,
+                )
+                if not filled or (filled[0].startswith(("#", "```")) and len(filled) < 5):
+                    continue
+                cells += [""] * (width - len(cells))
+                if filled == [cells[state]]:
+                    endings.add(filled[0])
+                    continue
+                _complete(cells, last, places, width, line)
+            if cells[reached].startswith("--") or (cells[state][0] == "#" and " " in cells[state]):
+                continue
+            rows.lines.append(above + reader.line_num)
+            for place, append in filling:
+                append(cells[place])
+            last = cells
+    except csv.Error as error:
+        raise QtuiError(f"Row {above + reader.line_num}: {error}.") from error
+    if not rows.lines:
+        raise QtuiError("It has a header and no rows.")
+    return rows, endings
+
+
+def _complete(
+    cells: list[str], last: list[str], places: dict[str, int], width: int, line: int
+) -> None:
+    """A blank state or action is the one above, as merged cells are saved."""
+    if any(cells[width:]):
+        raise QtuiError(
+            f"Row {line} has {len(cells)} cells, and the header {width}. "
+            "Put quotes round a name or a number that has a comma."
+        )
+    for name in ("action", "state"):
+        if not cells[places["state"]]:
+            cells[places[name]] = cells[places[name]] or last[places[name]]
+    for name in _NEEDED[:3]:
+        if not cells[places[name]]:
+            raise QtuiError(f"Row {line}: its {name} is empty.")
+
+
+def _header_in(text: str) -> tuple[int, str, list[str]]:
+    """The header's line, what parts its cells, and each one's column. Titles may stand above."""
+    tried = [
+        (number, mark, [cell.strip("\"'*` ") if cell.strip() != "s'" else "s'" for cell in cells])
+        for number, line in enumerate(
+            islice(io.StringIO(text, newline=None), _LINES_ABOVE_HEADER), 1
+        )
+        for mark in ",;\t| "
+        for cells in [line[:1000].strip("\n#").split(mark.strip(" ") or None)]
+    ]
+    number, mark, cells = max(
+        tried, key=lambda each: len({*map(_column, each[2])} - {None}), default=(0, "", [])
+    )
+    names = [*map(_column, cells)]
+    if len({*names} - {None}) < 3:
+        raise QtuiError(f"It needs a header that names its columns: {', '.join(_NEEDED)}.")
+    for cell, name in zip(cells, names, strict=True):
+        if not name and not _REMARKS.fullmatch(cell.strip()):
+            raise QtuiError(
+                f"Row {number}: there is no column called {cell.strip()[:40]!r}."
+                f"{nearest(cell.lower(), _ALSO_CALLED)} They are {', '.join(_NEEDED)} and spread."
+            )
+    for name in _ALSO_CALLED:
+        if names.count(name) > 1 or (name in _NEEDED and name not in names):
+            how = "twice" if name in names else "missing"
+            raise QtuiError(f"Row {number}: the column {name} is {how}.")
+    return number, mark, [name or "" for name in names]
+
+
+def _column(cell: str) -> str | None:
+    return _COLUMNS.get(re.sub(r"[\s_-]|\(.*\)", "", re.sub("[\u2032\u2019]", "'", cell.lower())))
