@@ -18,8 +18,9 @@ from qtui.experiments.compare import Comparison
 from qtui.experiments.measures import Measure
 from qtui.experiments.panels import with_panels
 from qtui.experiments.planners import planner_experiment
-from qtui.experiments.summary import CURVES, Summary, no_error
+from qtui.experiments.summary import CURVES, Summary
 from qtui.experiments.variants import declare_settings_of, make_experiment, make_varied
+from qtui.experiments.verdict import no_error
 from qtui.settings import Setting
 from qtui.text import counted
 

@@ -73,7 +73,7 @@ class Run(Result, run.Run):
         tell(*export_run(self, as_path(path)))
 
     def figure(self) -> "Figure":
-        """The policy, the score curve and the rewards, as a matplotlib figure."""
+        """The policy, the score, the rewards and the convergence, as a matplotlib figure."""
         from qtui.render.figures import run_figure
 
         return run_figure(self)
@@ -93,6 +93,10 @@ class Run(Result, run.Run):
             "diagnosis": [str(finding) for finding in self.diagnosis()],
             "prefill_steps": self.warm_up_steps,
             "report": [period.as_dict() for period in self.report],
+            "curves": {
+                str(name): {"episodes": episodes.tolist(), "values": values.tolist()}
+                for name, (episodes, values) in self.convergence_curves().items()
+            },
             **table_json(self.world, self.q, self.policy, self.values),
         }
 

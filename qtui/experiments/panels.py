@@ -77,6 +77,13 @@ def naming_columns(
     return ["variant", *names], rows
 
 
+def name_of_worlds(every: Sequence[Settings]) -> str:
+    """The world's title; or where that differs, what kinds of world there are."""
+    titles = {settings.world.title for settings in every}
+    kinds = dict.fromkeys(settings.world.env_id for settings in every)
+    return titles.pop() if len(titles) == 1 else ", ".join(kinds)
+
+
 class Point(NamedTuple):
     variant: int
     value: Any

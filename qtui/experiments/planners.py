@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from qtui.arrays import Table
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
+from qtui.experiments.panels import name_of_worlds
 from qtui.experiments.variants import Experiment, Variant, Varied, make_experiment, make_varied
 from qtui.planning.planner import PLANNERS
 from qtui.settings import shared
@@ -23,7 +24,8 @@ Listed = Iterable[tuple[str, Any]]
 
 def planner_experiment(choices: Mapping[str, Any], vary: Listed) -> Experiment | None:
     """None if no planner is named. In the variants, `agent` holds the planning method."""
-    methods, others = [], []
+    methods: list[Any] = []
+    others = []
     for key, values in vary:
         if key.strip().lower() in _METHOD_KEYS and isinstance(values, list | tuple):
             methods += values
@@ -94,10 +96,8 @@ class PlannerSummary:
 
     @property
     def title(self) -> str:
-        worlds = [result.settings.world for result in self.variants]
-        names = {world.title for world in worlds}
-        names = names if len(names) == 1 else {world.family for world in worlds}
-        gammas = {f"gamma {brief(each.settings[shared.GAMMA], 6)}" for each in self.variants}
-        kind = "planning" if all(w.exact for w in worlds) else "planning on an estimated table"
-        parts = [*names] if len(names) == 1 else []
-        return " · ".join([*parts, kind, *(gammas if len(gammas) == 1 else ())])
+        every = [result.settings for result in self.variants]
+        gammas = {f"gamma {brief(settings[shared.GAMMA], 6)}" for settings in every}
+        basis = "" if all(settings.world.exact for settings in every) else " on an estimated table"
+        parts = name_of_worlds(every), f"planning{basis}", *(gammas if len(gammas) == 1 else ())
+        return " · ".join(filter(None, parts))

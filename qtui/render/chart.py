@@ -74,7 +74,8 @@ def draw_chart(
     area = canvas.part(margin + 1, 0, height=height)
     _draw_x_axis(canvas.part(margin, height), span, marks)
     size = area.width, height
-    for line in lines:
+    # Without colour a band is made of dots, and among many such the lines would be lost.
+    for line in lines if palette.tint(palette.of_series(0), 0.15) else lines[-2:]:
         _draw_band(area, line, span, limits)
     if best is not None:
         dashes = [

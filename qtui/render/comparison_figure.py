@@ -7,20 +7,20 @@ from matplotlib.figure import Figure, SubFigure
 
 from qtui.errors import QtuiError
 from qtui.experiments.measures import Measure
-from qtui.experiments.panels import MOST_LINES, Point
+from qtui.experiments.panels import MOST_LINES, Point, name_of_worlds
 from qtui.experiments.statistics import mean_and_margin
 from qtui.experiments.summary import Summary, VariantResult
 from qtui.experiments.variants import Experiment
 from qtui.render.comparison import curves_to_show, has_curve
+from qtui.render.figure_axes import Scale, later_limits
 from qtui.render.figure_style import AXIS_LABELS
 from qtui.render.line_figure import (
     Plot,
     Row,
-    Scale,
     Series,
     against,
-    curve_rows,
-    side_by_side,
+    rows_against,
+    rows_of_curves,
     stacked,
 )
 from qtui.render.policy_figure import ink_on
@@ -34,34 +34,34 @@ def comparison_figure(summary: Summary, experiment: Experiment) -> Figure:
     names = curves_to_show(summary, experiment) if experiment.curves or is_usual else []
     if is_usual and len(summary.variants) > MOST_LINES:
         names = names[:1]
-    measure, has_spread = summary.by, experiment.seeds > 1
-    plots = [_curve(summary, name) for name in names]
-    rows = curve_rows(experiment, plots, "95% interval of the mean" * has_spread)
+    measure, band = summary.by, "95% interval of the mean" * (experiment.seeds > 1)
+    plots = [curve_plot(summary, name) for name in names]
+    rows = rows_of_curves(experiment, plots, band)
     if experiment.against:
-        rows += _against(summary, experiment.against, measure)
+        rows += _against(summary, experiment.against, band)
     if is_usual and experiment.is_a_grid:
         height = min(1.2 + 0.4 * len(experiment.varied[0].values), 7)
         rows.append(Row(6, height, partial(_draw_heat, summary, measure)))
     if not rows:
         raise QtuiError("There is nothing to draw: no run has measured that.")
-    return stacked(summary.title, rows)
+    return stacked(_title(summary), rows)
 
 
-def _curve(summary: Summary, name: CurveName) -> Plot:
+def _title(summary: Summary) -> str:
+    """It adds what the variants have in common, since no legend names that."""
+    every = [result.settings for result in summary.variants if result.settings]
+    world, agents = name_of_worlds(every), {settings.method.name for settings in every}
+    rest = summary.title.removeprefix(f"{world} · ")
+    return " · ".join([world, *(agents if len(agents) == 1 else ()), rest])
+
+
+def curve_plot(summary: Summary, name: CurveName) -> Plot:
     bands = {i: each.band(name) for i, each in enumerate(summary.variants) if has_curve(each, name)}
     series = {i: Series(b.episodes, b.mean, (b.low, b.high)) for i, b in bands.items()}
     best = summary.best if name.is_earned else None
     y = Scale(AXIS_LABELS[name], log=name is CurveName.CHANGE)
     if name.is_noisy:
-        # The first episodes can be a hundred times worse than the rest, and would flatten it.
-        later = [band.mean[band.episodes >= band.episodes[-1] / 20] for band in bands.values()]
-        kept = np.concatenate([*later, [] if best is None else [best]])
-        every, room = np.concatenate([band.mean for band in bands.values()]), np.ptp(kept)
-        if 0 < 2 * room < np.ptp(every):
-            low, high = np.clip([every.min(), every.max()], kept.min() - room, kept.max() + room)
-            y = y._replace(
-                limits=(min(low, kept.min()) - room / 12, max(high, kept.max()) + room / 12)
-            )
+        y = y._replace(limits=later_limits([(b.episodes, b.mean) for b in bands.values()], best))
     return Plot(name, series, Scale("episode"), y, best)
 
 
@@ -74,7 +74,9 @@ def _measured(result: VariantResult, measure: Measure) -> tuple[float, float, fl
     return mean, low, high
 
 
-def _against(summary: Summary, name: str, measure: Measure) -> list[Row]:
+def _against(summary: Summary, name: str, band: str) -> list[Row]:
+    measure = summary.by
+
     def value_of(point: Point) -> object:
         settings = summary.variants[point.variant].settings
         return settings.as_dict().get(name) if point.value is None and settings else point.value
@@ -84,8 +86,7 @@ def _against(summary: Summary, name: str, measure: Measure) -> list[Row]:
     if not results:
         return []
     plot, labels = against(summary.experiment, name, results, Scale(measure.label), value_of)
-    band = "95% interval of the mean" * (summary.experiment.seeds > 1)
-    return [side_by_side([plot], labels, band)]
+    return rows_against([plot], labels, band)
 
 
 def _draw_heat(summary: Summary, measure: Measure, part: SubFigure) -> None:

@@ -13,10 +13,17 @@ from qtui.training.history import CurveName
 
 # Okabe and Ito's colours, which stay apart with any kind of colour blindness.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#000000", "#d55e00", "#56b4e9", "#999999")
-_DASHES = ("-", (0, (5, 2)), (0, (1, 1.2)), (0, (6, 1.5, 1, 1.5)), (0, (2.5, 2.5)))
+_DASHES = (
+    "-",
+    (0, (5, 2)),
+    (0, (1, 1.2)),
+    (0, (6, 1.5, 1, 1.5)),
+    (0, (2.5, 2.5)),
+    (0, (6, 1.5, 1, 1.5, 1, 1.5)),
+)
 _MARKERS = "os^Dv*P"
 AXIS_LABELS = {
-    CurveName.SCORE: "score of the greedy policy",
+    CurveName.SCORE: "greedy score",
     CurveName.REWARD: "reward in training",
     CurveName.STEPS: "steps in an episode",
     CurveName.ERROR: "RMS error in the values",
@@ -29,6 +36,8 @@ _STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.titlelocation": "left",
     "axes.titlesize": 10,
+    "figure.constrained_layout.h_pad": 0.07,
+    "figure.constrained_layout.w_pad": 0.09,
     "font.size": 10,
     "legend.frameon": False,
     "legend.handlelength": 3,

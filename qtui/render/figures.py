@@ -13,8 +13,8 @@ from qtui.analysis.table_view import TableView
 from qtui.arrays import Indices, Table
 from qtui.config.settings import Settings
 from qtui.planning.planner import Planner
+from qtui.render.figure_axes import Scale, finish_axes, later_limits
 from qtui.render.figure_style import AXIS_LABELS, COLOURS, new_figure
-from qtui.render.line_figure import Scale, finish_axes
 from qtui.render.policy_figure import draw_policy
 from qtui.text import brief, counted
 from qtui.training import history
@@ -59,7 +59,7 @@ def _policy_and(title: str, table: TableView, panels: Panels) -> Figure:
     beside, below = ([], names) if is_wide else (names[:2], names[2:])
     if len(below) == 1:
         beside, below = names, []
-    top = min(1.7 + 8 * rows / columns, 5) if is_wide else 5.6 if panels else 4.6
+    top = min(1.7 + 8 * rows / columns, 5 if rows > 1 else 3) if is_wide else 5.6 if panels else 4.6
     heights = [top, *[2.5] * math.ceil(len(below) / 3)]
     with new_figure(title, 11 if panels else 6, sum(heights) + 0.4) as figure:
         first, *others = figure.subfigures(len(heights), squeeze=False, height_ratios=heights).flat
@@ -87,8 +87,7 @@ def _draw_curve(name: CurveName, unit: str, xs: Indices, ys: Table, axes: Axes) 
     is_sampled = name is CurveName.CHANGE and unit == "episode"
     style = "." if is_sampled else ".-" if len(xs) < 30 else "-"
     axes.plot(xs, ys, style, color=COLOURS[0], markersize=4)
-    label = AXIS_LABELS[name] + " in an episode" * is_sampled
-    finish_axes(axes, Scale(unit), Scale(label, log=is_log), ticks=5)
+    finish_axes(axes, Scale(unit), Scale(AXIS_LABELS[name], log=is_log), ticks=5)
 
 
 def _draw_scores(run: Run, title: str, axes: Axes) -> None:
@@ -108,7 +107,8 @@ def _draw_rewards(run: Run, axes: Axes) -> None:
     raw = "each episode" if ends[0] == 1 else f"mean of {ends[0]:,} episodes"
     axes.plot(ends, rewards, color=COLOURS[1], alpha=0.35, linewidth=0.6, label=raw)
     axes.plot(ends, history.smoothed(rewards), color=COLOURS[5], label="moving mean")
-    finish_axes(axes, Scale("episode"), Scale(AXIS_LABELS[CurveName.REWARD]))
+    y = Scale(AXIS_LABELS[CurveName.REWARD], limits=later_limits([(ends, rewards)], None))
+    finish_axes(axes, Scale("episode"), y)
     axes.legend(
         loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0, ncols=2, handlelength=1.5
     )

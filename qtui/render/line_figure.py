@@ -9,29 +9,21 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator, NullFormatter
 from numpy.typing import ArrayLike
 
 from qtui.experiments.panels import MOST_LINES, Group, Point, lines_along, small_panels
 from qtui.experiments.variants import Experiment
+from qtui.render.figure_axes import BEST_LINE, Scale, finish_axes, setting_axis
 from qtui.render.figure_style import line_look, new_figure, wrapped
-from qtui.text import abbreviate, brief
+from qtui.text import brief
 
 _MOST_PANELS = 40
-_MOST_TICKS = 9
 
 
 class Series(NamedTuple):
     xs: ArrayLike
     ys: ArrayLike
     band: tuple[ArrayLike, ArrayLike] | None = None
-
-
-class Scale(NamedTuple):
-    label: str
-    log: bool = False
-    ticks: Mapping[float, str] | None = None
-    limits: tuple[float, float] | None = None
 
 
 class Plot(NamedTuple):
@@ -44,6 +36,8 @@ class Plot(NamedTuple):
     best: float | None = None
     is_discrete: bool = False
     """Whether each point is a result of its own, and so has a marker and an error bar."""
+    shares_axes: bool = True
+    """Whether small panels all have the same scales."""
 
 
 class Row(NamedTuple):
@@ -63,16 +57,26 @@ def stacked(title: str, rows: Sequence[Row]) -> Figure:
         return figure
 
 
-def curve_rows(experiment: Experiment, plots: Sequence[Plot], band: str = "") -> list[Row]:
+def rows_of_curves(
+    experiment: Experiment, plots: Sequence[Plot], band: str = "", most: int = MOST_LINES
+) -> list[Row]:
     """Side by side for a few variants; for many, a row of small panels for each plot."""
     shown = sorted({index for plot in plots for index in plot.series})
-    if len(shown) > MOST_LINES:
+    if len(shown) > most:
         return [_many(plot, small_panels(experiment, [*plot.series]), band) for plot in plots]
     labels = {index: experiment.variants[index].label for index in shown}
-    return [side_by_side(plots, labels, band)] if plots else []
+    return [_side_by_side(plots, labels, band)] if plots else []
 
 
-def side_by_side(plots: Sequence[Plot], labels: Mapping[int, str], band: str = "") -> Row:
+def rows_against(plots: Sequence[Plot], labels: Mapping[int, str], band: str = "") -> list[Row]:
+    """Such lines have few points and seldom cross, so a panel can hold more of them."""
+    if len(labels) <= 2 * MOST_LINES:
+        return [_side_by_side(plots, labels, band)]
+    panels = {label: {"": index} for index, label in labels.items()}
+    return [_many(plot, panels, band) for plot in plots]
+
+
+def _side_by_side(plots: Sequence[Plot], labels: Mapping[int, str], band: str = "") -> Row:
     columns = 2 if len(plots) == 4 else min(len(plots), 3)
     rows, width = math.ceil(len(plots) / columns), 3 + 3.2 * columns
 
@@ -98,7 +102,9 @@ def _many(plot: Plot, panels: Mapping[str, Group], band: str) -> Row:
     labels = [*dict.fromkeys(label for group in panels.values() for label in group)]
 
     def draw(part: SubFigure) -> None:
-        grid = part.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
+        grid = part.subplots(
+            rows, columns, squeeze=False, sharex=plot.shares_axes, sharey=plot.shares_axes
+        ).ravel()
         for place, (axes, title) in enumerate(zip(grid, titles, strict=False)):
             for label, index in panels[title].items():
                 _draw_series(axes, plot, index, label, labels.index(label), len(labels))
@@ -131,7 +137,7 @@ def against(
         for label, points in lines_along(experiment, name).items()
     }
     lines = {label: points for label, points in lines.items() if points}
-    places, x = _setting_axis(name, [point for points in lines.values() for point in points])
+    places, x = setting_axis(name, [point for points in lines.values() for point in points])
     series = {}
     for index, points in enumerate(lines.values()):
         xs, ys, *band = np.array(sorted((places[p.variant], *results[p.variant]) for p in points)).T
@@ -139,71 +145,20 @@ def against(
     return Plot(y.label, series, x, y, is_discrete=True), dict(enumerate(lines))
 
 
-def _setting_axis(name: str, points: Sequence[Point]) -> tuple[dict[int, float], Scale]:
-    """Where each variant stands. Numbers that grow by factors get a log scale."""
-    label = name.replace("_", "-")
-    if not all(type(point.value) in (int, float) for point in points):
-        words = [*dict.fromkeys(point.shown for point in points)]
-        ticks = {float(place): wrapped(word, 14) for place, word in enumerate(words)}
-        scale = Scale(label, ticks=ticks, limits=(-0.4, len(words) - 0.6))
-        return {point.variant: words.index(point.shown) for point in points}, scale
-    values = np.unique([point.value for point in points])
-    log = bool(len(values) > 2 and values[0] > 0 and values[-1] >= 8 * values[0])
-    log = log and _unevenness(np.log(values)) < _unevenness(values)
-    gaps = np.diff(np.log(values) if log else values)
-    have_room = len(values) <= _MOST_TICKS and gaps.min(initial=np.inf) > gaps.sum() / 14
-    own = {value: abbreviate(value, 6) for value in values.tolist()} if have_room else None
-    return {point.variant: point.value for point in points}, Scale(label, log, own)
-
-
-def _unevenness(values: Any) -> float:
-    return float(np.diff(values).max() / np.ptp(values))
-
-
 def _draw_series(axes: Axes, plot: Plot, index: int, label: str, place: int, count: int) -> None:
     (xs, ys, band), look = plot.series[index], line_look(place)
     if plot.y.log:
         ys = np.where(np.asarray(ys) > 0, ys, np.nan)  # a log scale has no 0
-    # Each line has its markers at other places, so that one which lies under another still shows.
-    spaced = np.size(xs) > 8 and not plot.is_discrete
-    axes.plot(xs, ys, label=label, markevery=(0.2 * place / count, 0.2) if spaced else 1, **look)
+    marked = None
+    if np.size(xs) > 8 and not plot.is_discrete:
+        # Each line has its markers at other places, so that one under another still shows.
+        places = np.max(xs) * (np.arange(5) + (place + 0.5) / count) / 5
+        marked = np.searchsorted(xs, places).tolist()
+    axes.plot(xs, ys, label=label, markevery=marked, **look)
     if band and plot.is_discrete:
         axes.vlines(xs, *band, color=look["color"], linewidth=1)
     elif band:
         axes.fill_between(xs, *band, color=look["color"], alpha=0.35 / (1 + count**0.7), lw=0)
-
-
-def finish_axes(axes: Axes, x: Scale, y: Scale, best: float | None = None, ticks: int = 6) -> None:
-    if best is not None:
-        axes.axhline(best, label=f"best possible, {brief(best, 4)}", **_BEST)
-    axes.set(xlabel=x.label, ylabel=y.label)
-    for name, scale, axis in (("x", x, axes.xaxis), ("y", y, axes.yaxis)):
-        low, high = axis.get_data_interval()
-        if scale.log and high > 0:
-            axes.set(**{f"{name}scale": "log"})
-            axis.set_major_formatter(_number)
-            axis.set_minor_formatter(_some_numbers if 0 < high < 10 * low else NullFormatter())
-        elif name == "x":
-            axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=high - low > 2))
-            axis.set_major_formatter(_number)
-        if scale.ticks:
-            axis.set_ticks([*scale.ticks], [*scale.ticks.values()])
-            axis.set_ticks([], minor=True)
-        if scale.limits:
-            axes.set(**{f"{name}lim": scale.limits})
-    axes.margins(x=0.03)
-    axes.grid(alpha=0.25)
-
-
-_BEST: dict[str, Any] = {"color": "#666666", "linestyle": (0, (8, 3)), "lw": 0.8, "zorder": 1}
-
-
-def _number(value: float, _: int) -> str:
-    return abbreviate(value, 6) if abs(value) >= 1e4 else brief(value, 6)
-
-
-def _some_numbers(value: float, _: int) -> str:
-    return _number(value, 0) if f"{value:e}"[0] in "235" else ""
 
 
 def _draw_legend(
@@ -214,7 +169,7 @@ def _draw_legend(
         (Line2D([], [], **line_look(place)), label) for place, label in enumerate(labels) if label
     ]
     for best in {plot.best for plot in plots if plot.best is not None}:
-        entries.append((Line2D([], [], **_BEST), f"best possible, {brief(best, 4)}"))
+        entries.append((Line2D([], [], **BEST_LINE), f"best possible, {brief(best, 4)}"))
     if band and plots[0].is_discrete:
         entries.append((Line2D([], [], color="#666666", marker="|", markersize=11, lw=0), band))
     elif band:

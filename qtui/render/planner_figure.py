@@ -2,18 +2,18 @@
 
 from matplotlib.figure import Figure, SubFigure
 
-from qtui.experiments.panels import differing
+from qtui.experiments.panels import MOST_LINES, differing
 from qtui.experiments.planners import PLANNER_CURVES, PlannerSummary
 from qtui.experiments.variants import Experiment
+from qtui.render.figure_axes import Scale
 from qtui.render.figure_style import AXIS_LABELS, COLOURS, wrapped
 from qtui.render.line_figure import (
     Plot,
     Row,
-    Scale,
     Series,
     against,
-    curve_rows,
-    side_by_side,
+    rows_against,
+    rows_of_curves,
     stacked,
 )
 from qtui.text import brief
@@ -26,9 +26,11 @@ def planners_figure(summary: PlannerSummary, experiment: Experiment) -> Figure:
     """`experiment` says which panels are wanted."""
     others = [name for name in differing(experiment) if name != "agent"]
     name = experiment.against or next(iter(others), None)
-    cost = _cost_against(summary, name) if name else _cost_in_bars(summary)
+    cost = _cost_against(summary, name) if name else [_cost_in_bars(summary)]
     plots = [_convergence(summary, CurveName(each)) for each in experiment.curves or PLANNER_CURVES]
-    return stacked(summary.title, [cost, *curve_rows(experiment, plots)])
+    # Policy iteration's curves are saw teeth, and two of them in one panel cannot be read.
+    most = 2 if any(each.improvements < each.sweeps for each in summary.variants) else MOST_LINES
+    return stacked(summary.title, [*cost, *rows_of_curves(experiment, plots, most=most)])
 
 
 def _convergence(summary: PlannerSummary, name: CurveName) -> Plot:
@@ -36,15 +38,15 @@ def _convergence(summary: PlannerSummary, name: CurveName) -> Plot:
         index: Series(range(1, result.sweeps + 1), result.curves[name])
         for index, result in enumerate(summary.variants)
     }
-    x = Scale("sweep", log=_spans_much([result.sweeps for result in summary.variants]))
-    return Plot(name, series, x, Scale(AXIS_LABELS[name], log=name is CurveName.CHANGE))
+    y = Scale(AXIS_LABELS[name], log=name is CurveName.CHANGE)
+    return Plot(name, series, Scale("sweep"), y, shares_axes=False)
 
 
 def _spans_much(values: list[float]) -> bool:
     return max(values) > 20 * min(values)
 
 
-def _cost_against(summary: PlannerSummary, name: str) -> Row:
+def _cost_against(summary: PlannerSummary, name: str) -> list[Row]:
     sweeps = [float(result.sweeps) for result in summary.variants]
     times = [1000 * result.seconds for result in summary.variants]
     plots = []
@@ -57,7 +59,7 @@ def _cost_against(summary: PlannerSummary, name: str) -> Row:
         )
         plot, labels = against(summary.experiment, name, results, y)
         plots.append(plot)
-    return side_by_side(plots, labels)
+    return rows_against(plots, labels)
 
 
 def _cost_in_bars(summary: PlannerSummary) -> Row:
@@ -79,6 +81,8 @@ def _cost_in_bars(summary: PlannerSummary) -> Row:
         times = [1000 * result.seconds for result in results]
         bars = time.barh(places, times, color=COLOURS[7], ec="k")
         time.bar_label(bars, [*map(brief, times)], padding=3)
+        time.locator_params(axis="x", nbins=5)
+        sweeps.locator_params(axis="x", nbins=5)
         time.set(xlabel=_TIME, xlim=(0, 1.15 * max(times)))
 
     return Row(9.4, 1.1 + 0.4 * len(results), draw)

@@ -47,7 +47,7 @@ def draw_policy(figure: FigureBase, axes: Axes, table: TableView) -> None:
     else:
         key = _draw_regions(axes, table, states, hidden)
     if (hidden & (states != GAP) & world.playable[states]).any():
-        key["nothing learned"] = Patch(fc=_UNKNOWN)
+        key["no value found"] = Patch(fc=_UNKNOWN)
     key |= _draw_landmarks(axes, world.layout, plane)
     _label_axes(axes, table, plane, heading)
     if key:
@@ -67,14 +67,14 @@ def draw_policy(figure: FigureBase, axes: Axes, table: TableView) -> None:
 def _label_axes(axes: Axes, table: TableView, plane: Plane, heading: str) -> None:
     down, across = axis_names(table.world)
     axes.set(xlabel=across, ylabel=down)
-    axes.set_title(wrapped(heading, 60))
+    axes.set_title(wrapped(heading, 66))
     axes.spines[:].set_visible(False)
     pairs = zip((axes.yaxis, axes.xaxis), (plane.row_labels, plane.column_labels), strict=True)
     for size, (axis, labels) in zip(plane.states.shape, pairs, strict=True):
         if table.world.layout.is_grid:
             axis.set_ticks(range(0, size, 1 if size <= 12 else int(round_step(size / 8))))
         else:
-            every = 1 + (sum(map(len, labels)) // 45 if axis is axes.xaxis else size // 25)
+            every = 1 + (sum(map(len, labels)) // 38 if axis is axes.xaxis else size // 25)
             axis.set_ticks(range(0, len(labels), every), labels[::every])
 
 
@@ -90,21 +90,25 @@ def _draw_tiles(
     image = axes.imshow(values, cmap=colours, norm=LogNorm() if is_log else None)
     key = _draw_ground(axes, world.layout, states)
     if len(known):
-        bar = figure.colorbar(image, cax=axes.inset_axes((1.03, 0, 0.035, 1)))
+        thin = 0.04 if states.shape[1] <= 2 * len(states) else 0.02
+        bar = figure.colorbar(image, cax=axes.inset_axes((1 + 0.7 * thin, 0, thin, 1)))
         bar.set_label("value" if table.holds is Holds.VALUES else "probability")
         if is_log:
             bar.formatter = StrMethodFormatter("{x:g}")
             bar.minorticks_off()
-    size = min(16, 230 / side)
+    size = min(20, 128 / side if side <= 8 else 230 / side)
     for (row, column), state in np.ndenumerate(states):
         ink, text = "black", world.layout.word(int(state))
         if not hidden[row, column]:
             greedy = table.greedy(int(state))
             text = world.spell(greedy)
             if greedy.sum() > 1 + (side <= 8):
-                text, key["actions tie"] = "+", _sign("+")
+                text, key["actions tie"] = "+", Line2D([], [], marker="+", color="k", lw=0)
             elif greedy.any() and not (action := world.actions[greedy.argmax()]).offset:
-                key |= {action.name: _sign(action.glyph)} if action.glyph not in action.name else {}
+                if len(action.name) <= 40 / side and side <= 8:
+                    text = action.name
+                elif action.name != f"action {action.glyph}":
+                    key[action.name] = _sign(action.glyph)
             text += f"\n{brief(table.values[state])}" if side <= 8 else ""
             ink = ink_on(image, table.values[state])
         elif side > 8 and text:
@@ -163,7 +167,7 @@ def _draw_regions(axes: Axes, table: TableView, states: Indices, hidden: Mask) -
     inks = [COLOURS[each] for each in (0, 1, 2, 3, 5, 6)]
     shades = [0.45 + 0.55 * np.array(to_rgb(inks[n % len(inks)])) for n in range(len(actions))]
     colours = ListedColormap(shades).with_extremes(bad=(0, 0, 0, 0))
-    limits = {"vmin": -0.5, "vmax": len(actions) - 0.5}
+    limits: dict[str, Any] = {"vmin": -0.5, "vmax": len(actions) - 0.5}
     axes.imshow(np.ma.array(policy, mask=hidden), colours, interpolation="nearest", **limits)
     key: Key = {actions[n].name: Patch(fc=colours(n)) for n in np.unique(policy[~hidden])}
     key |= _draw_ground(axes, table.world.layout, states, "#666666")
@@ -173,13 +177,13 @@ def _draw_regions(axes: Axes, table: TableView, states: Indices, hidden: Mask) -
     block = math.ceil(max(states.shape) / _ARROWS_ACROSS)
     tops, lefts = (np.arange(0, size, block) for size in states.shape)
     sums = np.add.reduceat(np.add.reduceat(moves, tops), lefts, axis=1)
-    lengths = np.linalg.norm(sums, axis=-1, keepdims=True)
-    down, across = np.ma.divide(0.75 * block * sums, lengths).transpose(2, 0, 1)
+    longest = max(np.linalg.norm(sums, axis=-1).max(), 1)
+    down, across = (0.9 * block * sums / longest).transpose(2, 0, 1)
     ys, xs = (
         (np.r_[s[1:], n] + s - 1) / 2 for s, n in zip((tops, lefts), states.shape, strict=True)
     )
     exact: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "scale": 1, "pivot": "middle"}
-    axes.quiver(xs, ys, across, down, width=0.006, edgecolor="white", linewidth=0.5, **exact)
+    axes.quiver(xs, ys, across, down, width=0.005, minlength=0, **exact)
     return key | {f"mean of {block}×{block}": _sign("→")}
 
 

@@ -46,7 +46,8 @@ def test_a_solutions_figure_has_its_values_arrows_and_sweeps():
 
 def test_a_comparisons_figure_has_each_variants_mean_and_the_heat_map():
     result = qtui.compare(Settings(episodes=900), {"alpha": [0.1, 0.5], "gamma": [0.9, 1]}, 3)
-    scores, _, heat, _ = result.figure().axes
+    axes = panels(result.figure())
+    scores, heat = axes["score"], axes["heat"]
     lines = {line.get_label(): line.get_ydata() for line in scores.lines}
     for variant in result.variants:
         by_seed = [trial.curves[CurveName.SCORE][1] for trial in variant.trials]
