@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from qtui.settings import Setting
+from qtui.training.history import CurveName
 
 
 class Measure(StrEnum):
@@ -18,6 +19,15 @@ class Measure(StrEnum):
     @property
     def label(self) -> str:
         return _LABELS[self]
+
+    @property
+    def curve(self) -> CurveName:
+        """The one that shows it."""
+        return CurveName.SCORE if self is Measure.SPEED else CurveName(self.value)
+
+    @property
+    def title_of_means(self) -> str:
+        return f"Mean {self.label.removeprefix('mean ')}"
 
 
 _LABELS = {

@@ -20,6 +20,17 @@ class Verdict(NamedTuple):
     text: str
 
 
+class Lead(NamedTuple):
+    """The variant that beats the most others, beside its nearest rival."""
+
+    leader: int
+    rival: int
+    won: int
+    lost: int
+    seeds: int
+    is_clear: bool
+
+
 def mean_and_margin(samples: Table) -> tuple[Any, Any]:
     """The mean down the first axis, and half its 95% interval by Student's t (NaN for one)."""
     from scipy.special import stdtrit
@@ -31,6 +42,8 @@ def mean_and_margin(samples: Table) -> tuple[Any, Any]:
 
 
 def show_score(score: float, more_places: int = 0) -> str:
+    if abs(score) >= 1e9:
+        return f"{score:.{2 + more_places}g}"
     return f"{score:z.{(3 if abs(score) < 10 else 1) + more_places}f}"
 
 
@@ -47,44 +60,69 @@ def chance_of_a_fluke(wins: int, losses: int) -> float:
     return 1.0 if wins == losses else min(2 * float(bdtr(min(wins, losses), wins + losses, 0.5)), 1)
 
 
-def judge(labels: Sequence[str], scores: Sequence[Mapping[int, float]]) -> Verdict:
-    """A variant is ahead only if it beats each other on more seeds. `scores` are by seed.
+def find_lead(
+    scores: Sequence[Mapping[int, float]], level: float = LEVEL, lower_wins: bool = False
+) -> Lead | None:
+    """A lead is clear only if it beats each other variant on more seeds. `scores` are by seed.
 
     This says nothing of means, which a disaster too rare to have been seen can overturn.
     """
-    entered = [index for index, by_seed in enumerate(scores) if by_seed]
+    entered, table = _side_by_side(scores)
     if len(entered) < 2:
+        return None
+    table = -table if lower_wins else table
+    wins = np.array([(row > table + TIE).sum(axis=1) for row in table])
+    leader = int(np.lexsort((-wins.sum(axis=1), -np.sign(wins - wins.T).sum(axis=1)))[0])
+    won, lost = wins[leader].tolist(), wins[:, leader].tolist()
+    rivals = [index for index in range(len(entered)) if index != leader]
+    close = [i for i in rivals if won[i] <= lost[i] or chance_of_a_fluke(won[i], lost[i]) > level]
+    rival = min(close or rivals, key=lambda index: won[index] - lost[index])
+    return Lead(entered[leader], entered[rival], won[rival], lost[rival], table.shape[1], not close)
+
+
+def judge(
+    labels: Sequence[str],
+    scores: Sequence[Mapping[int, float]],
+    level: float = LEVEL,
+    lower_wins: bool = False,
+) -> Verdict:
+    """The lead by one measure, in words."""
+    if not (lead := find_lead(scores, level, lower_wins)):
         return Verdict(None, "There is no second variant to compare with.")
-    seeds = sorted(set.intersection(*(set(scores[index]) for index in entered)))
-    if len(seeds) < LEAST_SEEDS:
+    if lead.seeds < LEAST_SEEDS:
         return Verdict(
             None,
-            f"Too close to call on {counted(len(seeds), 'seed')}: it takes at least {LEAST_SEEDS}.",
+            f"Too close to call on {counted(lead.seeds, 'seed')}: it takes at least {LEAST_SEEDS}.",
         )
-    names = [labels[index] for index in entered]
-    table = np.array([[scores[index][seed] for seed in seeds] for index in entered])
-    wins = np.array([(row > table + TIE).sum(axis=1) for row in table])
-    everyone = range(len(entered))
-    leader = max(everyone, key=lambda i: (np.sign(wins[i] - wins[:, i]).sum(), wins[i].sum()))
-    won, lost = wins[leader].tolist(), wins[:, leader].tolist()
-    rivals = [index for index in everyone if index != leader]
-    close = [i for i in rivals if won[i] <= lost[i] or chance_of_a_fluke(won[i], lost[i]) > LEVEL]
-    rival = min(close or rivals, key=lambda index: won[index] - lost[index])
-    tally = f"on {won[rival]:,} of {len(seeds):,} seeds, and loses on {lost[rival] or 'none'}"
-    if close:
-        result = f"beats {names[rival]} {tally}"
-        if not won[rival] + lost[rival]:
-            result = f"ends level with {names[rival]} on every seed"
-        return Verdict(None, f"Too close to call: {names[leader]} {result}.")
-    nearest = "the runner-up, " * (len(rivals) > 1) + names[rival] + "," * (len(rivals) > 1)
-    text = f"{names[leader]} is ahead seed for seed: it beats {nearest} {tally}."
-    return Verdict(entered[leader], text + _caveat(names, table, leader))
+    leader, rival = labels[lead.leader], labels[lead.rival]
+    tally = f"on {lead.won:,} of {lead.seeds:,} seeds, and loses on {lead.lost or 'none'}"
+    if not lead.is_clear:
+        result = f"beats {rival} {tally}"
+        if not lead.won + lead.lost:
+            result = f"ends level with {rival} on every seed"
+        return Verdict(None, f"Too close to call: {leader} {result}.")
+    nearest = f"the runner-up, {rival}," if sum(map(bool, scores)) > 2 else rival
+    text = f"{leader} is ahead seed for seed: it beats {nearest} {tally}."
+    return Verdict(lead.leader, text + _caveat(labels, scores, lead.leader, lower_wins))
 
 
-def _caveat(names: Sequence[str], table: Table, leader: int) -> str:
+def _side_by_side(scores: Sequence[Mapping[int, float]]) -> tuple[list[int], Table]:
+    """The variants that have scores, and a row for each on the seeds that they share."""
+    entered = [index for index, by_seed in enumerate(scores) if by_seed]
+    seeds = set.intersection(*(set(scores[index]) for index in entered)) if entered else set()
+    return entered, np.array([[scores[index][seed] for seed in seeds] for index in entered])
+
+
+def _caveat(
+    labels: Sequence[str], scores: Sequence[Mapping[int, float]], leader: int, lower_wins: bool
+) -> str:
     """What winning on more seeds can hide."""
+    entered, table = _side_by_side(scores)
+    sign, worse = (-1, "higher") if lower_wins else (1, "lower")
+    table, row = sign * table, entered.index(leader)
     for what, values in (("mean", table.mean(axis=1)), ("worst seed", table.min(axis=1))):
-        if values[other := int(values.argmax())] > values[leader] + TIE:
-            ours, theirs = apart(values[leader], values[other])
-            return f" But its {what} is lower: {ours}, against {theirs} for {names[other]}."
+        if values[other := int(values.argmax())] > values[row] + TIE:
+            ours, theirs = apart(sign * values[row], sign * values[other])
+            label = labels[entered[other]]
+            return f" But its {what} is {worse}: {ours}, against {theirs} for {label}."
     return ""

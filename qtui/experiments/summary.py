@@ -8,23 +8,26 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from qtui.arrays import Indices, Table
-from qtui.config.registry import OF_EVERY_WORLD
 from qtui.config.settings import Settings
-from qtui.experiments.statistics import TIE, Verdict, apart, judge, mean_and_margin, show_score
-from qtui.experiments.trial import Trial, late_episodes
+from qtui.experiments.measures import Measure
+from qtui.experiments.statistics import TIE, Verdict, apart, mean_and_margin, show_score
+from qtui.experiments.trial import Trial, late_episodes, median_episodes_to
 from qtui.experiments.variants import Experiment
+from qtui.experiments.verdict import Entrant, comparable_in, decide, no_error, problem_differences
 from qtui.settings import shared
 from qtui.text import abbreviate, brief
 from qtui.training.history import CurveName
 from qtui.training.scoring import near_best, target_score
-from qtui.worlds.buckets import BUCKETING
 
 CURVES: dict[str, str] = {
     CurveName.SCORE: "Score",
     CurveName.REWARD: "Reward in training",
     CurveName.STEPS: "Steps in an episode",
+    CurveName.ERROR: "Error against the optimal values",
+    CurveName.CHANGE: "Largest change in an episode",
+    CurveName.OPTIMAL: "Share of states with an optimal action",
 }
-_FIRST_TO_GO = ("time", "95%")
+_FIRST_TO_GO = ("time", "95%", "worst")
 
 
 class Band(NamedTuple):
@@ -47,6 +50,14 @@ class VariantResult:
     @cached_property
     def mean(self) -> float:
         return float(np.mean([trial.score for trial in self.trials])) if self.trials else math.nan
+
+    def measure(self, measure: Measure) -> float:
+        """The mean over the seeds; NaN if it is not known."""
+        values = [trial.measure(measure) for trial in self.trials]
+        return float(np.mean(values)) if values else math.nan
+
+    def has(self, name: CurveName) -> bool:
+        return bool(self.trials) and all(name in trial.curves for trial in self.trials)
 
     @property
     def worst(self) -> float | None:
@@ -79,8 +90,8 @@ class VariantResult:
     @property
     def episodes_to_target(self) -> float | None:
         """The median seed's, or None if that never gets there."""
-        needed = sorted(trial.episodes_to(self.target_score) for trial in self.trials)
-        return needed[len(needed) // 2] if needed and needed[len(needed) // 2] < math.inf else None
+        needed = median_episodes_to(self.trials, self.target_score)
+        return needed if needed < math.inf else None
 
     @property
     def late_reward(self) -> float:
@@ -103,13 +114,15 @@ class VariantResult:
         lines = np.clip([mean, mean - margin, mean + margin], values.min(initial=np.inf), most)
         return Band(self.trials[0].curves[name][0], *lines)
 
-    def cells(self) -> list[str]:
+    def cells(self, by: Measure = Measure.SCORE) -> list[str]:
         """Its row under `Summary.headings`, less the label."""
         if self.worst is None:
             return []
         share, episodes = self.share_of_best, self.episodes_to_target
         needed = "never" if episodes is None else abbreviate(episodes)
+        measured = "–" if math.isnan(value := self.measure(by)) else show_score(value)
         return [
+            *[measured] * (by is not Measure.SCORE),
             show_score(self.mean),
             " to ".join(apart(*self.interval)) if self.interval else "–",
             show_score(self.worst),
@@ -121,13 +134,16 @@ class VariantResult:
 
     def to_dict(self) -> dict[str, Any]:
         done = bool(self.trials)
-        bands = {str(name): self.band(CurveName(name))._asdict() for name in CURVES if done}
+        known = filter(self.has, map(CurveName, CURVES))
+        bands = {str(name): self.band(name)._asdict() for name in known}
+        measures = {str(measure): self.measure(measure) for measure in Measure}
         return {
             "label": self.label,
             "settings": self.settings.as_dict() if self.settings else None,
             "seeds": [trial.seed for trial in self.trials],
             "scores": [trial.score for trial in self.trials],
             "mean": self.mean if done else None,
+            "measures": {name: None if math.isnan(x) else x for name, x in measures.items()},
             "interval": list(self.interval) if self.interval else None,
             "worst": self.worst,
             "exact": self.settings.world.exact if self.settings else None,
@@ -157,6 +173,16 @@ class Summary:
         return sum(trial.steps for result in self.variants for trial in result.trials)
 
     @property
+    def by(self) -> Measure:
+        return self.experiment.by or Measure.SCORE
+
+    @property
+    def notices(self) -> list[str]:
+        """Each once, however many trials gave it."""
+        trials = (trial for result in self.variants for trial in result.trials[:1])
+        return list(dict.fromkeys(notice for trial in trials for notice in trial.notices))
+
+    @property
     def title(self) -> str:
         settings = [result.settings for result in self.variants if result.settings]
         worlds = {each.world.title for each in settings}
@@ -178,6 +204,7 @@ class Summary:
         lates = {late_episodes(s.settings[shared.EPISODES]) for s in started if s.settings}
         reward = f"last {abbreviate(lates.pop())}" if len(lates) == 1 else "late"
         return [
+            *[str(self.by)] * (self.by is not Measure.SCORE),
             "score",
             "95%",
             "worst",
@@ -190,7 +217,7 @@ class Summary:
     def columns(self, width: float, gap: int) -> dict[int, int]:
         """The width of each column that there is room for. The labels matter more than some."""
         headings = self.headings
-        rows = [headings, *filter(None, (result.cells() for result in self.variants))]
+        rows = [headings, *filter(None, (result.cells(self.by) for result in self.variants))]
         widths = {c: gap + max(len(row[c]) for row in rows) for c in range(len(headings))}
         if all(result.target_score is None for result in self.variants if result.settings):
             del widths[headings.index("to target")]
@@ -203,40 +230,42 @@ class Summary:
     @cached_property
     def verdict(self) -> Verdict:
         entered = [s.settings for s in self.variants if s.settings and s.trials and not s.error]
-        if keys := _problem_differences(entered):
+        if keys := problem_differences(entered):
             return Verdict(
                 None,
                 f"No verdict: {keys[0]} differs, so the variants solve different problems.",
             )
         every = [result.settings for result in self.variants]
-        scores = [{t.seed: t.score for t in s.trials if not s.error} for s in self.variants]
         # Variants that differ only in what their agent ignores are one, and must not tie.
-        if any(settings != entered[0] for settings in entered):
-            scores = [{} if every.index(s) < i else scores[i] for i, s in enumerate(every)]
-        labels = [f"({s.label})" if "," in s.label else s.label for s in self.variants]
-        return judge(labels, scores)
+        are_all_one = all(settings == entered[0] for settings in entered)
+        entrants = []
+        for index, result in enumerate(self.variants):
+            label = f"({result.label})" if "," in result.label else result.label
+            is_new = are_all_one or every.index(result.settings) == index
+            if result.trials and not result.error and is_new:
+                entrants.append(Entrant(label, result.trials, result.target_score))
+            else:
+                entrants.append(Entrant(label, ()))
+        winner, text = decide(entrants, self.experiment.by, comparable_in(entered))
+        if self.by is Measure.ERROR:
+            lacking = [v for v in self.variants if v.trials and not v.has(CurveName.ERROR)]
+            why = no_error([v.settings for v in lacking if v.settings])
+            text = why if lacking and len(lacking) >= len(entered) else f"{text} {why}".strip()
+        return Verdict(winner, text)
 
     def heat(self) -> Table:
-        """Mean scores: the first varied number down, and the second across."""
-        means = np.array([result.mean for result in self.variants])
+        """Means of the measure: the first varied number down, and the second across."""
+        means = np.array([result.measure(self.by) for result in self.variants])
         return means.reshape([len(varied.values) for varied in self.experiment.varied])
 
     def to_dict(self) -> dict[str, Any]:
+        winner = self.verdict.winner
         return {
             "steps": self.steps,
             "seconds": self.seconds,
             "complete": self.trials == self.experiment.seeds * len(self.variants),
             "verdict": self.verdict.text,
-            "winner": self.verdict.winner,
+            "by": self.experiment.by and str(self.by),
+            "winner": None if winner is None else self.variants[winner].label,
             "variants": [result.to_dict() for result in self.variants],
         }
-
-
-def _problem_differences(every: list[Settings]) -> list[str]:
-    """The settings that differ and change what a score means, not how the world is seen or run."""
-    return [
-        setting.key
-        for settings in every
-        for setting in (shared.ENV, *settings.world.settings, *OF_EVERY_WORLD)
-        if setting not in (*BUCKETING, shared.ENGINE) and settings[setting] != every[0][setting]
-    ]

@@ -1,6 +1,6 @@
 """One variant on one seed: the job that threads, processes and clusters are all given."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from time import perf_counter
 from typing import Any, NamedTuple, Protocol
 
@@ -38,6 +38,8 @@ class Trial(NamedTuple):
     """Those that are known, and were asked for."""
     reward: float = np.nan
     """The mean over all the episodes of training."""
+    notices: tuple[str, ...] = ()
+    """What getting ready had to say, such as that the agent runs as plain Python."""
 
     @property
     def score(self) -> float:
@@ -78,6 +80,12 @@ class Trial(NamedTuple):
         return float(episodes[holds].astype(float).min(initial=np.inf))
 
 
+def median_episodes_to(trials: Sequence[Trial], target: float | None) -> float:
+    """Infinite if the median seed never gets there."""
+    needed = sorted(trial.episodes_to(target) for trial in trials)
+    return needed[len(needed) // 2] if needed else np.inf
+
+
 def late_episodes(episodes: int) -> int:
     """The last tenth of a run, but from 100 to 1,000 episodes."""
     return min(max(episodes // 10, 100), 1000, episodes)
@@ -100,6 +108,7 @@ def run_trial(
 def _trial(choices: Mapping[str, Any], seed: int, only: Measure | None) -> Job[Trial]:
     run = Run(Settings(**{**choices, "seed": seed}))
     run.player.prepare() if only else run.prepare()
+    notices = tuple(run.take_notices())
     started, episodes = perf_counter(), run.settings[shared.EPISODES]
     checkpoints = _checkpoints(run) if only in (None, Measure.SPEED) else np.array([episodes])
     converges, scored = only in (None, Measure.ERROR), only not in (Measure.REWARD, Measure.ERROR)
@@ -120,7 +129,7 @@ def _trial(choices: Mapping[str, Any], seed: int, only: Measure | None) -> Job[T
     late = run.recent(late_episodes(episodes))[:, history.REWARD]
     late_reward = float(late.sum()) / max(len(late), 1)
     reward = float(run.totals[history.REWARD]) / episodes if episodes else np.nan
-    return Trial(seed, run.steps, perf_counter() - started, late_reward, curves, reward)
+    return Trial(seed, run.steps, perf_counter() - started, late_reward, curves, reward, notices)
 
 
 def _checkpoints(run: Run) -> Indices:
@@ -132,7 +141,7 @@ def _checkpoints(run: Run) -> Indices:
     if is_dear(run.world):
         points = np.ceil(points[1:])  # an untrained policy may well loop until the step limit
     if run.curve.is_cheap:
-        early = np.geomspace(10, episodes / 5, 12)
+        early = np.geomspace(5, episodes / 5, 24)
         points = np.append(points, [float(f"{point:.2g}") for point in early])
     return np.unique(points.round().astype(np.int64))
 

@@ -16,6 +16,7 @@ from qtui.training.optimum import Optimum, Problem, finding_optimum
 CONVERGENCE = (CurveName.ERROR, CurveName.CHANGE, CurveName.OPTIMAL)
 _OVERFLOW = 1e99
 """What a value that has overflowed counts as, so that it ranks last and can still be drawn."""
+_SPACING = 1.25
 _STATE_SWEEPS = 10_000_000
 _SCORES = 10
 """Solving may take so many sweeps of one state, or as long as so many scores if that is more."""
@@ -66,6 +67,12 @@ class Convergence:
         if Problem.of(settings) != Problem.of(self._settings):
             self._optimum, self._job, self.is_ready = None, None, False
         self._settings = settings
+
+    def wants(self, episode: int) -> bool:
+        """Of the score's samples it shares a few, such as 30 and 2,000, so as to cost little."""
+        if not self.samples:
+            return True
+        return episode >= _SPACING * self.samples[-1].episode or len(str(episode).strip("0")) == 1
 
     def prepare(self) -> None:
         """Compile what planning needs, by starting on it."""

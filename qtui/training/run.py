@@ -217,7 +217,10 @@ class Run:
             self.curve.work(self.steps)
             return
         due = self.curve.next_after(self.episodes)
-        self.play_to_sample(due, steps, until_episode, steer)
+        if self.convergence.wants(due):
+            self.play_to_sample(due, steps, until_episode, steer)
+        else:
+            self.play(steps, min(until_episode, due), steer)
         if self.episodes == due:
             self.curve.waiting.append((due, self.policy))
 

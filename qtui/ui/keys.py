@@ -18,6 +18,7 @@ TRAIN: list[BindingType] = [
     _key("minus,underscore", "speed(-1)", "Slower, to a step a second", display="-"),
     _key("f", "focus_panel(4)", "Go to the settings form", "form"),
     _key("c", "compare", "Compare over many seeds", "compare"),
+    _key("T", "tune", "Search for better settings"),
     _key("g", "demonstrate", "Watch a greedy episode", "greedy"),
     _key("u", "take_back", "Undo a step or an episode", "undo"),
     _key("r", "restart", "Restart; a ghost curve stays", "restart"),
@@ -40,14 +41,21 @@ LOOK: list[BindingType] = [
 COMPARE: list[BindingType] = [
     _key("enter", "take", "Take this row to the dashboard", "take"),
     _key("right,l,tab,s", "turn(1)", "The next curve, or the heat map", "curve", "←→"),
-    _key("b", "next_measure", "Score, speed, reward or error", "judge by"),
+    _key("b", "next_measure", "Judge by the next measure", "judge by"),
     _key("c,v", "vary", "Choose what to vary", "vary"),
-    _key("space", "cancel", "Stop; keep what has finished", "stop"),
+    _key("space", "cancel", "Stop; keep what has finished"),
     _key("w", "write", "Write a figure, CSV or JSON", "write"),
     _key("escape", "dismiss(None)", "Back to the dashboard", "back", "esc"),
     _key("down,j", "move(1)", "Choose a row", display="↑↓"),
     Binding("up,k", "move(-1)", show=False),
     Binding("left,h,shift+tab", "turn(-1)", show=False),
+]
+TUNE: list[BindingType] = [
+    _key("enter", "take", "Put the best in the form", "take"),
+    _key("space", "cancel", "Stop; keep the best so far", "stop"),
+    _key("b", "next_measure", "Search by another measure", "judge by"),
+    _key("w", "write", "Write the settings or a figure", "write"),
+    _key("escape", "dismiss(None)", "Back to the dashboard", "back", "esc"),
 ]
 STEERING = [
     Binding("up", "", "move", key_display="arrows, 0-9"),

@@ -65,7 +65,7 @@ class CurvesPanel(Panel):
         for row, name in enumerate(page):
             area, index = column.part(0, self._tops[row], height=heights[row]), self._first + row
             self._draw_sparkline(area, index, name, span, has_chart and index == self._chosen)
-        if self.has_focus and len(page) < len(names):
+        if self.has_focus and len(page) < len(names) and heights[0] > 1:
             more = " ↑ score " if self._first else " ↓ convergence "
             canvas.put(2, canvas.height - 1, more, canvas.palette.muted)
         if has_chart:
@@ -93,7 +93,6 @@ class CurvesPanel(Panel):
         label = _LABELS.get(name, name)
         if area.height == 1 or len(label) + 7 > area.width:
             label = name.split()[0]
-        sampled = name is SCORE or self._first > 0
         end = area.put(0, 0, label, label_ink, attrs="bold underline" * is_charted)
         if name is SCORE and area.height == 1:
             area.align(
@@ -111,9 +110,9 @@ class CurvesPanel(Panel):
         bars.put(0, bars.height - 1, "▁" * bars.width, palette.raised or palette.faint)
         limits = _limits(snapshot, name, span)
         for ghost in _ghosts_with(snapshot, name)[-1:] if palette.has_colour else ():
-            old = Line(*ghost.curves[name][:2], palette.faint, sampled=sampled)
+            old = Line(*ghost.curves[name][:2], palette.faint, sampled=name is SCORE)
             draw_sparkline(bars, old, span, limits)
-        draw_sparkline(bars, Line(curve.xs, curve.ys, ink, sampled=sampled), span, limits)
+        draw_sparkline(bars, Line(curve.xs, curve.ys, ink, sampled=name is SCORE), span, limits)
 
     def _draw_chart(self, area: Canvas, name: CurveName, span: float) -> None:
         snapshot, palette = self.view.snapshot, area.palette
@@ -121,7 +120,7 @@ class CurvesPanel(Panel):
 
         def line(curve: Curve, ink: str, tag: str = "") -> Line:
             ys = smoothed(curve.ys) if name.is_noisy else curve.ys
-            return Line(curve.xs, ys, ink, tag=tag, sampled=name is SCORE or self._first > 0)
+            return Line(curve.xs, ys, ink, tag=tag, sampled=name is SCORE)
 
         inks = [palette.muted, palette.faint, palette.faint]
         ghosts = list(zip(_ghosts_with(snapshot, name)[::-1], inks, "abc", strict=False))
