@@ -58,7 +58,7 @@ def parse_table(text: str, world: World, tell: Callable[[str], None]) -> tuple[T
 
 
 def _bare_numbers(text: str, world: World) -> Table:
-    """Most files are just the table, as `numpy.savetxt` writes it, and NumPy reads those fastest."""
+    """Most files are just the table, as `numpy.savetxt` writes it. NumPy reads those fastest."""
     if re.search(r"[^-+.e\d\s,]", text) or "." not in text.partition("\n")[0]:
         raise ValueError("it may have labels")
     table = np.loadtxt(text.splitlines(), delimiter="," if "," in text else None, ndmin=2)

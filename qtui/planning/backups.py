@@ -11,6 +11,8 @@ from qtui.jit import compiled
 from qtui.worlds.dynamics import Numbers
 from qtui.worlds.model import Model
 
+_LONG_SUM = 32
+
 
 @compiled
 class SharedBackups(NamedTuple):
@@ -36,7 +38,17 @@ class AnyBackups(NamedTuple):
 
     def backup(self, values: Table, state: int, action: int, gamma: float) -> float:
         future, pair = 0.0, np.uint32(state * self.mean_reward.shape[1] + action)
-        for k in range(self.first[pair], self.first[np.uint32(pair + 1)]):
+        first, end = self.first[pair], self.first[np.uint32(pair + 1)]
+        if end - first > _LONG_SUM:  # in four parts, so that no addition waits for the last
+            chance, onward = self.chance[first:end], self.onward[first:end]
+            a = b = c = 0.0
+            for k in range(len(chance) // 4):
+                a += chance[4 * k] * values[onward[4 * k]]
+                b += chance[4 * k + 1] * values[onward[4 * k + 1]]
+                c += chance[4 * k + 2] * values[onward[4 * k + 2]]
+                future += chance[4 * k + 3] * values[onward[4 * k + 3]]
+            future, first = future + (a + b + c), np.uint32(end - len(chance) % 4)
+        for k in range(first, end):
             future += self.chance[k] * values[self.onward[k]]
         return float(self.mean_reward[state, action] + gamma * future)
 

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from qtui.arrays import Indices, Mask
 from qtui.jit import Kernel, Mode
+from qtui.planning.backups import planning_model_of
+from qtui.planning.columns import LEAST_STATES, ValueSweeper, suits_columns
 from qtui.planning.sweeps import RowSweeper, Sweeper, Tolerance
 from qtui.slices import Job, Pace
 from qtui.worlds.dynamics import Numbers
@@ -21,12 +23,17 @@ def expected_return(
     model: Model, limit: int, policy: Indices | None, mode: Mode, reward: NDArray[Any] | None = None
 ) -> Job[float]:
     """The undiscounted return of a policy; for None, of the best that sees the inner states."""
-    sweeper, limit = Sweeper(model, mode, reward), min(limit, model.limit or limit)
-    sweeper.states = reachable(model, policy, mode)
-    if policy is not None:
-        sweeper.policy = policy[model.rows]
-    work = len(sweeper.states) * len(model.chance) // len(model.counts)
+    states, limit = reachable(model, policy, mode), min(limit, model.limit or limit)
+    work = len(states) * len(model.chance) // len(model.counts)
     pace = Pace(first=1 + (400_000 if mode is Mode.COMPILED else 4000) // work)
+    actions = None if policy is None else policy[model.rows]
+    if len(states) >= LEAST_STATES and suits_columns(model):
+        quick = ValueSweeper(model, planning_model_of(model, reward), states, actions, mode)
+        return (yield from _looking_ahead(quick, limit, policy is None, pace))
+    sweeper = Sweeper(model, mode, reward)
+    sweeper.states = states
+    if actions is not None:
+        sweeper.policy = actions
     return (yield from _looking_ahead(sweeper, limit, policy is None, pace))
 
 
@@ -50,7 +57,9 @@ def reachable(model: Model, policy: Indices | None, mode: Mode) -> Numbers:
     return np.sort(found[: _REACH.choose(mode, *arguments)(*arguments)]).astype(np.uint32)
 
 
-def _looking_ahead(sweeper: Sweeper | RowSweeper, limit: int, best: bool, pace: Pace) -> Job[float]:
+def _looking_ahead(
+    sweeper: Sweeper | RowSweeper | ValueSweeper, limit: int, best: bool, pace: Pace
+) -> Job[float]:
     left, tolerance = limit, Tolerance(_NEGLIGIBLE / limit)
     while True:
         pace.start()

@@ -8,6 +8,7 @@ import numpy as np
 
 from qtui.arrays import Table
 from qtui.jit import Mode
+from qtui.planning.columns import LargeSweeper, suits_columns
 from qtui.planning.sweeps import RowSweeper, Sweeper, Tolerance
 from qtui.settings import Setting, Values
 from qtui.settings.shared import GAMMA, HOLE_PENALTY, STEP_COST
@@ -56,7 +57,9 @@ class Planner:
             penalized = world.penalized[model.rows[model.next_state]]
             cost = values[STEP_COST] + values[HOLE_PENALTY] * penalized
             reward = model.reward - cost * model.by_outcome(world.playable[model.rows])
-        self._sweeper = (RowSweeper if model.has_inner_states else Sweeper)(model, mode, reward)
+        is_large = method is VALUE_ITERATION and values[GAMMA] < 1 and suits_columns(model)
+        kind = RowSweeper if model.has_inner_states else LargeSweeper if is_large else Sweeper
+        self._sweeper = kind(model, mode, reward)
         self._gamma = values[GAMMA]
         self._tolerance = Tolerance(values[TOLERANCE], math.cbrt(values[TOLERANCE]))
         # On a large world, evaluating an early policy to the last digit is time thrown away.

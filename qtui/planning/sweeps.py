@@ -13,7 +13,7 @@ from qtui.worlds.model import Model
 
 # Less than this share of a value is rounding, and no reason to change an action.
 _CLEARLY_BETTER = 1e-12
-_NO_HISTORY = np.zeros((0, 2))
+NO_HISTORY = np.zeros((0, 2))
 
 
 class Tolerance(NamedTuple):
@@ -56,7 +56,7 @@ class Sweeper:
         improve: bool,
         most: int,
         tolerance: Tolerance,
-        history: Table = _NO_HISTORY,
+        history: Table = NO_HISTORY,
     ) -> Swept:
         """Each sweep fills a row of `history`, if it has any: largest change, and start value."""
         starts = self._model.starts, self._model.start_chances
@@ -83,7 +83,7 @@ class RowSweeper:
         improve: bool,
         most: int,
         tolerance: Tolerance,
-        history: Table = _NO_HISTORY,
+        history: Table = NO_HISTORY,
     ) -> Swept:
         if not most:
             return self._inner.sweep(gamma, improve, 0, tolerance)

@@ -18,6 +18,9 @@ _FILES = (
     "mountain_car",
     "grid",
     "process",
+    "textbook",
+    "jumps",
+    "car_rental",
     "gym_world",
 )
 

@@ -189,7 +189,7 @@ def model_of_columns(
     """
     counts = np.bincount(pairs, minlength=shape[0] * shape[1])
     listed = counts.reshape(shape) > 0
-    acts_in = listed.any(axis=1) if acts_in is None else acts_in
+    acts_in = np.asarray(listed.any(axis=1) if acts_in is None else acts_in)
     allowed, empty = listed | ~acts_in[:, None], np.flatnonzero(counts == 0)
 
     def filled(column: Any, value: Any) -> Any:

@@ -11,7 +11,7 @@ import numpy as np
 from qtui.errors import QtuiError, about_file, nearest
 from qtui.settings import Setting, Values
 from qtui.settings.given import Given
-from qtui.settings.shared import ENV
+from qtui.settings.shared import ENV, Group
 from qtui.text import decode
 from qtui.worlds.base import World, actions_called
 from qtui.worlds.data_file import DataFile
@@ -31,7 +31,7 @@ START = Setting(
 
 class Process(World):
     family = "Process"
-    settings = (START,)
+    settings: Group = (START,)
     scales_defaults = True
     ids: ClassVar[Mapping[str, str]] = {}
 

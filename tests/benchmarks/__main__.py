@@ -4,7 +4,16 @@ import os
 import sys
 import tempfile
 
-from tests.benchmarks import dashboard, grading, own_worlds, peers, tools, training
+from tests.benchmarks import (
+    dashboard,
+    grading,
+    own_worlds,
+    peers,
+    planning,
+    tools,
+    training,
+    tuning,
+)
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
@@ -15,11 +24,14 @@ BENCHMARKS = {
         training.explanations,
         training.comparisons,
         training.memory,
+        planning.planning,
         own_worlds.tables,
         own_worlds.reading,
         own_worlds.stepped,
         grading.grading,
         grading.mix_ups,
+        tuning.tuning,
+        tuning.search_cost,
         tools.tools,
         dashboard.start_up,
         dashboard.keys,

@@ -17,6 +17,7 @@ from gymnasium import spaces
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import qtui
 import qtui as api
 from qtui import QtuiError, Settings
 from qtui.files.table_containers import content_of
@@ -183,7 +184,6 @@ TRAINED = Q * PLAYED[:, None]
 @pytest.mark.parametrize(
     ("data", "choices", "message"),
     [
-        ((TABLES / "bad-lfs-pointer.pkl").read_bytes(), {}, "git lfs pull"),
         ((TABLES / "hands_sum_fastest.npy").read_bytes(), {"env": "Blackjack-v1"}, "another order"),
         (saved(np.save, TRAINED.reshape(4, 4, 4).transpose(1, 0, 2)), {}, r"\(column, row\)"),
         (saved(np.save, np.outer([1, 2, 3, 4], [1, 2, 0, 0])), {"map": "SF/HG"}, "transposed"),
@@ -284,3 +284,11 @@ def test_the_dashboard_opens_a_bare_policy():
     open_file(session, TABLES / "policy_only.npy")
     assert np.array_equal(session.run.policy[PLAYED], POLICY[PLAYED])
     assert "no values" in str(session.notices)
+
+
+@pytest.mark.parametrize(
+    "opened_as", [qtui.load, qtui.evaluate, lambda path: qtui.Settings(map=path)]
+)
+def test_a_git_lfs_pointer_is_named_whatever_it_stands_for(opened_as):
+    with pytest.raises(QtuiError, match="git lfs pull"):
+        opened_as(TABLES / "bad-lfs-pointer.pkl")
