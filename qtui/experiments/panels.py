@@ -104,12 +104,21 @@ def lines_along(experiment: Experiment, name: str) -> dict[str, list[Point]]:
             rest = label_of({each: choices[each] for each in others if each in choices})
         shown = "default" if value is None else Varied(name, ()).show(value)
         lines.setdefault(rest, []).append(Point(index, value, shown))
+    if not varied and all(len(points) == 1 for points in lines.values()):
+        # Listed variants may differ in many settings, and their own labels say it better.
+        labelled = {
+            experiment.variants[points[0].variant].label: points for points in lines.values()
+        }
+        return labelled if len(labelled) == len(lines) else lines
     return lines
 
 
 def small_panels(experiment: Experiment, shown: Sequence[int]) -> dict[str, Group]:
     """By title. A panel has a line for each value of one setting, or else one variant alone."""
-    usable = [each for each in experiment.varied if 1 < len(each.values) <= MOST_LINES]
+    fewest = min((len(each.values) for each in experiment.varied if each.values[1:]), default=0)
+    # In a large grid, a few more lines to a panel are better than a panel for each variant.
+    most = max(MOST_LINES, min(fewest, 2 * MOST_LINES) if fewest < len(shown) else 0)
+    usable = [each for each in experiment.varied if 1 < len(each.values) <= most]
     if usable:
         name = max(reversed(usable), key=lambda each: each.name == "agent").name
         panels = {

@@ -1,6 +1,7 @@
 """The axes of a figure: their scales, ticks and limits."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,13 +31,15 @@ def finish_axes(axes: Axes, x: Scale, y: Scale, best: float | None = None, ticks
     axes.set(xlabel=x.label, ylabel=y.label)
     for name, scale, axis in (("x", x, axes.xaxis), ("y", y, axes.yaxis)):
         low, high = axis.get_data_interval()
+        show = abbreviate if high >= 9000 else brief
         if scale.log and high > 0:
             axes.set(**{f"{name}scale": "log"})
-            axis.set_major_formatter(_number)
-            axis.set_minor_formatter(_some_numbers if 0 < high < 50 * low else NullFormatter())
+            axis.set_major_formatter(partial(_number, show))
+            some = partial(_some_numbers, show)
+            axis.set_minor_formatter(some if 0 < high < 50 * low else NullFormatter())
         elif name == "x":
             axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=high - low > 2))
-            axis.set_major_formatter(_number)
+            axis.set_major_formatter(partial(_number, show))
         if scale.ticks:
             axis.set_ticks([*scale.ticks], [*scale.ticks.values()])
             axis.set_ticks([], minor=True)
@@ -46,12 +49,12 @@ def finish_axes(axes: Axes, x: Scale, y: Scale, best: float | None = None, ticks
     axes.grid(alpha=0.25)
 
 
-def _number(value: float, _: float) -> str:
-    return abbreviate(value, 6) if abs(value) >= 1e4 else brief(value, 6)
+def _number(show: Callable[[float, int], str], value: float, _: float) -> str:
+    return show(value, 6)
 
 
-def _some_numbers(value: float, _: float) -> str:
-    return _number(value, 0) if f"{value:e}"[0] in "25" else ""
+def _some_numbers(show: Callable[[float, int], str], value: float, _: float) -> str:
+    return show(value, 6) if f"{value:e}"[0] in "25" else ""
 
 
 def setting_axis(name: str, points: Sequence[Point]) -> tuple[dict[int, float], Scale]:

@@ -63,7 +63,7 @@ def test_bars_part_the_sweeps_that_improve_from_the_rest():
 
 
 def test_one_planner_can_be_the_agent_and_an_estimate_says_so(command):
-    out = command("compare --agent value-iteration --env MountainCar-v0 --vary gamma=0.5").out
+    out = command("compare --agent value-iteration --env MountainCar-v0 --gamma 0.5").out
     assert "planning on an estimated table" in out and "~ marks an estimate" in out
 
 
