@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
 from enum import Enum
 from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
 from types import FunctionType
 from typing import Any, Generic, ParamSpec, TypeVar
@@ -28,6 +29,7 @@ _INLINED = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
 _unregistered: list[Any] = []
 _methods: dict[tuple[type, str], FunctionType] = {}
 _given_methods: dict[type, Callable[[], dict[str, Any]]] = {}
+_loaded: list[object] = []
 _sources = {__file__}
 _compiling = threading.Lock()
 
@@ -115,6 +117,7 @@ def _kind(value: Any) -> object:
 def _compile(function: Any, example: tuple[Any, ...]) -> Any:
     import numba
 
+    _import_without_scipy()
     _register_call_at()
     while _unregistered:
         _register(_unregistered.pop())
@@ -134,12 +137,39 @@ def _compile(function: Any, example: tuple[Any, ...]) -> Any:
     try:
         cached = numba.njit(nogil=True, cache=True, **_OPTIONS)(entry)
         try:
-            return cached.compile(signature)
+            return _from_cache(cached, signature) or cached.compile(signature)
         except Exception:  # a damaged file is unpickled, which may raise anything
             cached.recompile()  # empties this entry of the cache, so that it is written anew
             return cached.compile(signature)
     except (OSError, RuntimeError):  # no room for a cache, or no folder that may be written
         return numba.njit(nogil=True, **_OPTIONS)(entry).compile(signature)
+
+
+@cache
+def _import_without_scipy() -> None:
+    """numba imports SciPy's linear algebra only to see whether np.convolve may use it."""
+    from numba.np import linalg
+
+    def refuse() -> None:
+        raise ImportError
+
+    ensure_blas, linalg.ensure_blas = linalg.ensure_blas, refuse
+    try:
+        import_module("numba.np.arraymath")
+    finally:
+        linalg.ensure_blas = ensure_blas
+
+
+def _from_cache(dispatcher: Any, signature: tuple[Any, ...]) -> Any:
+    """numba's own way first readies its whole compiler, SciPy included, which takes far longer."""
+    from numba.core.compiler_lock import global_compiler_lock
+    from numba.core.runtime import rtsys
+
+    with global_compiler_lock:
+        rtsys.initialize(dispatcher.targetctx)
+        if found := dispatcher._cache._load_overload(signature, dispatcher.targetctx):
+            _loaded.append(found)  # its machine code lives only as long as it does
+    return found and found.entry_point
 
 
 def _classes_in(parts: tuple[Any, ...]) -> Iterator[type]:

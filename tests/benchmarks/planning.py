@@ -27,7 +27,8 @@ def _as_quantecon(model):
 def planning():
     """`qtui.solve` against QuantEcon's modified policy iteration, both to within 1e-7"""
     if not importlib.util.find_spec("quantecon"):
-        return report("skipped: pip install quantecon")
+        report("skipped: pip install quantecon")
+        return
     report("", "qtui", "QuantEcon", "ratio", "difference")
     for lake, ice in LAKES:
         settings = Settings(map=lake, ice=ice, gamma=GAMMA)
