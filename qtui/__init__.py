@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from qtui.api.result import stopped
     from qtui.api.run import Run
     from qtui.api.solve import solve
+    from qtui.api.tune import tune
     from qtui.config.settings import Settings
     from qtui.ui.launch import show
 
@@ -31,6 +32,7 @@ __all__ = [
     "show",
     "solve",
     "stopped",
+    "tune",
 ]
 
 _MODULES = {"Settings": "config.settings", "show": "ui.launch", "stopped": "api.result"}

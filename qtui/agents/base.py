@@ -140,6 +140,8 @@ class Method:
     """Whether its table is, so that defaults which follow a world's rewards suit it."""
     own: Group = ()
     """Those of its settings that the user's code declares. They always have effect."""
+    counts: Group = ()
+    """Those of `own` that take any number, but whose default is written as a whole one."""
     supervise: Callable[[Start], Supervisor] | None = None
 
     def start(self, start: Start) -> Supervisor:

@@ -11,12 +11,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import tomli_w
 
+from qtui.config.settings import Settings
 from qtui.errors import QtuiError
 from qtui.files.atomic import replacing
 from qtui.files.course import course_notices, course_pickle
 from qtui.files.run_file import SUFFIX, save_run
+from qtui.files.table_labels import own_names
 from qtui.text import user_path
 from qtui.training.run import Run
+from qtui.worlds.data_file import is_data_file
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -26,6 +29,7 @@ FIGURES = (".png", ".svg", ".pdf")
 
 def export_run(run: Run, path: Path) -> list[str]:
     """Returns what the user should know about the file."""
+    spare_the_world(run.settings, path)
     suffix = run_format(path)
     if suffix == SUFFIX:
         save_run(run, path)
@@ -36,6 +40,13 @@ def export_run(run: Run, path: Path) -> list[str]:
     else:
         write(path, _ENCODERS[suffix](run))
     return course_notices(run.world) if suffix == ".pkl" else []
+
+
+def spare_the_world(settings: Settings, *paths: Path | None) -> None:
+    """A process and a table are both CSV files, so one is easily saved over the other."""
+    for path in filter(None, paths):
+        if is_data_file(settings.env) and path.resolve() == user_path(settings.env).resolve():
+            raise QtuiError(f"{path} is the world's own file. Give another name.")
 
 
 def write_figure(figure: "Figure", path: Path) -> None:
@@ -71,16 +82,19 @@ def _npy(run: Run) -> bytes:
 
 def _table_csv(run: Run) -> bytes:
     header = ["state", *(action.name for action in run.world.actions)]
-    return csv_bytes([header, *([state, *row] for state, row in enumerate(run.q.tolist()))])
+    rows = zip(own_names(run.world) or range(len(run.q)), run.q.tolist(), strict=True)
+    return csv_bytes([header, *([state, *row] for state, row in rows)])
 
 
 def _toml(run: Run) -> bytes:
     """The settings that the run began with, and in comments what was changed on the way."""
     settings = run.settings_at(0)
     notes = [f"# At episode {c.episode}, {c.name} became {c.new}.\n" for c in run.changes]
-    return (
-        tomli_w.dumps({k: v for k, v in settings.as_dict().items() if v != {}}) + "".join(notes)
-    ).encode()
+    return (settings_toml(settings) + "".join(notes)).encode()
+
+
+def settings_toml(settings: Settings) -> str:
+    return tomli_w.dumps({k: v for k, v in settings.as_dict().items() if v != {}})
 
 
 def csv_bytes(rows: Iterable[Iterable[Any]]) -> bytes:

@@ -2,14 +2,14 @@
 
 import logging
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from time import monotonic
 from typing import Any
 
 from qtui.errors import QtuiError
-from qtui.experiments.pools import THREAD_NAME, Pool
-from qtui.experiments.trial import Trial, run_trial
+from qtui.experiments.pools import THREAD_NAME, Pool, Task
+from qtui.experiments.trial import Trial
 from qtui.experiments.user_code import UserCode, using
 
 PATIENCE = 10.0
@@ -37,7 +37,7 @@ def cluster(address: str, code: UserCode) -> Iterator[Pool]:
     try:
         # As a task of its own, the code is sent once, and outlives the loss of any worker.
         sent, executor = client.submit(_identity, code, pure=False), client.get_executor(pure=False)
-        yield Pool(lambda choices, seed: executor.submit(_work, sent, choices, seed), watch.check)
+        yield Pool(lambda task: executor.submit(_work, sent, *task), watch.check)
     finally:
         watch.close()
 
@@ -93,6 +93,6 @@ def _identity(code: UserCode) -> UserCode:
     return code
 
 
-def _work(code: UserCode, choices: Mapping[str, Any], seed: int) -> Trial | None:
+def _work(code: UserCode, *task: Any) -> Trial | None:
     with using(code):
-        return run_trial(choices, seed, _Unwanted())
+        return Task(*task).run(_Unwanted())

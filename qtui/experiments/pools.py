@@ -12,7 +12,8 @@ from multiprocessing.connection import Connection, wait
 from types import ModuleType
 from typing import Any, NamedTuple, TypeVar
 
-from qtui.experiments.trial import Trial, run_trial
+from qtui.experiments.measures import Measure
+from qtui.experiments.trial import Signal, Trial, run_trial
 
 T = TypeVar("T")
 
@@ -20,8 +21,19 @@ THREAD_NAME = "qtui"
 """Marks the threads that the program does not wait for when it ends."""
 
 
+class Task(NamedTuple):
+    """A trial that is still to be run."""
+
+    choices: Mapping[str, Any]
+    seed: int
+    only: Measure | None = None
+
+    def run(self, stop: Signal | None = None) -> Trial | None:
+        return run_trial(self.choices, self.seed, stop, self.only)
+
+
 class Pool(NamedTuple):
-    start: Callable[[Mapping[str, Any], int], Future[Trial | None]]
+    start: Callable[[Task], Future[Trial | None]]
     check: Callable[[], None] = lambda: None
     """Raises `QtuiError` if the trials that were started will never finish."""
 
@@ -39,7 +51,7 @@ def threads(jobs: int) -> Iterator[Pool]:
     """For compiled worlds, which run without Python's lock."""
     pool, stop = ThreadPoolExecutor(jobs, THREAD_NAME), threading.Event()
     try:
-        yield Pool(lambda choices, seed: pool.submit(run_trial, choices, seed, stop))
+        yield Pool(lambda task: pool.submit(task.run, stop))
     finally:
         stop.set()
         pool.shutdown(wait=False, cancel_futures=True)
@@ -47,16 +59,16 @@ def threads(jobs: int) -> Iterator[Pool]:
 
 @contextmanager
 def processes(jobs: int) -> Iterator[Pool]:
-    """For worlds that are stepped through Gymnasium."""
+    """For worlds that are stepped through Gymnasium, and agents that run as plain Python."""
     context = multiprocessing.get_context("spawn")
     parent_pipe, held = context.Pipe(duplex=False)
     # multiprocessing hands stderr on by its number, and the dashboard's stand-in has none.
     with redirect_stderr(sys.__stderr__):
         pool = ProcessPoolExecutor(jobs, context, _set_up_worker, (parent_pipe,))
 
-    def start(choices: Mapping[str, Any], seed: int) -> Future[Trial | None]:
+    def start(task: Task) -> Future[Trial | None]:
         with _ctrl_c_blocked(), _main_hidden():
-            return pool.submit(run_trial, choices, seed)
+            return pool.submit(task.run)
 
     try:
         yield Pool(start)

@@ -69,7 +69,8 @@ def _is_epsilon_greedy(values: Values) -> bool:
 
 def _decays(problem: Problem, slowest: float, fastest: float) -> Span:
     """Rates at which the whole run holds so many time constants."""
-    return Span(*(float(f"{min(n / problem.episodes, 1):.2g}") for n in (slowest, fastest)))
+    low, high = (float(f"{min(n / problem.episodes, 1):.2g}") for n in (slowest, fastest))
+    return Span(low, high)
 
 
 def _epsilon_decays(problem: Problem) -> Span:
@@ -136,7 +137,7 @@ ALPHA_DECAY = Setting(
     live=True,
     label="alpha decay",
     rare=True,
-    search=lambda problem: _decays(problem, 0.1, 8),
+    search=lambda problem: _decays(problem, 0.2, 8),
 )
 GAMMA = Setting(
     "gamma",
@@ -184,7 +185,7 @@ EPSILON_MIN = Setting(
     live=True,
     when=_is_epsilon_greedy,
     label=" floor",
-    search=Span(0.0005, 0.5),
+    search=Span(0.0001, 1),
 )
 EPSILON_DECAY = Setting(
     "epsilon_decay",

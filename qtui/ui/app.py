@@ -87,9 +87,9 @@ class Qtui(RemoteApp, inherit_bindings=False):
             "In the form": Form.BINDINGS,
             "Editing the lake": LakeEditor.BINDINGS,
         }
-        comparing = {"Comparing": keys.COMPARE}
-        on_dashboard = self.screen is self.dashboard
-        self.push_screen(Help(sections | comparing if on_dashboard else comparing | sections))
+        others = {"Comparing": keys.COMPARE, "Tuning": keys.TUNE}
+        first = {name: each for name, each in others.items() if name == type(self.screen).__name__}
+        self.push_screen(Help(first | sections | others))
 
     def action_switch_theme(self) -> None:
         self._use_palette(not self.palette.light)

@@ -223,6 +223,13 @@ class Dashboard(Screen[None], inherit_bindings=False):
         self.app.push_screen(screen, self._adopt)
         screen.action_vary()
 
+    def action_tune(self) -> None:
+        from qtui.ui.tune.screen import Tuning
+
+        if not self._must_wait():
+            self.worker.send(Session.pause)
+            self.app.push_screen(Tuning(self.view.snapshot.settings), self._adopt)
+
     def _adopt(self, settings: Settings | None) -> None:
         if settings:
             self._drive(commands.begin, settings)

@@ -125,6 +125,7 @@ def _of_functions(update: Any, choose: Any, name: str, built_in: BuiltIn) -> Met
         settings=tuple(dict.fromkeys((*usual, *own))),
         defaults={each.name: each.parse(numbers[each.name]) for each in own},
         own=own,
+        counts=tuple(s for s in own if type(numbers[s.name]) is int and not built_in(s.name)),
         supervise=supervise,
         explains=f"{{cell}} went from {{old}} to {{new}}: reward {{reward}}, {future} {{future}}",
         waits="That step was not learned from.",
