@@ -90,7 +90,7 @@ class VariantResult:
     @property
     def episodes_to_target(self) -> float | None:
         """The median seed's, or None if that never gets there."""
-        needed = median_episodes_to(self.trials, self.target_score)
+        needed = median_episodes_to(self.trials, self.target_score) if self.trials else math.inf
         return needed if needed < math.inf else None
 
     @property
