@@ -16,6 +16,7 @@ Tell = Callable[[str], None]
 class Supervisor:
     def __init__(self, agent: Any) -> None:
         self.agent = agent
+        self.cannot_compile = False
         self.kept: dict[str, Any] = {}
         """Arrays of an agent whose code is not at hand, so that saving loses none."""
 

@@ -9,7 +9,8 @@ from qtui.cli.output import complain, working
 from qtui.config.registry import WORLD_SETTINGS
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
-from qtui.files.run_file import check_trusted, is_run_file, read_header
+from qtui.files.run_file import is_run_file, read_header
+from qtui.files.run_header import check_trusted
 from qtui.lab.reading import UNNOTICED_SECONDS, Reading
 from qtui.worlds.data_file import is_data_file
 

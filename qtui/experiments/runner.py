@@ -8,7 +8,6 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, suppre
 from itertools import islice, zip_longest
 from queue import Empty, SimpleQueue
 
-from qtui.agents.own.agent import NOT_COMPILED
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
 from qtui.experiments import pools, user_code
@@ -126,7 +125,7 @@ class Runner:
                 if (settings.world, settings.agent) not in prepared:
                     prepared.add((settings.world, settings.agent))
                     (run := Run(settings)).prepare()
-                    self.needs_python |= _is_plain_python(run)
+                    self.needs_python |= run.player.supervisor.cannot_compile
                 for _ in finding_best(settings.world, mode):
                     if self.is_cancelled:
                         return
@@ -142,12 +141,6 @@ def _outcome_of(future: Future[Trial | None]) -> Trial | str | None:
         return str(error)
     except Exception as error:  # such as a cluster's own
         return f"{type(error).__name__}: {error}"
-
-
-def _is_plain_python(run: Run) -> bool:
-    """Whether its agent is a user's that numba could not compile."""
-    is_called_back = getattr(run.player.agent, "update_at", None) == NOT_COMPILED
-    return bool(run.settings.method.supervise) and (is_called_back or not run.is_compiled)
 
 
 def _modules(variants: Sequence[Settings]) -> Iterator[str]:

@@ -11,7 +11,8 @@ import platformdirs
 
 from qtui.errors import QtuiError, about_file
 from qtui.files.atomic import UNFINISHED
-from qtui.files.run_file import SUFFIX, Header, read_header, save_run
+from qtui.files.run_file import SUFFIX, read_header, save_run
+from qtui.files.run_header import Header
 from qtui.training.checkpoint import Checkpoint
 from qtui.training.run import Run
 

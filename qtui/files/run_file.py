@@ -3,41 +3,38 @@
 import copy
 import io
 import json
-import re
 import tokenize
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from qtui.agents.base import Holds
-from qtui.agents.choice import STEERED
 from qtui.agents.own.absent import Absent
-from qtui.arrays import within
-from qtui.config.registry import AGENT, GROUPS, SETTINGS, is_own, method_called
-from qtui.config.settings import Settings
 from qtui.errors import QtuiError, about_file
 from qtui.files import version_1
 from qtui.files.atomic import replacing
+from qtui.files.run_checks import (
+    check_arrays,
+    check_indices,
+    damaged,
+    restore_curve,
+    restore_samples,
+)
+from qtui.files.run_header import FORMAT, VERSION, Header, settings_in
 from qtui.jit import Mode
-from qtui.settings.given import FROM_PYTHON, Given
+from qtui.settings.given import Given
 from qtui.settings.shared import ENV
 from qtui.text import MEGABYTE, refuse_a_pointer
-from qtui.training.checkpoint import BEFORE, Arrays, Checkpoint, checkpoint_of, parts_of, restore
-from qtui.training.convergence import Sample, as_table
-from qtui.training.history import doublings_after
-from qtui.training.loop import NEVER, Position, StepRecord
-from qtui.training.run import Change, Run
+from qtui.training.checkpoint import BEFORE, Checkpoint, checkpoint_of, restore
+from qtui.training.convergence import as_table
+from qtui.training.run import Run
 from qtui.worlds.data_file import DataFile, is_data_file
-from qtui.worlds.registration import is_same_env, names_code, split
 
-FORMAT = "qtui run"
-VERSION = 2
 SUFFIX = ".qtui"
 MAX_MEGABYTES = 2048
 _HEADER = "run.json"
@@ -48,22 +45,6 @@ _SAMPLES = "convergence.samples"
 _STORED_AS = {"plain": "sober", "optimistic": "hopeful", "parameters": "premises"}
 """Fields that the code calls one thing and the file another. The file's names never change."""
 _CALLED = {stored: name for name, stored in _STORED_AS.items()}
-
-
-class Header(msgspec.Struct, kw_only=True):
-    format: str = FORMAT
-    version: int = VERSION
-    title: str
-    settings: dict[str, Any]
-    chosen: list[str]
-    rows: list[str] | None
-    changes: list[Change]
-    position: Position
-    moment: StepRecord
-    generator: dict[str, Any]
-    warm_up_steps: int
-    seconds: float
-    holds: Holds = Holds.VALUES
 
 
 def save_run(run: Run, path: Path, earlier: Checkpoint | None = None) -> None:
@@ -113,7 +94,7 @@ def load_run(
         header = _header_in(archive)
         if is_data_file(name := str(header.settings["env"])):
             header.settings["env"] = Given.of(DataFile(None, archive.read(_WORLD)), name)
-        run = cls(_settings_in(header, env, agent), mode=mode)
+        run = cls(settings_in(header, env, agent), mode=mode)
         arrays = {
             _renamed(name.removesuffix(".npy"), _CALLED): np.lib.format.read_array(
                 io.BytesIO(archive.read(name))
@@ -121,18 +102,18 @@ def load_run(
             for name in archive.namelist()
             if name.endswith(".npy")
         }
-        _restore_curve(run, *(arrays.pop(name) for name in _CURVE))
-        _restore_samples(run, arrays.pop(_SAMPLES, as_table([])))
+        restore_curve(run, *(arrays.pop(name) for name in _CURVE))
+        restore_samples(run, arrays.pop(_SAMPLES, as_table([])))
         has_before = BEFORE in arrays
         arrays.setdefault(BEFORE, run.convergence.before)
         if header.version == 1 and run.world.through_gymnasium:
             arrays.pop("body", None)  # of a registration whose arguments were overlooked
         if run.settings.method.supervise:
             _fit_own_agent(run, arrays)
-        _check_arrays(arrays, checkpoint_of(run).arrays)
+        check_arrays(arrays, checkpoint_of(run).arrays)
         changes = tuple(map(_checked_change, header.changes))
         restore(run, Checkpoint(header.position, header.moment, header.generator, changes, arrays))
-        _check_indices(run)
+        check_indices(run)
     if not has_before and run.position.time:
         run.convergence.before[:] = run.q
     run.warm_up_steps, run.seconds_in_all = header.warm_up_steps, header.seconds
@@ -154,36 +135,8 @@ def _fit_own_agent(run: Run, arrays: dict[str, Any]) -> None:
         del arrays[_TABLE]
 
 
-def _agent_to_open_with(header: Header, agent_from_user: Any) -> str:
-    """The user's own naming of the same code; or else a stand-in, which runs none."""
-    saved = str(header.settings["agent"]).strip()
-    others = {setting.name for name in ("World", "Run") for setting in GROUPS[name]} | {"agent"}
-    settings = tuple(item for item in header.settings.items() if item[0] not in others)
-    absent = Given.of(Absent(settings, header.holds), saved)
-    method_called(absent)  # declares its settings, even any that the code has since dropped
-    given = AGENT.parse(agent_from_user) if agent_from_user else ""
-    return given if PurePath(given).name == PurePath(saved).name else absent
-
-
 def _renamed(dotted: str, names: dict[str, str]) -> str:
     return ".".join(names.get(part, part) for part in dotted.split("."))
-
-
-def check_trusted(env_in_file: str, env_from_user: Any) -> str:
-    """The env to open a file with. If that is code, it is the user's own naming of it."""
-    if not names_code(env_in_file := ENV.parse(env_in_file)):
-        return env_in_file
-    if env_from_user and is_same_env(env_in_file, given := ENV.parse(env_from_user)):
-        return given
-    if env_in_file.startswith(FROM_PYTHON):
-        raise QtuiError(
-            f"Its world, {split(env_in_file)[1]!r}, was an object in Python. "
-            "Open it there with the same one: qtui.load(path, Settings(env=...))."
-        )
-    raise QtuiError(
-        f"Its world is in a module, {env_in_file!r}, and importing that would run its code. "
-        "If you trust it, name it yourself with --env."
-    )
 
 
 def read_header(path: Path) -> Header:
@@ -215,10 +168,10 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
         except QtuiError:
             raise
         except msgspec.ValidationError as error:
-            raise _damaged(f"its header is wrong ({error})") from error
+            raise damaged(f"its header is wrong ({error})") from error
         except _SIGNS_OF_DAMAGE as error:
             if is_run_file(path):
-                raise _damaged("it is cut short or has been altered") from error
+                raise damaged("it is cut short or has been altered") from error
             raise QtuiError("This is not a qtui run file.") from error
 
 
@@ -237,10 +190,6 @@ _SIGNS_OF_DAMAGE = (
 )
 
 
-def _damaged(cause: str) -> QtuiError:
-    return QtuiError(f"The run file is damaged: {cause}. Try an autosave, with `qtui resume`.")
-
-
 def _header_in(archive: zipfile.ZipFile) -> Header:
     fields = json.loads(archive.read(_HEADER))
     if fields["format"] != FORMAT:
@@ -251,94 +200,3 @@ def _header_in(archive: zipfile.ZipFile) -> Header:
             f"format {VERSION}. Upgrade qtui to open it."
         )
     return msgspec.convert(version_1.header(fields) if fields["version"] == 1 else fields, Header)
-
-
-def _settings_in(header: Header, env: str | None, agent: str | None) -> Settings:
-    saved = dict(header.settings)
-    if is_own(str(saved.get("agent")).strip()):
-        saved["agent"] = _agent_to_open_with(header, agent)
-    if not set(saved) <= set(SETTINGS):
-        raise _damaged(f"it has an unknown setting, {min(set(saved) - set(SETTINGS))!r}")
-    saved["env"] = check_trusted(saved["env"], env)
-    if header.version == 1:
-        saved = version_1.settings(saved)
-    if header.rows:
-        if not all(re.fullmatch("[SFHG]+", row) for row in header.rows):  # never a file's name
-            raise _damaged("its map cannot be read")
-        named = re.fullmatch(r"\dx\d|random:[\d:]+", str(saved["map"]))
-        if not named or getattr(Settings(**saved).world, "rows", ()) != tuple(header.rows):
-            saved["map"] = header.rows
-    code = [name for name in ("env", "agent") if isinstance(saved.get(name), Given)]
-    # What was a default stays one in the form, unless today's default differs.
-    chosen = {name: value for name, value in saved.items() if name in (*header.chosen, *code)}
-    settings, whole = Settings(**chosen), Settings(**saved)
-    while drifted := [s for s in settings.differences(whole) if s.name not in settings.chosen]:
-        settings = settings.replace(**{setting.name: whole[setting] for setting in drifted})
-    return settings
-
-
-def _checked_change(change: Change) -> Change:
-    setting = SETTINGS.get(change.name)
-    if not (setting and setting.live and 0 <= change.episode < NEVER):
-        raise _damaged("its record of changes cannot be read")
-    return change._replace(old=setting.parse(change.old), new=setting.parse(change.new))
-
-
-def _restore_curve(run: Run, episodes: Any, values: Any, waiting: Any) -> None:
-    states, actions = run.world.table_shape
-    kinds = [(array.dtype, array.ndim) for array in (episodes, values, waiting)]
-    if kinds != [(np.int64, 1), (np.float64, 1), (np.int64, 2)] or not (
-        waiting.shape == (len(episodes) - len(values), states) and within(waiting, actions)
-    ):
-        raise _damaged("its score curve does not fit its world")
-    run.curve.restore(episodes, values, np.ascontiguousarray(waiting))
-
-
-def _restore_samples(run: Run, table: Any) -> None:
-    if (table.dtype, table.shape[1:]) != (np.float64, (len(Sample._fields),)) or (
-        np.isinf(table).any() or not within(table[:, 0], NEVER)
-    ):
-        raise _damaged("its convergence curves cannot be read")
-    run.convergence.samples = [Sample(int(episode), *rest) for episode, *rest in table.tolist()]
-
-
-def _check_arrays(arrays: Arrays, expected: Arrays) -> None:
-    for name in sorted({*arrays, *expected}):
-        if name not in arrays or name not in expected:
-            raise _damaged(f"{name} is {'missing' if name in expected else 'not part of a run'}")
-        found, wanted = arrays[name], expected[name]
-        fits = found.ndim == 1 if ".entries." in name else found.shape == wanted.shape
-        if not (fits and found.dtype == wanted.dtype and found.flags.c_contiguous):
-            raise _damaged(f"{name} has shape {found.shape}, and its world needs {wanted.shape}")
-    if "allowed" in arrays and not arrays["allowed"].any(axis=1).all():
-        raise _damaged("one of its states allows no action")
-    if not (np.abs(arrays.get("body", np.zeros(1))) < 1e3).all():
-        raise _damaged("its moving body is out of this world")
-
-
-def _check_indices(run: Run) -> None:
-    """Compiled code checks no bounds, so every number that it indexes with is checked here."""
-    shape, limit = run.world.table_shape, run.world.max_steps
-    at, (step, reason, _) = run.position, run.last_step
-    parts = dict(parts_of(run))
-    numbers = {
-        "step count": (at.steps, NEVER),
-        "episode": (at.episode, NEVER),
-        "epsilon's episode": (at.epsilon_episode, NEVER),
-        "place in the episode": (at.time, limit),
-        "state": (at.state, shape[0]),
-        "last step": (step.time + 1, limit + 1),
-        "last state": (step.state, shape[0]),
-        "last next state": (step.next_state, shape[0]),
-        "last action": (step.action, shape[1]),
-        "last reason": (reason, STEERED + 1),
-        "history": (abs(parts["record.history.doublings"][0] - doublings_after(at.episode)), 1),
-    }
-    wrong = [name for name, (number, stop) in numbers.items() if not 0 <= number < stop]
-    wrong += [
-        name
-        for name, part in parts.items()
-        if hasattr(part, "is_sound") and not part.is_sound(shape)
-    ]
-    if wrong:
-        raise _damaged(f"its {wrong[0]} is out of range")

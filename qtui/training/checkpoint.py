@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qtui.training.loop import Position, StepRecord
-from qtui.training.run import Change, Run
+from qtui.training.run import Run
+from qtui.training.schedule import Change
 
 Arrays = Mapping[str, NDArray[Any]]
 BEFORE = "convergence.before"

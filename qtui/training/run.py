@@ -1,11 +1,9 @@
 """One agent learning one world."""
 
-import math
 from bisect import bisect_left
 from collections.abc import Callable, Collection
-from copy import deepcopy
 from time import perf_counter
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -17,25 +15,15 @@ from qtui.errors import QtuiError
 from qtui.jit import Mode, default_mode
 from qtui.settings import Setting, shared
 from qtui.slices import deferred_interrupts, finish
-from qtui.text import counted
 from qtui.training import history
 from qtui.training.convergence import Convergence
 from qtui.training.history import CurveName
 from qtui.training.loop import NEVER, UNSTEERED, Position, StepRecord
-from qtui.training.player import WARM_UP, AgentPath, Player, adapter_for
-from qtui.training.schedule import Schedule, make_schedule
+from qtui.training.player import AgentPath, Player, adapter_for
+from qtui.training.schedule import Change, Schedule, schedule_after
 from qtui.training.score_curve import ScoreCurve
 from qtui.training.scoring import Score, finding_best
-
-
-class Change(NamedTuple):
-    """A setting that was changed during the run."""
-
-    episode: int
-    steps: int
-    name: str
-    old: Any
-    new: Any
+from qtui.training.warm_up import WarmUp
 
 
 class Run:
@@ -58,10 +46,10 @@ class Run:
             Start(settings, world.table_shape, world.best_reward, rng)
         )
         adapter = adapter_for(world, [seed]) if world.through_gymnasium else None
-        agent, schedule = supervisor.agent, self._schedule()
+        agent, schedule = supervisor.agent, schedule_after(self.changes, settings, self.world)
         self.player = Player(world, agent, schedule, rng, adapter, self.mode, supervisor)
         self.warm_up_steps = 0
-        self._rehearsal: Player | None = None
+        self._warm_up = WarmUp()
         self.curve = ScoreCurve(world, seed, self.mode)
         self.curve.waiting.append((0, self.policy))
         self.convergence = Convergence(settings, self.mode)
@@ -249,15 +237,15 @@ class Run:
 
     def play(self, steps: int = NEVER, until_episode: int = NEVER, steer: int = UNSTEERED) -> None:
         """Like `advance`, with no thought for the score curve."""
-        if not self.steps and self._stand_in()[1]:
-            self._warm_up()
+        if self._warm_up.is_due(self.player, self.settings):
+            self.warm_up_steps = self._warm_up.work(self.player, self.settings)
         else:
             self.player.advance(steps, until_episode, steer)
 
     @property
     def is_busy(self) -> bool:
         """Whether there is work to do before the next step."""
-        return bool(self.curve.waiting or (not self.steps and self._stand_in()[1]))
+        return bool(self.curve.waiting or self._warm_up.is_due(self.player, self.settings))
 
     def tell(self, notice: str) -> None:
         self.player.notices.append(notice)
@@ -295,7 +283,10 @@ class Run:
     def apply(self, settings: Settings) -> None:
         """Make the loop and the agent follow these settings and the record of changes."""
         self.settings, player = settings, self.player
-        player.tune(player.supervisor.follow(player.agent, settings), self._schedule())
+        player.tune(
+            player.supervisor.follow(player.agent, settings),
+            schedule_after(self.changes, settings, self.world),
+        )
         self.convergence.follow(settings)
 
     def settings_at(self, steps: int) -> Settings:
@@ -325,41 +316,3 @@ class Run:
 
     def _has_decayed(self, rate: Setting[float]) -> bool:
         return bool(getattr(self.rates, rate.name) != self.settings[rate])
-
-    def _schedule(self) -> Schedule:
-        """A rate decays from where it was last set; alpha also from where its decay was."""
-        schedule = make_schedule(self.settings, self.world)
-        faded, alpha_from, epsilon_from = 0.0, 0, schedule.epsilon_from
-        for episode, _, name, old, _ in self.changes:
-            if name in ("alpha", "alpha_decay"):
-                faded = 0.0 if name == "alpha" else faded + old * (episode - alpha_from)
-                alpha_from = episode
-            elif name == "epsilon":
-                epsilon_from = max(epsilon_from, episode)
-        alpha = schedule.alpha * math.exp(-faded)
-        return schedule._replace(alpha=alpha, alpha_from=alpha_from, epsilon_from=epsilon_from)
-
-    def _stand_in(self) -> tuple[Any, int]:
-        warm_up = self.settings.method.warm_up
-        return warm_up(self.player.agent, self.settings) if warm_up else (None, 0)
-
-    def _warm_up(self) -> None:
-        """One slice. It works on copies, so that a run saved meanwhile just begins it again."""
-        player, (stand_in, episodes) = self.player, self._stand_in()
-        if not self._rehearsal:
-            seed = [self.settings[shared.SEED], WARM_UP]
-            adapter = self.world.adapter(seed) if player.adapter else None
-            if adapter:
-                adapter.allowed = player.masks_seen
-            stand_in, rng = deepcopy((stand_in, player.rng))
-            self._rehearsal = Player(self.world, stand_in, player.schedule, rng, adapter, self.mode)
-        rehearsal = self._rehearsal
-        rehearsal.advance(until_episode=episodes)
-        if rehearsal.at.episode == episodes:
-            player.agent = player.agent._replace(**rehearsal.agent._asdict())
-            player.rng.bit_generator.state = rehearsal.rng.bit_generator.state
-            self.warm_up_steps, self._rehearsal = rehearsal.at.steps, None
-            self.tell(
-                f"The counts are prefilled from {counted(episodes, 'episode')} of random play "
-                f"({counted(self.warm_up_steps, 'step')})."
-            )

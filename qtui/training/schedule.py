@@ -1,7 +1,8 @@
 """The settings in the form that the loop reads, and how rates change by episode."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -93,6 +94,30 @@ def make_schedule(values: Values, world: World) -> Schedule:
         actions=tuple(range(len(world.actions))),
         allowed=world.allowed,
     )
+
+
+class Change(NamedTuple):
+    """A setting that was changed during the run."""
+
+    episode: int
+    steps: int
+    name: str
+    old: Any
+    new: Any
+
+
+def schedule_after(changes: Iterable[Change], values: Values, world: World) -> Schedule:
+    """A rate decays from where it was last set; alpha also from where its decay was."""
+    schedule = make_schedule(values, world)
+    faded, alpha_from, epsilon_from = 0.0, 0, schedule.epsilon_from
+    for episode, _, name, old, _ in changes:
+        if name in ("alpha", "alpha_decay"):
+            faded = 0.0 if name == "alpha" else faded + old * (episode - alpha_from)
+            alpha_from = episode
+        elif name == "epsilon":
+            epsilon_from = max(epsilon_from, episode)
+    alpha = schedule.alpha * math.exp(-faded)
+    return schedule._replace(alpha=alpha, alpha_from=alpha_from, epsilon_from=epsilon_from)
 
 
 def falls_at_once(schedule: Schedule) -> bool:

@@ -56,7 +56,6 @@ class RuleSupervisor(Watchful):
         self._convert, self._copies = for_one_run(start.rng), dict[int, Any]()
         self._kinds: Kinds | None = None
         self._python: list[Any] = []
-        self._cannot_compile = False
         agent = own.FunctionAgent(
             q=start.table(),
             numbers=np.zeros(MOST_SETTINGS),
@@ -81,7 +80,7 @@ class RuleSupervisor(Watchful):
         return agent._replace(update_at=own.NOT_COMPILED, choose_at=min(agent.choose_at, 0))
 
     def for_compiled_loop(self, agent: Any, mode: Mode, tell: Tell) -> Any:
-        if agent.update_at != own.NOT_COMPILED or self._cannot_compile:
+        if agent.update_at != own.NOT_COMPILED or self.cannot_compile:
             return agent
         build = self._rule.build(self._kinds or ())
         if not (build.done() or mode is Mode.COMPILED):
@@ -89,7 +88,7 @@ class RuleSupervisor(Watchful):
         try:
             addresses = [address for address, _ in build.result()]
         except NotCompiledError as obstacle:
-            self._cannot_compile = True
+            self.cannot_compile = True
             tell(runs_as_python(obstacle))
             if any(keeps_state(function) for function, _ in self._rule.functions):
                 tell("Its global variables start afresh with each run. Undo and saving skip them.")

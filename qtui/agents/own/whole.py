@@ -34,15 +34,14 @@ class WholeSupervisor(Watchful):
         if not (isinstance(agent.q, np.ndarray) and agent.q.shape == start.shape):
             raise AgentError(f"{name}: q must be an array of shape {start.shape}: start.table().")
         super().__init__(_checked(agent.__class__)(*agent), name)
-        self._cannot_compile = False
 
     def loop(self, choose: Callable[[Mode], Any], mode: Mode, tell: Tell) -> Any:
         try:
-            return choose(Mode.INTERPRETED if self._cannot_compile else mode)
+            return choose(Mode.INTERPRETED if self.cannot_compile else mode)
         except Exception as error:
             from qtui.agents.own.compiler import obstacle
 
-            self._cannot_compile = True
+            self.cannot_compile = True
             tell(runs_as_python(error if isinstance(error, NotCompiledError) else obstacle(error)))
             return choose(Mode.INTERPRETED)
 
