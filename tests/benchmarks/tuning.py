@@ -4,7 +4,7 @@ import gymnasium
 import numpy as np
 
 import qtui
-from qtui.experiments.search.search import Search
+from qtui.experiments.search.search import TRIALS, Search
 from tests.benchmarks import plain
 from tests.benchmarks.measure import best_of, report, times
 
@@ -50,7 +50,7 @@ def search_cost():
 
 def _at_random(settings, steps):
     """The same ranges and the same racing, with trials added until it has had as many steps."""
-    trials = 200
+    trials = TRIALS.default
     while True:
         (search := Search(settings, trials=trials, guided=False)).run()
         if search.findings.steps >= steps:

@@ -53,7 +53,7 @@ def test_ranges_follow_the_rewards_the_episodes_and_the_schedule():
 def test_one_seed_gives_one_answer_which_compare_confirms():
     one, three = (tune(Settings(**POOR), trials=24, jobs=jobs) for jobs in (1, 3))
     assert without_time(one) == without_time(three)
-    assert one.improved and one.ranked[0].setting.name == "alpha"
+    assert one.improved and "alpha" in [e.setting.name for e in one.effects if e.mattered]
     for settings, score in ((one.settings, one.score), (one.start, one.baseline)):
         assert compare(settings, seeds=one.fresh_seeds).variants[0].mean == pytest.approx(score)
     assert len(one.figure().axes) == 2

@@ -20,7 +20,7 @@ from qtui.experiments.trial import Trial
 from qtui.settings import Setting, shared
 
 TRIALS = Setting(
-    "trials", 200, "Settings to try. Default 200, or fewer if runs are long.", low=1, high=5000
+    "trials", 320, "Settings to try. Default 320, or fewer if runs are long.", low=1, high=5000
 )
 _FEWEST_TRIALS = 24
 _STEPS, _PYTHON_STEPS = 2e9, 4e7
@@ -28,7 +28,7 @@ _STEPS, _PYTHON_STEPS = 2e9, 4e7
 _RUNS_A_TRIAL = 8
 _BATCH = 8
 """Never the number of cores, or that would change the answer."""
-_FIRST_SEEDS, _MORE_SEEDS, _FINAL_SEEDS = 2, 6, 16
+_FIRST_SEEDS, _MORE_SEEDS, _FINAL_SEEDS = 3, 8, 16
 _PROMISING = 0.25
 _MOST_FINALISTS = 16
 _FEWEST_FRESH, _MOST_FRESH = 16, 96
@@ -114,7 +114,7 @@ class Search:
         planned = self._trials or self._affordable(start)
         best = self._runner.bests.get(self._start.world)
         self._note(planned=planned, best=best, baseline=self._mean(start), start_runs=start.trials)
-        at_random = min(6 * _BATCH, planned // 3) if self._guided else planned
+        at_random = min(10 * _BATCH, planned // 3) if self._guided else planned
         sampler = Sampler(self._space, self._start[shared.SEED], at_random)
         tried: list[_Candidate] = []
         known: dict[tuple[Any, ...], _Candidate] = {}
