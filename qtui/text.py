@@ -85,6 +85,11 @@ def abbreviate(number: float, digits: int = 3) -> str:
     return brief(number, digits)
 
 
+def share_in_words(share: float) -> str:
+    """To a tenth of a percent. Only the whole, give or take rounding, is 100%."""
+    return f"{min(share, 0.999) if share < 1 - 1e-9 else share:.1%}"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

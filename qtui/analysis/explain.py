@@ -10,9 +10,10 @@ from qtui.text import brief, counted
 from qtui.training.loop import StepRecord
 from qtui.training.run import Run
 from qtui.worlds import World
+from qtui.worlds.layout import END
 from qtui.worlds.model import Outcome
 
-_LINE = 78
+LINE = 78
 _REASONS = {
     GREEDY: "exploited",
     TIED: "exploited, a tie",
@@ -83,7 +84,7 @@ def short_name(world: World, state: int) -> str:
 
 def explain_move(world: World, last_step: StepRecord) -> str:
     step = last_step.step
-    name = _called(world, step.action)
+    name = action_name(world, step.action)
     parts = [f"{title_of(world, step.state)}: chose {name} ({_REASONS[last_step.reason]})"]
     made = world.move_made(step.state, step.action, step.next_state, step.earned)
     if made != step.action:
@@ -91,6 +92,8 @@ def explain_move(world: World, last_step: StepRecord) -> str:
     place, is_named = name_of(world, step.next_state), short_name(world, step.next_state)
     if step.ended:
         word = _word_for(world, step.next_state)
+        if is_named and world.layout.terrain.get(step.next_state) is END and not world.axes[1:]:
+            word = f" at {place}"
         parts.append(f"ended{word}" if is_named else f"ended at {place}{word}")
     elif mishap := world.mishap(step.earned):
         parts.append(f"{mishap}, back to {place}")
@@ -118,19 +121,21 @@ def explain_update(run: Run, other_cells: int | None) -> str:
     form = (step.last and not step.ended and method.explains_time_out) or method.explains
     state, action = run.taken_at(max(step.time - method.steps_back(run.settings), 0))
     glyph, name = run.world.actions[action].glyph, short_name(run.world, state)
-    cells = [f"{name}; {glyph}", f"s,{glyph}"] if name else [f"{state},{glyph}"]
+    labels = action_name(run.world, action), glyph
+    cells = [f"{name}; {each}" if name else f"{state},{each}" for each in labels]
+    cells += [f"s,{glyph}"] * bool(name)
     for cell, digits in product(cells, (4, 3)):
         sentence = form.format(
             cell=f"{letter}({cell})",
             others="other cells" if other_cells is None else counted(other_cells, "other cell"),
             **{name: brief(number, digits) for name, number in numbers.items()},
         )
-        if len(sentence) <= _LINE:
+        if len(sentence) <= LINE:
             break
     return sentence.replace("− -", "+ ")
 
 
-def explain_state(table: TableView, state: int, width: int = _LINE) -> tuple[str, str]:
+def explain_state(table: TableView, state: int, width: int = LINE) -> tuple[str, str]:
     world, name = table.world, short_name(table.world, state)
     # A name that only spells out the axes needs no second telling.
     about = f"state {state}" if name == world.describe(state) else world.describe(state)
@@ -148,14 +153,16 @@ def explain_state(table: TableView, state: int, width: int = _LINE) -> tuple[str
     action = int(table.policy[state])
     tied = table.greedy(state).nonzero()[0].tolist()
     verdict = (
-        f"{_called(world, action)} is greedy" if len(tied) == 1 else f"{_listed(world, tied)} tie"
+        f"{action_name(world, action)} is greedy"
+        if len(tied) == 1
+        else f"{_listed(world, tied)} tie"
     )
     if table.optimal is not None:
         row = table.optimal[state]
         if table.optimal_actions(state)[action]:
             verdict += " and optimal" if len(tied) == 1 else ""
         else:
-            better = _called(world, int(row.argmax()))
+            better = action_name(world, int(row.argmax()))
             verdict += f"; {better} is {brief(row.max() - row[action], 2)} better"
     if not world.exact:
         return heading, f"{verdict}, at {brief(table.values[state])}."
@@ -175,7 +182,7 @@ def explain_state(table: TableView, state: int, width: int = _LINE) -> tuple[str
             for each, words in zip(found, in_brief(world, state, found), strict=True)
         ]
     is_plain = world.actions[action].offset or verdict.count(" is ") != 1
-    opening = f"{verdict}. {_called(world, action) if is_plain else 'It'} gives "
+    opening = f"{verdict}. {action_name(world, action) if is_plain else 'It'} gives "
     joint = "; " if name else ", "
     if len(opening + joint.join(parts)) > width and world.layout.is_grid:
         parts = [part.replace(" to ", " ") for part in parts]
@@ -186,13 +193,16 @@ def explain_state(table: TableView, state: int, width: int = _LINE) -> tuple[str
     return heading, sentence
 
 
-def _called(world: World, action: int) -> str:
+def action_name(world: World, action: int) -> str:
     glyph, name, offset = world.actions[action][:3]
     return glyph if offset else name
 
 
 def _listed(world: World, actions: list[int]) -> str:
-    """Their glyphs. A long unbroken run is given by its ends."""
+    """Their names if those are short, or else glyphs. A long unbroken run is given by its ends."""
+    names = ", ".join(action_name(world, action) for action in actions)
+    if len(names) <= 24 and len(actions) <= 4 and not world.layout.is_grid:
+        return names
     glyphs = [world.actions[action].glyph for action in actions]
     if len(actions) > 4 and actions[-1] - actions[0] == len(actions) - 1 and glyphs[0].isdecimal():
         return f"{glyphs[0]} to {glyphs[-1]}"

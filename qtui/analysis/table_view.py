@@ -26,6 +26,8 @@ class TableView:
     holds: Holds = Holds.VALUES
     tie: float = 0.0
     allowed: Mask | None = None
+    followed: tuple[Mask, Table] | None = None
+    """While a policy is evaluated, its actions and values, which stand in for the greedy ones."""
 
     @classmethod
     def of_run(cls, run: Run, optimal: Table | None = None) -> "TableView":
@@ -46,11 +48,16 @@ class TableView:
         q = np.where(allowed, planner.q, 0.0)
         known, policy = world.playable & q.any(axis=1), planner.policy.copy()
         mask = None if allowed.all() else allowed
-        return cls(world, q, visits, known, policy, optimal, tie=PLANNED_TIE, allowed=mask)
+        followed = None
+        if (actions := planner.followed) is not None:
+            followed, known = (actions, planner.values), world.playable
+        return cls(
+            world, q, visits, known, policy, optimal, Holds.VALUES, PLANNED_TIE, mask, followed
+        )
 
     @cached_property
     def values(self) -> Table:
-        return state_values(masked(self.q, self.allowed))
+        return self.followed[1] if self.followed else state_values(masked(self.q, self.allowed))
 
     @cached_property
     def share_visited(self) -> float:
@@ -67,7 +74,7 @@ class TableView:
 
     def greedy(self, states: Indices | int) -> Mask:
         """For each action in these states, whether it is the best or ties with it."""
-        return ties(self.choices(states), self.tie)
+        return self.followed[0][states] if self.followed else ties(self.choices(states), self.tie)
 
     def optimal_actions(self, states: Indices | int) -> Mask:
         assert self.optimal is not None

@@ -16,12 +16,13 @@ from qtui.api.load import read_file
 from qtui.api.result import Description, Result, score_line, settings_or_default
 from qtui.api.run import Run
 from qtui.api.solve import Solution
-from qtui.arrays import Mask, masked
+from qtui.arrays import Mask, Table, masked
 from qtui.config.registry import SETTINGS, WORLD_SETTINGS
 from qtui.config.settings import Settings
 from qtui.errors import about_file
 from qtui.files.tables import STOCK_MAPS, Imported, table_from, world_settings
 from qtui.jit import default_mode
+from qtui.planning.evaluation import certain
 from qtui.planning.planner import PROBLEM
 from qtui.render.canvas import shorten
 from qtui.settings import Setting, shared
@@ -156,6 +157,18 @@ def grade(table: Gradable, choices: Mapping[str, Any], episodes: int) -> Grade:
     found = read_file(path, choices) if path else table
     with about_file(path) if path else nullcontext():
         return _grade(_entry(found, choices), str(path) if path else None, episodes)
+
+
+def policy_in(table: Gradable, choices: Mapping[str, Any]) -> tuple[Settings, Table, list[str]]:
+    """The settings that it would be graded on, its chances by state and action, and notices."""
+    path = as_path(table) if isinstance(table, str | PathLike) else None
+    found = read_file(path, choices) if path else table
+    with about_file(path) if path else nullcontext():
+        imported, problem, allowed, holds_values = _entry(found, choices)
+    settings, q = imported.settings.replace(**problem._asdict()), imported.q
+    if holds_values or imported.is_policy or isinstance(found, Run):
+        q = certain(masked(q, allowed).argmax(axis=1), q.shape[1])
+    return settings, q, imported.notices
 
 
 def _grade(entry: _Entry, file: str | None, episodes: int) -> Grade:

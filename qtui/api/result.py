@@ -11,7 +11,7 @@ import numpy as np
 from qtui.arrays import Indices, Table, masked
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
-from qtui.text import brief
+from qtui.text import brief, share_in_words
 from qtui.training.scoring import Score
 from qtui.worlds import World
 
@@ -84,14 +84,16 @@ def settings_or_default(settings: Settings | None) -> Settings:
     return settings or Settings()
 
 
-def score_line(score: Score, best: float | None, episodes: int) -> str:
+def score_line(score: Score, best: float | None, episodes: int, steps: int | None = None) -> str:
+    """With the `steps` that it is earned in, where the step limit is all that ends an episode."""
     if not score.exact:
         basis = f"an estimate, from {score.episodes or episodes:,} episodes"
         return f"Score {brief(score.value, 4)} ± {brief(score.margin, 2)} ({basis})"
+    line = f"Score {score.value:.6f}{f' in {steps:,} steps' if steps else ''}, exactly"
     if best is None:
-        return f"Score {score.value:.6f}, exactly"
-    share = f" ({score.value / best:.1%})" if best > 0 and score.value >= 0 else ""
-    return f"Score {score.value:.6f}, exactly; the best possible is {best:.6f}{share}"
+        return line
+    share = f" ({share_in_words(score.value / best)})" if best > 0 and score.value >= 0 else ""
+    return f"{line}; the best possible is {best:.6f}{share}"
 
 
 def table_json(world: World, q: Table, policy: Indices, values: Table) -> dict[str, Any]:

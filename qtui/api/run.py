@@ -9,14 +9,18 @@ import numpy as np
 from qtui.agents.base import Holds
 from qtui.analysis.diagnose import Finding, diagnosing
 from qtui.analysis.report import Period, Report
+from qtui.analysis.table_view import TableView
+from qtui.analysis.value_list import is_listed, value_list
 from qtui.api.export import as_path, export_run
 from qtui.api.result import Description, Result, kept_if_stopped, score_line, table_json, tell
 from qtui.arrays import Table, masked
 from qtui.errors import QtuiError
 from qtui.settings import shared
 from qtui.slices import finish
-from qtui.text import counted
+from qtui.text import brief, counted
 from qtui.training import history, run
+from qtui.training.lasting import finding_if_lasting
+from qtui.training.optimum import Problem, optimum_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -102,12 +106,30 @@ class Run(Result, run.Run):
 
     def result_lines(self) -> list[str]:
         """The score and any diagnosis, in words."""
-        score = score_line(self.score(), self.best(), self.world.score_episodes)
-        return [score, *(f"! {finding}" for finding in self.diagnosis())]
+        steps = self.world.episode_limit if self.is_lasting else None
+        score = score_line(self.score(), self.best(), self.world.score_episodes, steps)
+        return [*self._worth(), score, *(f"! {finding}" for finding in self.diagnosis())]
+
+    @property
+    def is_lasting(self) -> bool:
+        """Whether the world is meant to go on for ever, so that values say more than a score."""
+        return finish(finding_if_lasting(self.world, self.mode))
+
+    def _worth(self) -> list[str]:
+        if not self.is_lasting or self.settings.method.holds is not Holds.VALUES:
+            return []
+        model, gamma = self.world.model, brief(self.settings.gamma, 6)
+        learned = model.at_the_start(self.values[model.rows])
+        line = f"At gamma {gamma}, the table values the start at {learned:.4f}"
+        if optimum := optimum_of(self.world, Problem.of(self.settings), self.mode):
+            line += f"; its optimal value is {model.at_the_start(optimum.values[model.rows]):.4f}"
+        return [line]
 
     def _describe(self) -> Description:
         done = f"{counted(self.episodes, 'episode')}, {counted(self.steps, 'step')}"
         try:
-            return Description(self.title, [done, *self.result_lines()])
+            table = TableView.of_run(self)
+            rows = value_list(table) if self.is_lasting and is_listed(table, True) else []
+            return Description(self.title, [done, *self.result_lines()], rows)
         except QtuiError as error:  # the user's environment fails while it is played
             return Description(self.title, [done, f"No score. {error}"])

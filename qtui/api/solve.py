@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from qtui.analysis.table_view import TableView
+from qtui.analysis.value_list import is_listed, value_list
 from qtui.api.export import FIGURES, as_path, export_run, run_format, write_figure
 from qtui.api.result import (
     Description,
@@ -20,6 +22,7 @@ from qtui.api.result import (
 from qtui.arrays import Indices, Table
 from qtui.config.registry import WORLD_SETTINGS
 from qtui.config.settings import Settings
+from qtui.errors import QtuiError
 from qtui.files.tables import checked
 from qtui.jit import Mode, default_mode
 from qtui.planning.planner import (
@@ -37,11 +40,14 @@ from qtui.settings.shared import SEED
 from qtui.slices import Job, deferred_interrupts, finish
 from qtui.text import brief, counted
 from qtui.training.estimate import COMPILED_SAMPLES, GYMNASIUM_SAMPLES, Estimator
+from qtui.training.lasting import finding_if_lasting
 from qtui.training.run import Run
 from qtui.training.scoring import Score, finding_best, near_best, scoring
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from qtui.api.evaluate import Gradable
 
 METHOD = Setting("method", str(VALUE_ITERATION), "How to plan.", choices=[*map(str, PLANNERS)])
 SWEEPS = Setting("sweeps", MOST_SWEEPS, "Stop after so many sweeps.", low=1, high=MOST_SWEEPS)
@@ -66,15 +72,35 @@ def solve(
     method: str = METHOD.default,
     sweeps: int | None = None,
     samples: int | None = None,
+    policy: "Gradable | None" = None,
 ) -> "Solution":
     """Plan by "value-iteration" or "policy-iteration", until the values settle or for `sweeps`.
 
     For a world that has no exact table, one is first estimated from `samples` real steps.
+    With a `policy`, which is "random" or anything that `evaluate` takes, it finds its values.
     """
-    solution = Solution(settings_or_default(settings), method, sweeps, samples=samples)
+    solution = unplanned(settings_or_default(settings), method, sweeps, samples, policy)
     with kept_if_stopped(solution):
         solution.plan()
     return solution
+
+
+def unplanned(
+    settings: Settings,
+    method: str,
+    sweeps: int | str | None,
+    samples: int | str | None,
+    policy: "Gradable | None",
+) -> "Solution":
+    if policy is None:
+        return Solution(settings, method, sweeps, samples=samples)
+    if method != METHOD.default:
+        raise QtuiError(
+            f"A policy is evaluated as it is, so it cannot go with the method {method}."
+        )
+    from qtui.api.policy import Evaluation  # it reads policies as `evaluate` does, which needs this
+
+    return Evaluation(settings, policy, sweeps)
 
 
 class Solution(Result):
@@ -157,8 +183,7 @@ class Solution(Result):
 
     @property
     def values(self) -> Table:
-        values = self.planner.q[np.arange(len(self.planner.q)), self.planner.policy]
-        return np.where(self.world.playable, values, 0.0)
+        return np.where(self.world.playable, self.planner.values, 0.0)
 
     @property
     def sweeps(self) -> int:
@@ -185,9 +210,16 @@ class Solution(Result):
     def score(self) -> Score:
         """How good the policy is, undiscounted and within the step limit."""
         if self.sweeps not in self._scores:
-            job = scoring(self.world, self.policy, self.settings[SEED], self._mode)
-            self._scores = {self.sweeps: finish(job)}
+            self._scores = {self.sweeps: finish(self._scoring())}
         return self._scores[self.sweeps]
+
+    def _scoring(self) -> Job[Score]:
+        return scoring(self.world, self.policy, self.settings[SEED], self._mode)
+
+    @property
+    def is_lasting(self) -> bool:
+        """Whether the world is meant to go on for ever, so that values say more than a score."""
+        return finish(finding_if_lasting(self.world, self._mode))
 
     def best(self) -> float | None:
         return finish(finding_best(self.world, self._mode))
@@ -200,7 +232,7 @@ class Solution(Result):
             cure = " Try a gamma below 1." if self.sweeps == MOST_SWEEPS else ""
             return [f"The values had not settled after {counted(self.sweeps, 'sweep')}.{cure}"]
         gamma, best = self.settings.gamma, self.best()
-        if best is None or self.score().value >= near_best(best) or gamma == 1:
+        if best is None or self.score().value >= near_best(best) or gamma == 1 or self.is_lasting:
             return []
         return [
             f"This table is optimal for gamma {brief(gamma, 6)}, which discounts distant rewards. "
@@ -213,7 +245,10 @@ class Solution(Result):
         if self.method is POLICY_ITERATION:
             effort += f" in {counted(self.planner.rounds, 'round')}"
         worth = f"the start is worth {self.planner.start_value:.6f}"
-        score = score_line(self.score(), self.best(), self.world.score_episodes)
+        steps_played = self.world.episode_limit if self.is_lasting else None
+        score = score_line(self.score(), self.best(), self.world.score_episodes, steps_played)
+        if self.sweeps == MOST_SWEEPS and not self.converged:
+            worth = f"the start has come to {self.planner.start_value:.6f}, and has not settled"
         basis = []
         if self.estimator:
             worth = f"by that table, the start is worth {brief(self.planner.start_value, 4)}"
@@ -259,4 +294,6 @@ class Solution(Result):
         }
 
     def _describe(self) -> Description:
-        return Description(self.title, [*self.result_lines(), *self.notices()])
+        table = TableView.of_planner(self.world, self.planner)
+        rows = value_list(table) if is_listed(table, self.is_lasting) else []
+        return Description(self.title, [*self.result_lines(), *self.notices()], rows)

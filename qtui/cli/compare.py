@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from qtui.api.compare import JOBS, ComparisonResult, carry_out
-from qtui.api.export import FIGURES, check_format
+from qtui.api.export import FIGURES, check_format, spare_the_world
 from qtui.api.planners import PlannerComparison
 from qtui.cli import options, output
 from qtui.cli.output import notice, say
@@ -80,6 +80,8 @@ def compare(
     else:
         experiment = make_experiment(typed, vary, seeds, by)
         experiment = with_panels(experiment, curves or None, against, CURVES)
+        for env in {variant.choices.get("env", "") for variant in experiment.variants}:
+            spare_the_world(str(env), csv, curves_csv)
         result = _train_all(experiment, typed, jobs, cluster)
         problems, has_results = result.problems, bool(result.trials)
     if result.interrupted:

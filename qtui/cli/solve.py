@@ -7,15 +7,17 @@ import click
 
 from qtui.analysis.table_view import TableView
 from qtui.api.export import run_format
-from qtui.api.solve import METHOD, SAMPLES, SWEEPS, Solution, settings_used
+from qtui.api.solve import METHOD, SAMPLES, SWEEPS, settings_used, unplanned
 from qtui.cli import options
 from qtui.cli.output import notice, print_json, say, working
+from qtui.cli.values import print_values
 
 
 @click.command(cls=options.Command)
 @click.option(
     "--method", type=click.Choice([*METHOD.choices]), default=METHOD.default, help=METHOD.help
 )
+@click.option("--policy", metavar="random|FILE", help="Find the values of this policy instead.")
 @click.option("--sweeps", metavar="N", help=SWEEPS.help)
 @click.option("--samples", metavar="N", help=SAMPLES.help)
 @click.option(
@@ -26,18 +28,19 @@ from qtui.cli.output import notice, print_json, say, working
 @options.settings_options(settings_used())
 def solve(
     method: str,
+    policy: str | None,
     sweeps: str | None,
     samples: str | None,
     save: Path | None,
     as_json: bool,
     **flags: Any,
 ) -> None:
-    """Find the optimal table by value iteration or policy iteration."""
+    """Find the optimal table by value iteration or policy iteration, or a policy's values."""
     settings = options.settings_from(flags)
-    options.check_outputs(save)
+    options.check_outputs(save, spare=Path(policy) if policy else None)
     if save:
         run_format(save)
-    solution = Solution(settings, method, sweeps, samples=samples)
+    solution = unplanned(settings, method, sweeps, samples, policy)
     options.tell_unused(flags, settings_used(solution.exact))
     if samples and solution.exact:
         notice(f"solve ignores samples, since {settings.world.title} has an exact table.")
@@ -52,5 +55,6 @@ def solve(
     from qtui.cli.pictures import print_policy
 
     say(solution.title)
-    print_policy(TableView.of_planner(solution.world, solution.planner))
+    print_policy(table := TableView.of_planner(solution.world, solution.planner))
+    print_values(table, solution.is_lasting)
     say("", *lines)

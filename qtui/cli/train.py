@@ -7,12 +7,14 @@ import click
 
 from qtui.analysis.plane import table_to_print
 from qtui.analysis.report import episode_target
+from qtui.api.export import spare_the_world
 from qtui.api.keep import Keeper, is_same_file
 from qtui.api.load import open_run
 from qtui.api.run import Run
 from qtui.cli import options, output
 from qtui.cli.output import say
 from qtui.cli.reading import read_world_of
+from qtui.cli.values import print_values
 from qtui.settings import shared
 from qtui.text import abbreviate, brief, counted
 from qtui.training.schedule import describe_epsilon
@@ -38,6 +40,7 @@ def train(
         run.retune(options.settings_from(flags, run.settings))
     else:
         run = Run(options.settings_from(flags))
+    spare_the_world(run.settings.env, save, csv)
     keeper, steps_before = Keeper(run, source, save, csv, output.notice), run.steps
     with output.signals_interrupt(), keeper.keeping():
         with output.progress_bar("Training", run.settings[shared.EPISODES]) as show:
@@ -66,7 +69,9 @@ def _print_run(run: Run, steps: int) -> None:
         table.add_row(f"{period.until:,}", f"{period.mean:.3f}", *rewards, *count)
     if run.report:
         say("", "Reward in training", table)
-    pictures.print_policy(table_to_print(run))
+    pictures.print_policy(learned := table_to_print(run))
+    if run.is_lasting:
+        print_values(learned, True)
     if run.episodes:
         pictures.print_scores(*run.scores(), run.best())
     rate = f", at {abbreviate(steps / run.seconds)} steps a second" if steps else ""

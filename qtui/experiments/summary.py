@@ -9,13 +9,13 @@ import numpy as np
 
 from qtui.arrays import Indices, Table
 from qtui.config.settings import Settings
-from qtui.experiments.measures import Measure
+from qtui.experiments.measures import USUAL_MEASURES, Measure
 from qtui.experiments.statistics import TIE, Verdict, apart, mean_and_margin, show_score
 from qtui.experiments.trial import Trial, late_episodes, median_episodes_to
 from qtui.experiments.variants import Experiment
 from qtui.experiments.verdict import Entrant, comparable_in, decide, no_error, problem_differences
 from qtui.settings import shared
-from qtui.text import abbreviate, brief
+from qtui.text import abbreviate, brief, share_in_words
 from qtui.training.history import CurveName
 from qtui.training.scoring import near_best, target_score
 
@@ -26,6 +26,8 @@ CURVES: dict[str, str] = {
     CurveName.ERROR: "Error against the optimal values",
     CurveName.CHANGE: "Largest change in an episode",
     CurveName.OPTIMAL: "Share of states with an optimal action",
+    CurveName.MISTAKES: "Actions in an episode that are not optimal",
+    CurveName.ELAPSED: "Steps so far",
 }
 _FIRST_TO_GO = ("time", "95%", "worst")
 
@@ -126,17 +128,17 @@ class VariantResult:
             show_score(self.mean),
             " to ".join(apart(*self.interval)) if self.interval else "–",
             show_score(self.worst),
-            "–" if share is None else f"{share:.1%}",
+            "–" if share is None else share_in_words(share),
             "–" if self.target_score is None else needed,
             brief(self.late_reward),
             f"{self.seconds:.2f}s",
         ]
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self, by: Measure = Measure.SCORE) -> dict[str, Any]:
         done = bool(self.trials)
         known = filter(self.has, map(CurveName, CURVES))
         bands = {str(name): self.band(name)._asdict() for name in known}
-        measures = {str(measure): self.measure(measure) for measure in Measure}
+        measures = {str(measure): self.measure(measure) for measure in (*USUAL_MEASURES, by)}
         return {
             "label": self.label,
             "settings": self.settings.as_dict() if self.settings else None,
@@ -247,7 +249,7 @@ class Summary:
             else:
                 entrants.append(Entrant(label, ()))
         winner, text = decide(entrants, self.experiment.by, comparable_in(entered))
-        if self.by is Measure.ERROR:
+        if self.by.curve is CurveName.ERROR:
             lacking = [v for v in self.variants if v.trials and not v.has(CurveName.ERROR)]
             why = no_error([v.settings for v in lacking if v.settings])
             text = why if lacking and len(lacking) >= len(entered) else f"{text} {why}".strip()
@@ -267,5 +269,5 @@ class Summary:
             "verdict": self.verdict.text,
             "by": self.experiment.by and str(self.by),
             "winner": None if winner is None else self.variants[winner].label,
-            "variants": [result.to_dict() for result in self.variants],
+            "variants": [result.to_dict(self.by) for result in self.variants],
         }

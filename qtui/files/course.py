@@ -61,12 +61,12 @@ def course_pickle(run: Run) -> bytes:
 
 def course_notices(world: World) -> list[str]:
     """Where `gymnasium.make(model["env_id"])` and `qtable[observation]` are not enough."""
+    if not isinstance(world, RegisteredWorld):
+        return [f"Gymnasium has no id for {world.title}, so grade this file with qtui eval."]
     env_id, args = _nearest_id(world)
     with world.make_env() as env:
         space = env.observation_space
-    limit = None
-    if isinstance(world, RegisteredWorld):
-        limit = find_spec(world.env_id if env_id == world.env_id else env_id).max_episode_steps
+    limit = find_spec(world.env_id if env_id == world.env_id else env_id).max_episode_steps
     lacks = [f"{key}={value!r}" for key, value in args.items()]
     if limit and limit < world.max_steps:
         lacks.append(f"max_episode_steps={world.max_steps}")

@@ -138,7 +138,12 @@ def _states(
     world: World,
     tell: Callable[[str], None] = lambda note: None,
 ) -> list[int]:
-    """From state numbers, or a place on each axis, counted from 0 or 1. Empty if neither."""
+    """From state numbers, or a place on each axis, counted from 0 or 1. Empty if neither.
+
+    A process's own names come first, even if they are numbers.
+    """
+    if len(columns) == 1 and (named := _by_name(columns[0], world)):
+        return named
     if len(columns) == 1 and (numbers := _whole_numbers(columns[0])):
         first = min(min(numbers), 1)
         return [number - first for number in numbers]
@@ -165,6 +170,17 @@ def _states(
                 tell(f"The rows' labels are read as ({axis_names(world, order)}).")
             return states
     return []
+
+
+def own_names(world: World) -> Sequence[str]:
+    """What a process calls its states. Nothing for a world that only numbers them."""
+    return world.axes[0].names if len(world.axes) == 1 else ()
+
+
+def _by_name(cells: list[str], world: World) -> list[int]:
+    known = {name: state for state, name in enumerate(own_names(world))}
+    found = [known.get(cell, known.get(cell.removeprefix("'"), -1)) for cell in cells]
+    return [] if -1 in found else found
 
 
 def axis_names(world: World, axes: Iterable[int]) -> str:

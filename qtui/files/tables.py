@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from qtui.config.presets import parse_toml
 from qtui.config.registry import SETTINGS, WORLD_SETTINGS
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError, about_file
-from qtui.files.run_file import check_trusted
+from qtui.files.run_header import check_trusted
 from qtui.files.table_containers import MAX_MEGABYTES, content_of, unwrapped
 from qtui.files.table_doubts import doubts_on_order, edges_assumed, kept_to_mask
 from qtui.files.table_keys import table_in_dict
@@ -62,6 +63,9 @@ def table_from(
     named = named or _world_named(holder, choices.get("env"))
     if named and file_wins:
         choices = {name: value for name, value in choices.items() if name not in WORLD_SETTINGS}
+    gamma = (holder["settings"] if _has_our_settings(holder) else holder).get("gamma")
+    if isinstance(gamma, Real) and not isinstance(gamma, bool) and 0 <= float(gamma) <= 1:
+        choices = {"gamma": float(gamma), **choices}
     notices: list[str] = []
     settings, q, is_policy = _arranged(
         content, world_settings(named, choices), is_ours, file_wins, notices

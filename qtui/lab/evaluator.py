@@ -4,8 +4,9 @@ from time import monotonic
 
 from qtui.analysis.diagnose import Finding, diagnosing
 from qtui.arrays import Indices, Table
-from qtui.planning.planner import VALUE_ITERATION, Planner
 from qtui.slices import SLICE_SECONDS, Job
+from qtui.training.lasting import finding_if_lasting
+from qtui.training.optimum import Problem, finding_optimum
 from qtui.training.run import Run
 from qtui.training.scoring import Score, finding_best
 
@@ -17,6 +18,7 @@ class Evaluator:
         self._run = run
         self.score: Score | None = None
         self.best: float | None = None
+        self.is_lasting = not run.world.has_ending
         self.optimal: Table | None = None
         self.finding: Finding | None = None
         self._asked = b""
@@ -40,6 +42,7 @@ class Evaluator:
     def replan(self) -> None:
         """The optimal table depends on gamma and on the shaping of rewards."""
         if self._run.world.exact:
+            self.optimal = None
             self._jobs["optimal"] = self._planning()
 
     def assess(self, policy: Indices, running: bool) -> None:
@@ -85,16 +88,13 @@ class Evaluator:
         self._scored = policy.tobytes()
 
     def _finding_best(self) -> Job[None]:
+        self.is_lasting = yield from finding_if_lasting(self._run.world, self._run.mode)
         self.best = yield from finding_best(self._run.world, self._run.mode)
 
     def _planning(self) -> Job[None]:
         run = self._run
-        if (yield from finding_best(run.world, run.mode)) is None:
-            return  # the agent cannot see all that matters, so no table is known to be optimal
-        planner = Planner(
-            run.world, run.settings.replace(tolerance=1e-13), VALUE_ITERATION, run.mode
-        )
-        self.optimal = (yield from planner.solving()).q
+        optimum = yield from finding_optimum(run.world, Problem.of(run.settings), run.mode)
+        self.optimal = optimum.q if optimum else None
 
     def _diagnosing(self, score: float) -> Job[None]:
         if not self.awaits_best:

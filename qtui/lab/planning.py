@@ -13,7 +13,8 @@ from qtui.jit import Mode
 from qtui.lab.activity import Order
 from qtui.lab.scene import Curve, Scene
 from qtui.lab.speed import watching_speed
-from qtui.planning.planner import POLICY_ITERATION, Planner, PlanningMethod
+from qtui.planning.planner import MOST_SWEEPS, POLICY_ITERATION, Planner, PlanningMethod
+from qtui.slices import Pace
 from qtui.text import brief, counted
 from qtui.training.history import CurveName
 
@@ -24,6 +25,7 @@ class Planning:
         self.method, self._settings = method, settings
         self.solution = Solution(settings, method, mode=mode)
         self._scores: dict[int, float] = {}
+        self._hurry_to, self._pace = 0, Pace()
 
     @property
     def planner(self) -> Planner:
@@ -41,6 +43,12 @@ class Planning:
         is_estimating = self.solution.is_estimating
         return math.inf if is_estimating else watching_speed(speed, natural=20, most=math.inf)
 
+    def go_as_far_as(self, other: "Planning") -> None:
+        """Order sweeps up to the other's last, or to the end if that is where it was."""
+        self._hurry_to = MOST_SWEEPS if other.done else max(other.planner.sweeps, other._hurry_to)
+        if self._hurry_to:
+            self.orders.append(Order())
+
     def start(self) -> None:
         """There is nothing to prepare."""
 
@@ -54,6 +62,9 @@ class Planning:
 
     def carry_out_order(self) -> None:
         """To policy iteration an episode is a round: evaluating the policy, then improving it."""
+        if self._hurry_to and not self.solution.is_estimating:
+            self._hurry()
+            return
         if not self.advance(1):
             return
         order = self.orders.popleft()
@@ -61,7 +72,16 @@ class Planning:
         if left > 0 and not self.done:
             self.orders.appendleft(Order(left))
 
+    def _hurry(self) -> None:
+        self._pace.start()
+        left = self._hurry_to - self.planner.sweeps
+        self._pace.finish(self.planner.sweep(min(left, self._pace.size)))
+        if self.done or self.planner.sweeps >= self._hurry_to:
+            self._hurry_to = 0
+            self.orders.popleft()
+
     def cancel_orders(self) -> None:
+        self._hurry_to = 0
         self.orders.clear()
 
     def take_back(self) -> bool:
@@ -94,6 +114,7 @@ class Planning:
             },
             explanation=self._explanation(),
             unit="sweep",
+            last_sweep=planner.last_sweep() if planner.sweeps else None,
         )
 
     def _progress(self) -> str:
@@ -103,6 +124,7 @@ class Planning:
         return f"sweep {self.planner.sweeps}"
 
     def _explanation(self) -> tuple[str, str]:
+        """After a sweep, the second line is left for the backup of the state under the cursor."""
         planner, estimator = self.planner, self.solution.estimator
         if estimator and estimator.is_under_way:
             return (
@@ -117,21 +139,13 @@ class Planning:
                 else "Planning knows the world's table, and updates every state in each sweep.",
                 f"Press s for one sweep{round_key}, space to run, Esc to go back to the learner.",
             )
-        table = " of the estimated table" if estimator else ""
-        heading = f"Sweep {planner.sweeps:,}{table}: largest change {brief(planner.change)}"
-        if planner.improved:
-            heading += f", {counted(planner.switched, 'arrow')} turned"
-        if planner.done:
-            settled = "Converged" if planner.converged else "Stopped: the values never settle"
-            return heading, f"{settled}. No further sweep is made."
-        if not planner.improved:
-            return (
-                heading,
-                f"Round {planner.rounds + 1}: V(s) = Σ p × (r + gamma × V(s')), by the policy",
-            )
+        heading = f"Sweep {planner.sweeps:,}" + " of the estimate" * bool(estimator)
         if self.method == POLICY_ITERATION:
-            return (
-                heading,
-                f"Round {planner.rounds} ends: each state takes its best action by these values.",
-            )
-        return heading, "V(s) = the best action's Σ p × (r + gamma × V(s'))"
+            kind = "improves" if planner.improved else "evaluates"
+            heading += f", round {planner.rounds + (not planner.improved)} {kind}"
+        heading += f": largest change {brief(planner.change)}"
+        if planner.done:
+            heading += ". Converged." if planner.converged else ". The values never settle."
+        elif planner.improved:
+            heading += f", {counted(planner.switched, 'arrow')} turned"
+        return heading, ""

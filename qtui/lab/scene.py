@@ -9,10 +9,11 @@ from qtui.analysis.diagnose import Finding
 from qtui.analysis.table_view import TableView
 from qtui.arrays import Indices, Mask, Table
 from qtui.config.settings import Settings
+from qtui.planning.planner import LastSweep
 from qtui.render.words import score_in_words
 from qtui.training.history import CurveName
 from qtui.training.player import AgentPath
-from qtui.training.run import Change
+from qtui.training.schedule import Change
 from qtui.training.scoring import Score
 
 
@@ -55,6 +56,7 @@ class Scene:
     agent_path: AgentPath = field(default_factory=AgentPath)
     changed: Mask = field(default_factory=lambda: np.zeros((0, 0), np.bool_))
     changes: tuple[Change, ...] = ()
+    last_sweep: LastSweep | None = None
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,8 @@ class Snapshot:
     is_planning: bool
     score: Score | None
     score_is_stale: bool
+    start_value: float | None
+    """By the table on show. Only for a world that never ends, where it comes before the score."""
     best: float | None
     awaits_best: bool
     """Whether it is still being worked out. Some worlds have none."""

@@ -189,6 +189,13 @@ class Session:
         self.pause()
         self.planning = planning
 
+    def plan_again(self, old: Planning, running: bool) -> None:
+        """On the present settings, and straight to where the old plan had come."""
+        planning = Planning(self.run.settings, old.method, self.run.mode)
+        planning.go_as_far_as(old)
+        self.planning, self.demo, self.running = planning, None, running
+        self.catch_up()
+
     def next_planner(self) -> None:
         methods = [None, *PLANNERS, None]
         self.plan(methods[methods.index(self.planner) + 1])

@@ -2,7 +2,9 @@
 
 import math
 
+from qtui.agents.base import Holds
 from qtui.analysis.plane import first_state
+from qtui.analysis.table_view import TableView
 from qtui.jit import is_compiling
 from qtui.lab.own_code import standing_notice
 from qtui.lab.scene import Notice, Snapshot
@@ -54,6 +56,7 @@ def take_snapshot(session: Session, assess: bool = True) -> Snapshot:
         is_planning=bool(planning),
         score=evaluator.score,
         score_is_stale=not is_current,
+        start_value=_start_value(scene.table) if evaluator.is_lasting else None,
         best=evaluator.best,
         awaits_best=evaluator.awaits_best,
         finding=None if planning else evaluator.finding,
@@ -67,6 +70,11 @@ def take_snapshot(session: Session, assess: bool = True) -> Snapshot:
         selected_picture=world.text_of(selected),
         reading=(str(reading.progress), len(reading.waiting)) if reading else None,
     )
+
+
+def _start_value(table: TableView) -> float | None:
+    model = table.world.model
+    return model.at_the_start(table.values[model.rows]) if table.holds is Holds.VALUES else None
 
 
 def _speed_in_words(session: Session) -> str:

@@ -2,13 +2,14 @@
 
 import math
 from enum import StrEnum
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from qtui.arrays import Table
+from qtui.arrays import Indices, Mask, Table
 from qtui.jit import Mode
 from qtui.planning.columns import LargeSweeper, suits_columns
+from qtui.planning.evaluation import PolicySweeper, certain
 from qtui.planning.sweeps import RowSweeper, Sweeper, Tolerance
 from qtui.settings import Setting, Values
 from qtui.settings.shared import GAMMA, HOLE_PENALTY, STEP_COST
@@ -20,9 +21,11 @@ from qtui.worlds.model import Model
 class PlanningMethod(StrEnum):
     VALUE_ITERATION = "value-iteration"
     POLICY_ITERATION = "policy-iteration"
+    POLICY_EVALUATION = "policy-evaluation"
 
 
-VALUE_ITERATION, POLICY_ITERATION = PLANNERS = tuple(PlanningMethod)
+VALUE_ITERATION, POLICY_ITERATION, POLICY_EVALUATION = PlanningMethod
+PLANNERS = VALUE_ITERATION, POLICY_ITERATION
 TOLERANCE = Setting(
     "tolerance",
     1e-10,
@@ -37,10 +40,23 @@ MOST_SWEEPS = 100_000
 _MOST_SWEEPS_A_ROUND = 1000
 
 
+class LastSweep(NamedTuple):
+    """All that went into the last sweep's backups."""
+
+    model: Model
+    reward: Table
+    """By outcome, after any shaping."""
+    gamma: float
+    values_before: Table
+    policy: Indices
+    improved: bool
+
+
 class Planner:
     """Solves a world sweep by sweep, for the rewards that an agent would learn from.
 
     It plans on the world's own table, unless it is given an estimate as `model`.
+    Policy evaluation follows `chances`, by state and action.
     """
 
     def __init__(
@@ -51,6 +67,7 @@ class Planner:
         mode: Mode,
         most_sweeps: int = MOST_SWEEPS,
         model: Model | None = None,
+        chances: Table | None = None,
     ) -> None:
         model, reward = model or world.model, None
         if values[STEP_COST] or values[HOLE_PENALTY]:
@@ -59,7 +76,12 @@ class Planner:
             reward = model.reward - cost * model.by_outcome(world.playable[model.rows])
         is_large = method is VALUE_ITERATION and values[GAMMA] < 1 and suits_columns(model)
         kind = RowSweeper if model.has_inner_states else LargeSweeper if is_large else Sweeper
-        self._sweeper = kind(model, mode, reward)
+        self._sweeper = (
+            kind(model, mode, reward)
+            if chances is None
+            else PolicySweeper(model, mode, reward, chances)
+        )
+        self._model, self._reward, self._chances = model, reward, chances
         self._gamma = values[GAMMA]
         self._tolerance = Tolerance(values[TOLERANCE], math.cbrt(values[TOLERANCE]))
         # On a large world, evaluating an early policy to the last digit is time thrown away.
@@ -71,7 +93,7 @@ class Planner:
         """A forbidden action's Q is minus infinity."""
         self.sweeps = self.rounds = self.switched = 0
         self.change = math.inf
-        self.improved = True
+        self.improved = chances is None
         """Whether the last sweep looked for better actions, or only evaluated the policy."""
         self.converged = False
 
@@ -93,9 +115,31 @@ class Planner:
     def start_value(self) -> float:
         return self._sweeper.start_value
 
+    @property
+    def values(self) -> Table:
+        if self._chances is None:
+            values: Table = self.q[np.arange(len(self.q)), self.policy]
+        else:
+            values = (np.where(self._chances > 0, self.q, 0.0) * self._chances).sum(axis=1)
+        return values
+
+    @property
+    def followed(self) -> Mask | None:
+        """The actions that the last sweep kept to. None if it took the best."""
+        if self._chances is not None:
+            return self._chances > 0
+        return None if self.improved else certain(self.policy, self.q.shape[1]) > 0
+
+    def last_sweep(self) -> LastSweep:
+        reward = self._model.reward if self._reward is None else self._reward
+        before, policy = self._sweeper.values_before.copy(), self.policy.copy()
+        return LastSweep(self._model, reward, self._gamma, before, policy, self.improved)
+
     def table(self) -> Table:
         """A copy of `q` whose first greedy action is the policy's, since a tie may lead nowhere."""
         q = self.q.copy()
+        if self._chances is not None:
+            return q
         states = np.flatnonzero(q.argmax(axis=1) != self.policy)
         q[states, self.policy[states]] = np.nextafter(q[states].max(axis=1), np.inf)
         return q

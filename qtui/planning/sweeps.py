@@ -50,6 +50,11 @@ class Sweeper:
     def start_value(self) -> float:
         return self._model.at_the_start(self.values)
 
+    @property
+    def values_before(self) -> Table:
+        """Those that the last sweep read."""
+        return self._fresh_values
+
     def sweep(
         self,
         gamma: float,
@@ -76,6 +81,10 @@ class RowSweeper:
     @property
     def start_value(self) -> float:
         return self._inner.start_value
+
+    @property
+    def values_before(self) -> Table:
+        return self._inner.values_before
 
     def sweep(
         self,
@@ -148,7 +157,7 @@ def _sweep(
         for state in states:
             if settled and abs(fresh_values[state]) * (1 - growth) > abs(values[state]):
                 settled = False
-            values[state] = fresh_values[state]
+            values[state], fresh_values[state] = fresh_values[state], values[state]
         if sweeps <= len(history):
             start_value = 0.0
             for k in range(len(starts)):

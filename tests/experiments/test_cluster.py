@@ -156,3 +156,13 @@ def test_a_lost_cluster_gives_a_message_and_keeps_what_finished(monkeypatch, los
         with pytest.raises(QtuiError, match=message):
             comparison.run(address=local.scheduler_address, on_progress=lose)
     assert comparison.finished and not comparison.summary().variants[0].error
+
+
+def test_a_grid_and_a_process_go_to_the_workers(qtui, client, tmp_path):
+    (path := tmp_path / "coin.csv").write_text(
+        "state,action,next,probability,reward\nA,go,end,1/2,1\nA,go,A,1/2,0\nA,stop,end,1,0.2\n"
+    )
+    for world in (path, "grid --noise 0.2"):
+        line = f"compare --env {world} --vary alpha=0.1,0.5 --episodes 30 --seeds 2 --json"
+        here, there = qtui(line).json, qtui(f"{line} --cluster {client.scheduler.address}").json
+        assert [v["scores"] for v in there["variants"]] == [v["scores"] for v in here["variants"]]

@@ -7,10 +7,11 @@ from textual import events
 from textual.binding import Binding
 from textual.widgets import Input
 
+from qtui.analysis.backup import explain_backup
 from qtui.analysis.explain import explain_state
 from qtui.lab.scene import Notice
 from qtui.render.canvas import Canvas, shorten
-from qtui.text import counted
+from qtui.text import counted, fit
 from qtui.ui.drawn import Drawn
 from qtui.ui.layout import SMALLEST
 from qtui.ui.panels.base import Part
@@ -35,6 +36,8 @@ class Status(Part):
         extras = ["compiling…" if snapshot.is_compiling else snapshot.speed]
         if self.shows_score:
             extras.insert(0, f"score {snapshot.score_in_words(14)}")
+        if snapshot.start_value is not None:
+            extras.insert(0, f"start worth {fit(snapshot.start_value, 6)}")
         for index, extra in enumerate(extras):
             if not index or x - len(extra) - 2 > 8 + len(title):
                 x -= len(extra) + 2
@@ -85,6 +88,9 @@ class Notes(Part):
 
     def _explanation(self, width: int) -> tuple[str, str]:
         view, scene = self.view, self.view.snapshot.scene
+        if scene.last_sweep and not any(scene.explanation[1:]):
+            backup = explain_backup(view.world, scene.last_sweep, view.cursor, width)
+            return scene.explanation[0], backup
         has_step = any(scene.explanation)
         if view.follows and view.snapshot.is_watchable and has_step:
             return scene.explanation

@@ -1,0 +1,46 @@
+"""Every value and action of a small world, to four places, as a textbook prints them."""
+
+import numpy as np
+
+from qtui.agents.base import Holds
+from qtui.analysis.explain import name_of
+from qtui.analysis.table_view import TableView
+from qtui.worlds.registered import RegisteredWorld
+
+MOST_STATES = 120
+_MOST_TIES = 4
+
+
+def is_listed(table: TableView, is_lasting: bool) -> bool:
+    """Gymnasium's worlds go by their score, unless they never end."""
+    world = table.world
+    is_wanted = is_lasting or (world.exact and not isinstance(world, RegisteredWorld))
+    return is_wanted and table.holds is Holds.VALUES and world.playable.sum() <= MOST_STATES
+
+
+def value_list(table: TableView) -> list[list[str]]:
+    """Headings, and a row for each state in which the agent acts."""
+    world, rows = table.world, [["state", "value", "action"]]
+    for state in np.flatnonzero(world.playable).tolist():
+        names = [world.actions[action].name for action in np.flatnonzero(table.greedy(state))]
+        if len(names) > _MOST_TIES:
+            names[_MOST_TIES - 1 :] = [f"{len(names) - _MOST_TIES + 1} more"]
+        name = world.describe(state) if world.layout.is_grid else name_of(world, state)
+        rows.append([name, f"{table.values[state]:z.4f}", ", ".join(names)])
+    return rows
+
+
+def value_map(table: TableView) -> list[str]:
+    """The same in a grid's own rows and columns. Nothing for any other world."""
+    world = table.world
+    if not world.layout.is_grid or len(world.shape) != 2:
+        return []
+    cells = [
+        (f"{table.values[state]:z.4f}", world.spell(table.greedy(state)))
+        if world.playable[state]
+        else (world.layout.word(state), "")
+        for state in range(len(table.q))
+    ]
+    left, right = (max(map(len, part)) for part in zip(*cells, strict=True))
+    texts = [f"{value:>{left}} {arrows:{right}}" for value, arrows in cells]
+    return [" ".join(row).rstrip() for row in np.reshape(texts, world.shape)]
