@@ -21,6 +21,7 @@ from qtui.files.atomic import replacing
 from qtui.files.run_checks import (
     check_arrays,
     check_indices,
+    checked_change,
     damaged,
     restore_curve,
     restore_samples,
@@ -111,7 +112,7 @@ def load_run(
         if run.settings.method.supervise:
             _fit_own_agent(run, arrays)
         check_arrays(arrays, checkpoint_of(run).arrays)
-        changes = tuple(map(_checked_change, header.changes))
+        changes = tuple(map(checked_change, header.changes))
         restore(run, Checkpoint(header.position, header.moment, header.generator, changes, arrays))
         check_indices(run)
     if not has_before and run.position.time:
