@@ -94,6 +94,14 @@ def with_room(counts: Counts) -> Counts:
     return counts._replace(entries=Entries._make(np.pad(row, (0, more)) for row in counts.entries))
 
 
+def with_room_for(agent: Any, steps: int) -> tuple[Any, int]:
+    """The agent with its counts grown if need be, and how many of these steps it can take."""
+    for name, counts in counts_in(agent).items():
+        agent = agent._replace(**{name: (counts := with_room(counts))})
+        steps = min(steps, room(counts))
+    return agent, steps
+
+
 def chances_seen(counts: Counts, state: int, action: int) -> dict[int, float]:
     """The learned model: how often each next state has followed."""
     chances: dict[int, float] = {}

@@ -15,7 +15,6 @@ from qtui.api.result import Description, Result, kept_if_stopped, settings_or_de
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
 from qtui.experiments.compare import Comparison
-from qtui.experiments.measures import Measure
 from qtui.experiments.panels import with_panels
 from qtui.experiments.planners import planner_experiment
 from qtui.experiments.summary import CURVES, Summary
@@ -121,7 +120,7 @@ def compare(
 ) -> ComparisonResult | PlannerComparison:
     """Train every combination in `vary`, such as {"alpha": [0.1, 0.5]}, on 32 seeds or `seeds`.
 
-    `by` is "score", "speed", "reward" or "error". `preset` may list variants of its own.
+    `by` is "score", "speed", "reward", "error" or "mean-error". `preset` may list variants.
     The agents may instead be the planners, "value-iteration" and "policy-iteration".
     """
     if not isinstance(vary, Mapping | None):
@@ -156,7 +155,11 @@ def carry_out(
 ) -> ComparisonResult:
     """Whatever has finished is returned, however it ends."""
     every = [*comparison.settings.values()]
-    if comparison.experiment.by is Measure.ERROR and all(no_error([each]) for each in every):
+    if (
+        (by := comparison.experiment.by)
+        and by.is_an_error
+        and all(no_error([each]) for each in every)
+    ):
         raise QtuiError(f"{no_error(every)} Judge by score, speed or reward.")
     try:
         comparison.run(jobs, cluster, on_progress)

@@ -25,6 +25,9 @@ from qtui.experiments.summary import CURVES
 from qtui.experiments.variants import DEFAULT_SEEDS, Experiment, make_experiment, split_varied
 from qtui.text import abbreviate, brief, counted
 
+_MOST_ROWS = 40
+"""Beyond this, a table against a setting stands in for a row for each variant."""
+
 
 @click.command(cls=options.Command)
 @click.option(
@@ -132,7 +135,7 @@ def _print_summary(summary: ComparisonResult) -> None:
     names = comparison.curves_to_show(summary, summary.experiment)
     if missing := [name for name in summary.experiment.curves if name not in names]:
         notice(f"There is no curve of {' or '.join(missing)} for this world and these agents.")
-    for name in names:
+    for name in names if summary.experiment.curves or not summary.experiment.against else ():
         picture = output.canvas(15, 80)
         comparison.draw_bands(picture, summary, name)
         say("", f"{CURVES[name]}, with 95% bands", picture)
@@ -151,5 +154,10 @@ def _print_summary(summary: ComparisonResult) -> None:
     table = output.variant_table(summary.table(out.width - 3 if out.is_terminal else math.inf))
     runs = counted(summary.trials, "run")
     rate = abbreviate(summary.steps / max(summary.seconds, 1e-9))
-    say("", table, "", f"{runs} in {brief(summary.seconds, 2)} s, at {rate} steps a second")
+    is_told = summary.experiment.against and len(summary.variants) > _MOST_ROWS
+    say(
+        *(() if is_told else ("", table)),
+        "",
+        f"{runs} in {brief(summary.seconds, 2)} s, at {rate} steps a second",
+    )
     say(summary.verdict.text)

@@ -11,6 +11,7 @@ import click
 from qtui.cli import options
 from qtui.cli.output import notice, wants_ascii
 from qtui.cli.reading import read_world_of
+from qtui.config.presets import Recipe, preset_path, read_recipe
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError, nearest
 from qtui.files.autosave import autosaves
@@ -97,12 +98,22 @@ def qtui(context: click.Context, /, speed: str, theme: str, **flags: Any) -> int
         settings = reading.stand_in
     notices = options.notices_about(settings, typed)
     run = Run(settings, mode=_eager())
-    if last := next(autosaves(), None):
+    recipe = _recipe_in(typed)
+    if not (recipe and recipe.watch) and (last := next(autosaves(), None)):
         episodes = counted(last[1].position.episode, "episode")
         notices.append(
             f"To resume your last run ({last[1].title}, {episodes}), press o or run `qtui resume`."
         )
-    return _show(run, notices, speed, theme, None if is_read else reading)
+    return _show(run, notices, speed, theme, None if is_read else reading, recipe)
+
+
+def _recipe_in(typed: dict[str, Any]) -> Recipe | None:
+    """Its lesson is about its own world; and whoever names an agent wants to see that one."""
+    path = typed.get("config") or (typed.get("preset") and preset_path(typed["preset"]))
+    if not path or "env" in typed:
+        return None
+    recipe = read_recipe(Path(path))
+    return None if recipe.planner and "agent" in typed else recipe
 
 
 @click.command(cls=options.Command)
@@ -120,12 +131,17 @@ def resume(run: Path | None, env: str | None, agent: str | None, speed: str, the
 
 
 def _show(
-    run: Run, notices: list[str], speed: str, theme: str, reading: Reading | None = None
+    run: Run,
+    notices: list[str],
+    speed: str,
+    theme: str,
+    reading: Reading | None = None,
+    recipe: Recipe | None = None,
 ) -> int:
     from qtui.ui.launch import launch
 
     plain, light = wants_ascii(sys.stderr.encoding), theme == "light"
-    return launch(run, notices, read_speed(speed), plain, light, notice, reading)
+    return launch(run, notices, read_speed(speed), plain, light, notice, reading, recipe)
 
 
 def _eager() -> Mode:

@@ -1,5 +1,7 @@
 """`qtui presets`"""
 
+from itertools import groupby
+
 import click
 
 from qtui.cli.options import ascii_option
@@ -16,10 +18,20 @@ def presets(name: str | None) -> None:
     """List the presets, or the commands that one stands for."""
     if name is None:
         width = max(map(len, preset_names()))
-        for each, recipe in read_presets().items():
-            say(f"{each:{width}}  {recipe.description}")
+        groups = groupby(read_presets().items(), lambda pair: pair[1].group)
+        for place, (group, members) in enumerate(groups):
+            say(*[""] * bool(place), f"# {group}")
+            say(*(f"{each:{width}}  {recipe.description}" for each, recipe in members))
         return
     recipe = read_recipe(preset_path(name))
     say(f"# {recipe.description}")
-    for variant in make_experiment({"preset": name}).variants:
-        say(f"qtui train {Settings(**variant.choices).flags()}")
+    experiment = make_experiment({"preset": name})
+    if recipe.is_a_run:
+        flags = Settings(preset=name).flags
+        say(f"qtui {'solve' if recipe.planner else 'train'} {flags()}")
+    if recipe.vary:
+        varied = [f"--vary {v.key}={','.join(map(v.show, v.values))}" for v in experiment.varied]
+        shared = flags(without=tuple(each.name for each in experiment.varied))
+        say(f"qtui compare {shared} {' '.join(varied)} --seeds {experiment.seeds} --by {recipe.by}")
+    elif recipe.variants:
+        say(*(f"qtui train {Settings(**each.choices).flags()}" for each in experiment.variants))

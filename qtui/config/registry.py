@@ -106,7 +106,7 @@ def _agents_setting(name: str) -> Setting[Any] | None:
 _TAKEN = (
     "preset", "config", "save", "source", "csv", "json", "ascii", "help", "speed", "theme", "vary",
     "seeds", "plot", "by", "over", "trials", "world", "method", "chosen", "notices", "flags",
-    "curves", "against", "curves_csv",
+    "curves", "against", "curves_csv", "watch", "planner",
 )  # fmt: skip
 _ALSO_KNOWN_AS = {
     "learning_rate": "alpha",
@@ -161,7 +161,7 @@ def names_own_agent(raw: Mapping[str, Any]) -> bool:
 
 def read_settings(path: Path, agent_is_unread: bool = False) -> dict[str, Any]:
     recipe = read_recipe(path)
-    if recipe.variants:
+    if not recipe.is_a_run:
         is_a_preset = path.stem in preset_names() and path == preset_path(path.stem)
         source = f"--preset {path.stem}" if is_a_preset else f"--config {shlex.quote(str(path))}"
         raise QtuiError(f"{path.stem} lists variants to compare. Run: qtui compare {source}")

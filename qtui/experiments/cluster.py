@@ -93,6 +93,6 @@ def _identity(code: UserCode) -> UserCode:
     return code
 
 
-def _work(code: UserCode, *task: Any) -> Trial | None:
+def _work(code: UserCode, *task: Any) -> list[Trial]:
     with using(code):
         return Task(*task).run(_Unwanted())

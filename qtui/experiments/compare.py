@@ -5,6 +5,7 @@ from time import perf_counter
 
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
+from qtui.experiments.batch import batch_size
 from qtui.experiments.pools import Task
 from qtui.experiments.runner import Runner
 from qtui.experiments.summary import Summary, VariantResult
@@ -21,7 +22,8 @@ class Comparison:
         self.settings: dict[int, Settings] = {}
         self._errors: dict[int, str] = {}
         self._trials: list[dict[int, Trial]] = [{} for _ in experiment.variants]
-        self._runner = Runner()
+        self._runner = Runner(lambda settings: self._batch_size(settings) > 1)
+        self.finished = 0
         self._started = self._latest = 0.0
         for index, variant in enumerate(experiment.variants):
             try:
@@ -37,10 +39,6 @@ class Comparison:
     def size(self) -> int:
         return self.experiment.seeds * len(self.experiment.variants)
 
-    @property
-    def finished(self) -> int:
-        return sum(map(len, self._trials))
-
     def cancel(self) -> None:
         self._runner.cancel()
 
@@ -55,11 +53,7 @@ class Comparison:
         with self._runner.opened([*self.settings.values()], jobs, address, self.size):
             self._started = self._latest = perf_counter()
             for index, outcome in self._runner.train(tasks):
-                if isinstance(outcome, str):
-                    self._errors.setdefault(index, outcome)
-                else:
-                    self._trials[index][outcome.seed] = outcome
-                self._latest = perf_counter()
+                self._take(index, outcome)
                 on_progress(self.finished)
 
     def summary(self) -> Summary:
@@ -84,6 +78,14 @@ class Comparison:
             if most != settings[shared.EPISODES]:
                 self.settings[index] = settings.replace(episodes=most)
 
+    def _take(self, index: int, outcome: Trial | str) -> None:
+        if isinstance(outcome, str):
+            self._errors.setdefault(index, outcome)
+        else:
+            self._trials[index][outcome.seed] = outcome
+            self.finished += 1
+        self._latest = perf_counter()
+
     def _best(self, index: int) -> float | None:
         return (
             self._runner.bests.get(self.settings[index].world) if index in self.settings else None
@@ -91,4 +93,10 @@ class Comparison:
 
     def _tasks_of(self, settings: Settings) -> list[Task]:
         choices, first = dict(settings.chosen), settings[shared.SEED]
-        return [Task(choices, first + offset) for offset in range(self.experiment.seeds)]
+        end, size = first + self.experiment.seeds, self._batch_size(settings)
+        return [
+            Task(choices, seed, seeds=min(size, end - seed)) for seed in range(first, end, size)
+        ]
+
+    def _batch_size(self, settings: Settings) -> int:
+        return batch_size(settings, self.experiment.seeds, len(self.settings))

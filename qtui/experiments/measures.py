@@ -11,10 +11,20 @@ class Measure(StrEnum):
     SPEED = "speed"
     REWARD = "reward"
     ERROR = "error"
+    MEAN_ERROR = "mean-error"
+
+    @property
+    def is_an_error(self) -> bool:
+        return self in (Measure.ERROR, Measure.MEAN_ERROR)
 
     @property
     def lower_wins(self) -> bool:
-        return self is Measure.ERROR
+        return self.is_an_error
+
+    @property
+    def is_over_the_run(self) -> bool:
+        """Whether it is the mean of a curve that has to be sampled."""
+        return self in (Measure.SPEED, Measure.MEAN_ERROR)
 
     @property
     def label(self) -> str:
@@ -23,7 +33,7 @@ class Measure(StrEnum):
     @property
     def curve(self) -> CurveName:
         """The one that shows it."""
-        return CurveName.SCORE if self is Measure.SPEED else CurveName(self.value)
+        return CurveName.SCORE if self is Measure.SPEED else CurveName(self.removeprefix("mean-"))
 
     @property
     def title_of_means(self) -> str:
@@ -35,12 +45,15 @@ _LABELS = {
     Measure.SPEED: "mean score over the run",
     Measure.REWARD: "reward while training",
     Measure.ERROR: "error in the values",
+    Measure.MEAN_ERROR: "mean error over the run",
 }
+USUAL_MEASURES = Measure.SCORE, Measure.SPEED, Measure.REWARD, Measure.ERROR
+"""Those that are reported without being asked for."""
 BY = Setting(
     "by",
     Measure.SCORE.value,
     "Judge by the final score, its mean over the run (speed), the reward while training, "
-    "or the error against the optimal values.",
+    "the error against the optimal values, or its mean over the run (mean-error).",
     choices=tuple(measure.value for measure in Measure),
 )
 

@@ -12,8 +12,10 @@ from multiprocessing.connection import Connection, wait
 from types import ModuleType
 from typing import Any, NamedTuple, TypeVar
 
+from qtui.config.settings import Settings
+from qtui.experiments.batch import Batch
 from qtui.experiments.measures import Measure
-from qtui.experiments.trial import Signal, Trial, run_trial
+from qtui.experiments.trial import Signal, Trial, run_trial, unless_stopped
 
 T = TypeVar("T")
 
@@ -22,18 +24,23 @@ THREAD_NAME = "qtui"
 
 
 class Task(NamedTuple):
-    """A trial that is still to be run."""
+    """Trials that are still to be run: one, or a batch on so many seeds from `seed` up."""
 
     choices: Mapping[str, Any]
     seed: int
     only: Measure | None = None
+    seeds: int = 1
 
-    def run(self, stop: Signal | None = None) -> Trial | None:
-        return run_trial(self.choices, self.seed, stop, self.only)
+    def run(self, stop: Signal | None = None) -> list[Trial]:
+        """Empty if it was stopped."""
+        if self.seeds == 1:
+            return [*filter(None, [run_trial(self.choices, self.seed, stop, self.only)])]
+        batch = Batch(Settings(**self.choices), range(self.seed, self.seed + self.seeds))
+        return unless_stopped(batch.trials(), stop) or []
 
 
 class Pool(NamedTuple):
-    start: Callable[[Task], Future[Trial | None]]
+    start: Callable[[Task], Future[list[Trial]]]
     check: Callable[[], None] = lambda: None
     """Raises `QtuiError` if the trials that were started will never finish."""
 
@@ -66,7 +73,7 @@ def processes(jobs: int) -> Iterator[Pool]:
     with redirect_stderr(sys.__stderr__):
         pool = ProcessPoolExecutor(jobs, context, _set_up_worker, (parent_pipe,))
 
-    def start(task: Task) -> Future[Trial | None]:
+    def start(task: Task) -> Future[list[Trial]]:
         with _ctrl_c_blocked(), _main_hidden():
             return pool.submit(task.run)
 

@@ -11,6 +11,7 @@ from queue import Empty, SimpleQueue
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
 from qtui.experiments import pools, user_code
+from qtui.experiments.batch import Batch
 from qtui.experiments.cluster import cluster
 from qtui.experiments.pools import Pool, Task
 from qtui.experiments.trial import Trial
@@ -36,7 +37,8 @@ _Left = dict[tuple[int, int], Task]
 class Runner:
     """One thread opens it and trains, as often as it likes on one pool. Any may call `cancel`."""
 
-    def __init__(self) -> None:
+    def __init__(self, in_batches: Callable[[Settings], bool] = lambda _: False) -> None:
+        self._in_batches = in_batches
         self.bests: dict[World, float | None] = {}
         self.needs_python = False
         """Whether some world or agent is not compiled, so that threads would only take turns."""
@@ -93,8 +95,8 @@ class Runner:
 
     def _on_pool(self, left: _Left) -> Iterator[Outcome]:
         """Takes from `left` what finishes. A pool that breaks is closed."""
-        done: SimpleQueue[Future[Trial | None]] = SimpleQueue()
-        pending: dict[Future[Trial | None], tuple[int, int]] = {}
+        done: SimpleQueue[Future[list[Trial]]] = SimpleQueue()
+        pending: dict[Future[list[Trial]], tuple[int, int]] = {}
         waiting = iter([*left])
         try:
             while left and not self.is_cancelled:
@@ -106,10 +108,9 @@ class Runner:
                 with suppress(Empty):
                     future = done.get(timeout=_POLL_SECONDS)
                     pool.check()  # or the loss of a cluster would be blamed on a variant
-                    outcome = _outcome_of(future)
+                    outcomes = _outcomes_of(future)
                     del left[key := pending.pop(future)]
-                    if outcome is not None:
-                        yield key[0], outcome
+                    yield from ((key[0], outcome) for outcome in outcomes)
         except BrokenExecutor:
             self._pool = None
             self._open.close()
@@ -126,21 +127,23 @@ class Runner:
                     prepared.add((settings.world, settings.agent))
                     (run := Run(settings)).prepare()
                     self.needs_python |= run.player.supervisor.cannot_compile
+                    if self._in_batches(settings):
+                        Batch(settings, range(1))
                 for _ in finding_best(settings.world, mode):
                     if self.is_cancelled:
                         return
                 self.bests[settings.world] = finish(finding_best(settings.world, mode))
 
 
-def _outcome_of(future: Future[Trial | None]) -> Trial | str | None:
+def _outcomes_of(future: Future[list[Trial]]) -> Sequence[Trial | str]:
     try:
         return future.result()
     except BrokenExecutor:
         raise
     except QtuiError as error:
-        return str(error)
+        return [str(error)]
     except Exception as error:  # such as a cluster's own
-        return f"{type(error).__name__}: {error}"
+        return [f"{type(error).__name__}: {error}"]
 
 
 def _modules(variants: Sequence[Settings]) -> Iterator[str]:

@@ -95,7 +95,7 @@ def judge(
             f"Too close to call on {counted(lead.seeds, 'seed')}: it takes at least {LEAST_SEEDS}.",
         )
     leader, rival = labels[lead.leader], labels[lead.rival]
-    tally = f"on {lead.won:,} of {lead.seeds:,} seeds, and loses on {lead.lost or 'none'}"
+    tally = f"on {lead.won:,} of {lead.seeds:,} seeds, and loses on {f'{lead.lost:,}' if lead.lost else 'none'}"
     if not lead.is_clear:
         result = f"beats {rival} {tally}"
         if not lead.won + lead.lost:

@@ -191,7 +191,7 @@ class Summary:
         episodes = {each[shared.EPISODES] for each in settings}
         parts = [worlds.pop()] if len(worlds) == 1 else []
         span = " to ".join(f"{count:,}" for count in sorted({min(episodes), max(episodes)}))
-        return " · ".join([*parts, f"{self.experiment.seeds} seeds", f"{span} episodes"])
+        return " · ".join([*parts, f"{self.experiment.seeds:,} seeds", f"{span} episodes"])
 
     @property
     def best(self) -> float | None:
@@ -249,7 +249,7 @@ class Summary:
             else:
                 entrants.append(Entrant(label, ()))
         winner, text = decide(entrants, self.experiment.by, comparable_in(entered))
-        if self.by.curve is CurveName.ERROR:
+        if self.by.is_an_error:
             lacking = [v for v in self.variants if v.trials and not v.has(CurveName.ERROR)]
             why = no_error([v.settings for v in lacking if v.settings])
             text = why if lacking and len(lacking) >= len(entered) else f"{text} {why}".strip()

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from time import perf_counter
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -17,10 +17,14 @@ from qtui.training.run import Run
 from qtui.training.score_curve import sample_budget
 from qtui.training.scoring import is_dear, scoring
 
+T = TypeVar("T")
+
 _POINTS = 50
 _MOST_POINTS = 400
 _SHORT_RUN = 100
 """Up to so many episodes, the curves have a point for each."""
+
+Curves = dict[CurveName, tuple[Indices, Table]]
 
 
 class Signal(Protocol):
@@ -34,7 +38,7 @@ class Trial(NamedTuple):
     steps: int
     seconds: float
     late_reward: float
-    curves: dict[CurveName, tuple[Indices, Table]]
+    curves: Mapping[CurveName, tuple[Indices, Table]]
     """Those that are known, and were asked for."""
     reward: float = np.nan
     """The mean over all the episodes of training."""
@@ -56,6 +60,8 @@ class Trial(NamedTuple):
                 return self.reward
             case Measure.ERROR:
                 return self._last(CurveName.ERROR)
+            case Measure.MEAN_ERROR:
+                return self._mean_after_episodes(CurveName.ERROR)
 
     def mean_of(self, name: CurveName) -> float:
         """Over the episodes, with straight lines between samples and a level one to the first."""
@@ -66,6 +72,11 @@ class Trial(NamedTuple):
             return float(values[-1])
         between = np.diff(episodes) @ (values[1:] + values[:-1]) / 2
         return float((episodes[0] * values[0] + between) / episodes[-1])
+
+    def _mean_after_episodes(self, name: CurveName) -> float:
+        """Each sample stands for the episodes since the one before, so the first is left out."""
+        episodes, values = self.curves.get(name, (np.zeros(1), np.zeros(1)))
+        return float(np.diff(episodes) @ values[1:] / episodes[-1]) if episodes[-1] else np.nan
 
     def _last(self, name: CurveName) -> float:
         return float(self.curves[name][1][-1]) if name in self.curves else np.nan
@@ -95,13 +106,16 @@ def run_trial(
     choices: Mapping[str, Any], seed: int, stop: Signal | None = None, only: Measure | None = None
 ) -> Trial | None:
     """None if it was stopped. With `only`, read no other measure: the work for them is skipped."""
-    job = _trial(choices, seed, only)
+    return unless_stopped(_trial(choices, seed, only), stop)
+
+
+def unless_stopped(job: Job[T], stop: Signal | None) -> T | None:
     try:
         while not (stop and stop.is_set()):
             next(job)
     except StopIteration as end:
-        trial: Trial = end.value
-        return trial
+        result: T = end.value
+        return result
     return None
 
 
@@ -110,21 +124,26 @@ def _trial(choices: Mapping[str, Any], seed: int, only: Measure | None) -> Job[T
     run.player.prepare() if only else run.prepare()
     notices = tuple(run.take_notices())
     started, episodes = perf_counter(), run.settings[shared.EPISODES]
-    checkpoints = _checkpoints(run) if only in (None, Measure.SPEED) else np.array([episodes])
-    converges, scored = only in (None, Measure.ERROR), only not in (Measure.REWARD, Measure.ERROR)
-    world, scores = run.world, []
+    checkpoints = checkpoints_of(run) if not only or only.is_over_the_run else np.array([episodes])
+    converges, scored = (
+        not only or only.curve is name for name in (CurveName.ERROR, CurveName.SCORE)
+    )
+    world, scores, mistakes = run.world, [], {0: 0}
     for checkpoint in checkpoints.tolist():
         episodes_before, steps_before = run.episodes, run.steps
         while run.episodes < checkpoint:
             yield
             run.play_to_sample(checkpoint) if converges else run.play(until_episode=checkpoint)
+        if not only and (optimum := run.convergence.optimum):
+            mistakes[checkpoint] = int(optimum.mistakes_in(run.visits))
         if is_dear(world) and checkpoint < episodes:
             budget = sample_budget(world, checkpoint - episodes_before, run.steps - steps_before)
             scores.append((yield from scoring(world, run.policy, seed, run.mode, budget)).value)
         elif scored:
             scores.append((yield from run.curve.scoring(run.policy, run.steps)).value)
     curves = {CurveName.SCORE: (checkpoints, np.array(scores))} if scored else {}
-    curves |= {} if only else _training_curves(run)
+    curves |= {} if only else training_curves(run.settings, *run.binned())
+    curves |= mistakes_curve(*np.array([*mistakes.items()]).T) if len(mistakes) > 1 else {}
     curves |= run.convergence_curves() if converges else {}
     late = run.recent(late_episodes(episodes))[:, history.REWARD]
     late_reward = float(late.sum()) / max(len(late), 1)
@@ -132,7 +151,7 @@ def _trial(choices: Mapping[str, Any], seed: int, only: Measure | None) -> Job[T
     return Trial(seed, run.steps, perf_counter() - started, late_reward, curves, reward, notices)
 
 
-def _checkpoints(run: Run) -> Indices:
+def checkpoints_of(run: Run) -> Indices:
     """Evenly spaced; and where scoring is cheap, closer at first, when quick learners learn."""
     episodes = run.settings[shared.EPISODES]
     if run.curve.is_cheap and episodes <= _SHORT_RUN:
@@ -146,15 +165,21 @@ def _checkpoints(run: Run) -> Indices:
     return np.unique(points.round().astype(np.int64))
 
 
-def _training_curves(run: Run) -> dict[CurveName, tuple[Indices, Table]]:
-    every = run.settings[shared.REPORT_EVERY]
-    if not every or run.episodes > every * _MOST_POINTS:
-        every = 1 if run.episodes <= _SHORT_RUN else -(-run.episodes // _POINTS)
-    edges = np.append(np.arange(0, run.episodes, every), run.episodes)
-    ends, means = run.binned()
-    totals = np.cumsum(means * np.diff(ends, prepend=0)[:, None], axis=0)
+def training_curves(settings: Settings, ends: Indices, means: Table) -> Curves:
+    """From the bins of one run's history, or of each of several."""
+    episodes, every = settings[shared.EPISODES], settings[shared.REPORT_EVERY]
+    if not every or episodes > every * _MOST_POINTS:
+        every = 1 if episodes <= _SHORT_RUN else -(-episodes // _POINTS)
+    points = np.minimum(np.arange(every, episodes + every, every), episodes)
+    bins, widths = np.searchsorted(ends, points), np.diff(ends, prepend=0)
     curves = {}
     for name, column in ((CurveName.REWARD, history.REWARD), (CurveName.STEPS, history.STEPS)):
-        so_far = np.interp(edges, np.append(0, ends), np.append(0, totals[:, column]))
-        curves[name] = edges[1:], np.diff(so_far) / np.diff(edges)
-    return curves
+        totals = np.cumsum(means[..., column] * widths, axis=-1)
+        so_far = totals[..., bins] - means[..., bins, column] * (ends[bins] - points)
+        curves[name] = points, np.diff(so_far, prepend=0) / np.diff(points, prepend=0)
+    return curves | {CurveName.ELAPSED: (points, so_far)}
+
+
+def mistakes_curve(points: Indices, so_far: Indices) -> Curves:
+    """The mean for an episode, since the point before."""
+    return {CurveName.MISTAKES: (points[1:], np.diff(so_far) / np.diff(points))}

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import product
+from itertools import product, starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from qtui.settings.given import FROM_PYTHON, Given
 DEFAULT_SEEDS = 32
 MAX_VARIANTS = 400
 MAX_TRIALS = 50_000
-SEEDS = Setting("seeds", DEFAULT_SEEDS, "Seeds for each variant.", low=1, high=5000)
+SEEDS = Setting("seeds", DEFAULT_SEEDS, "Seeds for each variant.", low=1, high=10_000)
 
 
 class Variant(NamedTuple):
@@ -110,7 +110,7 @@ def make_experiment(
     listed, recipe_seeds = [Variant("", {})], DEFAULT_SEEDS
     asked, recipe_by = read_measure(by), None
     curves: Sequence[str] = ()
-    against = None
+    against, in_files = None, dict[str, Varied]()
     declare_settings_of([typed.get("agent")])
     for path in paths:
         recipe = read_recipe(path)
@@ -118,14 +118,19 @@ def make_experiment(
             declare_settings_of(each.get("agent") for each in (recipe.settings, *recipe.variants))
             listed = _with_recipe(listed, recipe)
             recipe_by = read_measure(recipe.by) or recipe_by
+            in_files = {n: v for n, v in in_files.items() if n not in parse_all(recipe.settings)}
+            in_files |= {each.name: each for each in starmap(make_varied, recipe.vary)}
         recipe_seeds = recipe.seeds or recipe_seeds
         curves, against = recipe.curves or curves, recipe.against or against
     varied = tuple(read_varied(each) if isinstance(each, str) else each for each in vary)
     if len({each.name for each in varied}) < len(varied):
         raise QtuiError("A setting is varied twice. List all its values once, as NAME=A,B,C.")
+    flags, variants = parse_all(typed), []
+    overridden = {*flags, *(each.name for each in varied)}
+    varied = *(each for each in in_files.values() if each.name not in overridden), *varied
+    against = None if str(against).replace("-", "_") in flags else against
     count = SEEDS.parse(recipe_seeds if seeds is None else seeds)
     _check_size(len(listed) * math.prod(len(each.values) for each in varied), count)
-    flags, variants = parse_all(typed), []
     for base, *values in product(listed, *(each.values for each in varied)):
         changes = {each.name: value for each, value in zip(varied, values, strict=True)}
         preset = parse_all({"preset": changes["preset"]}) if "preset" in changes else {}

@@ -8,7 +8,7 @@ import numpy as np
 
 from qtui.config.registry import OF_EVERY_WORLD
 from qtui.config.settings import Settings
-from qtui.experiments.measures import Measure
+from qtui.experiments.measures import USUAL_MEASURES, Measure
 from qtui.experiments.statistics import Lead, Verdict, apart, find_lead, judge
 from qtui.experiments.trial import Trial, median_episodes_to
 from qtui.jit import default_mode
@@ -50,7 +50,8 @@ def decide(
     winner, text = judge(labels, _by_seed(entrants, main), LEVELS[0], main.lower_wins)
     if main is not Measure.SCORE:
         text = f"By {main.label}, {text[0].lower() + text[1:] if winner is None else text}"
-    others = zip((measure for measure in Measure if measure is not main), LEVELS[1:], strict=True)
+    usual = Measure.ERROR if main is Measure.MEAN_ERROR else main
+    others = zip((each for each in USUAL_MEASURES if each is not usual), LEVELS[1:], strict=True)
     leads = {
         m: lead for m, level in others if m in comparable and (lead := _clear(entrants, m, level))
     }

@@ -1,11 +1,13 @@
 """The session's commands that change the settings, and with them perhaps the run."""
 
+from copy import copy
 from typing import Any
 
-from qtui.config.presets import preset_names
+from qtui.config.presets import Recipe, preset_names, preset_path, read_recipe
 from qtui.config.registry import WORLD_SETTINGS
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
+from qtui.lab.grid_edits import rows_to_edit, with_map
 from qtui.lab.lake_edits import carry_over
 from qtui.lab.map_preview import MapPreview
 from qtui.lab.reading import UNNOTICED_SECONDS, Reading
@@ -23,7 +25,8 @@ def change(session: Session, changes: dict[str, Any]) -> None:
     old, env = session.wanted, session.run.settings.env
     if changes.get("env", env) != env:
         changes = dict.fromkeys(_BELONG_TO_A_WORLD) | changes
-    new, planner = old.replace(**changes), session.planner
+    new, planning = old.replace(**changes), copy(session.planning)  # a pause cancels its orders
+    running = session.running and not session.demo
     reading = session.reading
     if reading and new.world is old.world:
         reading.settings = new
@@ -40,8 +43,11 @@ def change(session: Session, changes: dict[str, Any]) -> None:
         session.learning.retune(new, again=changes)
         if any(setting in PROBLEM for setting in old.differences(new)):
             session.evaluator.replan()
-    if planner and new.method is old.method:
-        session.plan(planner)
+    if planning and new.method is old.method:
+        if new.env == env:
+            session.plan_again(planning, running)
+        else:
+            session.plan(planning.method)
     for notice in new.notices:
         if new.world is not old.world or notice != new.world.why_inexact:
             session.tell(notice)
@@ -71,8 +77,19 @@ def restart(session: Session) -> None:
 
 def load_preset(session: Session, name: str) -> None:
     """Or, for a name that is no preset, the defaults of this world."""
-    is_preset = name in preset_names()
-    begin(session, Settings(preset=name) if is_preset else Settings(env=session.run.settings.env))
+    if name not in preset_names():
+        begin(session, Settings(env=session.run.settings.env))
+        return
+    begin(session, Settings(preset=name))
+    introduce(session, read_recipe(preset_path(name)))
+
+
+def introduce(session: Session, recipe: Recipe) -> None:
+    """Open on the recipe's planner, if it has one, and say what to watch for."""
+    if recipe.planner:
+        session.when_ready(Session.plan, recipe.planner)
+    if recipe.watch:
+        session.tell(recipe.watch)
 
 
 def apply_remedy(session: Session) -> None:
@@ -88,19 +105,19 @@ def apply_remedy(session: Session) -> None:
 
 
 def preview(session: Session, rows: tuple[str, ...] | None) -> None:
-    """Show how good a lake could be, without touching the run."""
+    """Show how good a map could be, without touching the run."""
     session.pause()
     session.map_preview = None
     if rows:
         old = session.run.settings
-        new = old if rows == getattr(old.world, "rows", ()) else old.replace(map=rows)
+        new = old if rows == rows_to_edit(old.world) else with_map(old, rows)
         session.map_preview = MapPreview(new, session.run.mode)
         session.map_preview.work()
 
 
 def move_to_lake(session: Session, rows: tuple[str, ...], keep_table: bool) -> None:
     old, planner = session.run, session.planner
-    run = Run(old.settings.replace(map=rows), mode=old.mode)
+    run = Run(with_map(old.settings, rows), mode=old.mode)
     if keep_table:
         carry_over(old, run)
     session.take_over(run)

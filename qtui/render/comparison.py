@@ -22,6 +22,7 @@ _USUAL_CURVES = {
     Measure.SPEED: (CurveName.SCORE, CurveName.REWARD),
     Measure.REWARD: (CurveName.REWARD, CurveName.SCORE),
     Measure.ERROR: (CurveName.ERROR, CurveName.SCORE),
+    Measure.MEAN_ERROR: (CurveName.ERROR, CurveName.SCORE),
 }
 
 

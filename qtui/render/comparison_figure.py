@@ -13,7 +13,7 @@ from qtui.experiments.summary import Summary, VariantResult
 from qtui.experiments.variants import Experiment
 from qtui.render.comparison import curves_to_show, has_curve
 from qtui.render.figure_axes import Scale, later_limits
-from qtui.render.figure_style import AXIS_LABELS
+from qtui.render.figure_style import AXIS_LABELS, COLOURS
 from qtui.render.line_figure import (
     Plot,
     Row,
@@ -36,7 +36,9 @@ def comparison_figure(summary: Summary, experiment: Experiment) -> Figure:
         names = names[:1]
     measure, band = summary.by, "95% interval of the mean" * (experiment.seeds > 1)
     plots = [curve_plot(summary, name) for name in names]
-    rows = rows_of_curves(experiment, plots, band)
+    rows = rows_of_curves(
+        experiment, plots, band, MOST_LINES if is_usual or experiment.varied else len(COLOURS)
+    )
     if experiment.against:
         rows += _against(summary, experiment.against, band)
     if is_usual and experiment.is_a_grid:
@@ -62,6 +64,11 @@ def curve_plot(summary: Summary, name: CurveName) -> Plot:
     y = Scale(AXIS_LABELS[name], log=name is CurveName.CHANGE)
     if name.is_noisy:
         y = y._replace(limits=later_limits([(b.episodes, b.mean) for b in bands.values()], best))
+    if name is CurveName.ELAPSED:  # time runs across, and the slope is how often an episode ends
+        for index, band in bands.items():
+            episodes, mean, low, high = (np.append(0, line) for line in band)
+            series[index] = Series(mean, episodes, (low, high))
+        return Plot(name, series, y, Scale("episodes"), is_sideways=True)
     return Plot(name, series, Scale("episode"), y, best)
 
 

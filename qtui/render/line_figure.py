@@ -38,6 +38,8 @@ class Plot(NamedTuple):
     """Whether each point is a result of its own, and so has a marker and an error bar."""
     shares_axes: bool = True
     """Whether small panels all have the same scales."""
+    is_sideways: bool = False
+    """Whether the bands are intervals of x."""
 
 
 class Row(NamedTuple):
@@ -158,7 +160,8 @@ def _draw_series(axes: Axes, plot: Plot, index: int, label: str, place: int, cou
     if band and plot.is_discrete:
         axes.vlines(xs, *band, color=look["color"], linewidth=1)
     elif band:
-        axes.fill_between(xs, *band, color=look["color"], alpha=0.35 / (1 + count**0.7), lw=0)
+        fill, along = (axes.fill_betweenx, ys) if plot.is_sideways else (axes.fill_between, xs)
+        fill(along, *band, color=look["color"], alpha=0.35 / (1 + count**0.7), lw=0)
 
 
 def _draw_legend(

@@ -9,11 +9,10 @@ from qtui.render.comparison import draw_bands, tag_of
 from qtui.training.history import CurveName
 
 ABOUT_GAIN = "Gain: what is lost if that setting alone goes back to the start, ± 95%."
-_CURVE_OF = {Measure.REWARD: CurveName.REWARD, Measure.ERROR: CurveName.ERROR}
 
 
 def curve_of(findings: Findings) -> CurveName:
-    return _CURVE_OF.get(findings.measure, CurveName.SCORE)
+    return findings.measure.curve
 
 
 def title_of(findings: Findings) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qtui.agents.base import Holds
-from qtui.arrays import Indices, Mask, Table, masked, state_values
+from qtui.arrays import Indices, Mask, Table, masked
 from qtui.config.settings import Settings
 from qtui.jit import Mode
 from qtui.slices import Job, finish
@@ -51,6 +51,23 @@ def why_no_error(settings: Settings, mode: Mode) -> str:
     return ""
 
 
+def nearness(optimum: Optimum, q: Table, allowed: Mask | None) -> tuple[Table, Table]:
+    """The error, and the share of states with an optimal action; of one table, or of each."""
+    states = optimum.states
+    rows = masked(q, allowed).take(states, axis=-2)
+    greedy = rows.argmax(axis=-1)
+    values = rows.ravel()[greedy.ravel() + np.arange(0, rows.size, rows.shape[-1])]
+    gaps = np.fmin(np.abs(values.reshape(greedy.shape) - optimum.values[states]), _OVERFLOW)
+    return np.sqrt(np.square(gaps).mean(axis=-1)), optimum.is_best[states, greedy].mean(axis=-1)
+
+
+def largest_change(before: Table, after: Table) -> Table:
+    with np.errstate(all="ignore"):
+        moves = np.where(after != before, np.abs(after - before), 0)
+    largest: Table = np.fmin(moves.max(axis=(-2, -1)), _OVERFLOW)
+    return largest
+
+
 class Convergence:
     """It only reads the table. Each sample is against the optimum for the gamma of its time."""
 
@@ -62,6 +79,11 @@ class Convergence:
         self._optimum: Optimum | None = None
         self._job: Job[Optimum | None] | None = None
         self.is_ready = False
+
+    @property
+    def optimum(self) -> Optimum | None:
+        """Once it is found, and if there is any state to measure in."""
+        return self._optimum if self._optimum and len(self._optimum.states) else None
 
     def follow(self, settings: Settings) -> None:
         if Problem.of(settings) != Problem.of(self._settings):
@@ -91,22 +113,16 @@ class Convergence:
     def measure(self, episode: int, q: Table, allowed: Mask | None) -> Sample:
         """All but the change."""
         error = optimal = np.nan
-        if (optimum := self._optimum) and len(states := optimum.states):
-            rows = masked(q, allowed)[states]
-            optimal = np.count_nonzero(optimum.is_best[states, rows.argmax(axis=1)]) / len(states)
-            if self._settings.method.holds is Holds.VALUES:
-                gaps = np.fmin(np.abs(state_values(rows) - optimum.values[states]), _OVERFLOW)
-                error = float(np.sqrt(gaps @ gaps / len(gaps)))
+        if optimum := self.optimum:
+            error, optimal = map(float, nearness(optimum, q, allowed))
+            error = error if self._settings.method.holds is Holds.VALUES else np.nan
         return Sample(episode, error, np.nan, optimal)
 
     def take(self, episode: int, q: Table, allowed: Mask | None) -> None:
         """At the end of an episode that began with the table in `before`; or before the first."""
         sample = self.measure(episode, q, allowed)
         if episode:
-            moved = q != self.before
-            with np.errstate(all="ignore"):
-                largest = np.abs(q[moved] - self.before[moved]).max(initial=0)
-            sample = sample._replace(change=float(np.fmin(largest, _OVERFLOW)))
+            sample = sample._replace(change=float(largest_change(self.before, q)))
             self.before.fill(0)
         self.samples.append(sample)
 

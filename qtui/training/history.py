@@ -22,6 +22,8 @@ class CurveName(StrEnum):
     START_VALUE = "start value"
     ERROR = "error"
     OPTIMAL = "optimal"
+    MISTAKES = "mistakes"
+    ELAPSED = "elapsed"
 
     @property
     def is_noisy(self) -> bool:

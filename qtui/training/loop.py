@@ -8,6 +8,7 @@ from qtui.agents.base import FAILED_UPDATE, NO_UPDATE, Agent, Step, Update
 from qtui.agents.choice import EXPLORED, GREEDY, STEERED, allows, any_action
 from qtui.agents.trail import Trail
 from qtui.arrays import Indices
+from qtui.jit import compiled
 from qtui.training.history import History
 from qtui.training.schedule import Schedule
 from qtui.worlds.dynamics import Dynamics
@@ -51,6 +52,7 @@ NO_STEP = StepRecord(Step(-1, 0, 0, 0.0, 0, False, False, 0.0), GREEDY, NO_UPDAT
 _NO_ACTION = NO_STEP._replace(update=FAILED_UPDATE)
 
 
+@compiled
 def play(
     world: Dynamics,
     agent: Agent,

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from qtui.agents.base import NO_UPDATE, Agent
-from qtui.agents.counts import counts_in, room, with_room
+from qtui.agents.counts import with_room_for
 from qtui.agents.supervisor import Supervisor
 from qtui.agents.trail import empty_trail
 from qtui.arrays import Mask, within
@@ -127,10 +127,7 @@ class Player:
         """Play for one slice of time, or less if one of the limits comes first."""
         self.prepare()
         self.catch_up()
-        steps = min(steps, self._pace.size)
-        for name, counts in counts_in(self.agent).items():
-            self.agent = self.agent._replace(**{name: (counts := with_room(counts))})
-            steps = min(steps, room(counts))
+        self.agent, steps = with_room_for(self.agent, min(steps, self._pace.size))
         before, step_before = self.at, self.last_step
         generator = self.rng.bit_generator.state if steer != UNSTEERED else {}
         limits = before.steps + steps, min(until_episode, before.episode + RECENT)

@@ -1,6 +1,6 @@
 """One dialog for every question: type an answer, or pick one."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, ClassVar, TypeVar
 
@@ -65,6 +65,7 @@ class Ask(Overlay[None]):
         submit: Callable[[str], Awaitable[Any]],
         hint: str = "",
         options: Mapping[str, str] | None = None,
+        groups: Mapping[str, str] | None = None,
         current: str = "",
         text: str = "",
         pasted: str = "",
@@ -73,7 +74,7 @@ class Ask(Overlay[None]):
         super().__init__()
         self._heading, self._submit, self._hint, self._check = title, submit, hint, check
         self._options, self._current, self._pasted = dict(options or {}), current, pasted
-        self._shown = list(self._options)
+        self._groups, self._shown = groups or {}, list(self._options)
         prompt = "type, or choose below" if check else "type to narrow the list"
         self._input = AnswerInput(text, prompt if options else "", select_on_focus=False)
         self._input.check, self._input.cursor_blink = check, False
@@ -99,13 +100,23 @@ class Ask(Overlay[None]):
 
     def action_move(self, step: int) -> None:
         if self._shown:
-            at = self._list.highlighted
-            self._list.highlighted = (min(step, 0) if at is None else at + step) % len(self._shown)
+            chosen = self._chosen
+            at = min(step, 0) if chosen is None else self._shown.index(chosen) + step
+            self._highlight(self._shown[at % len(self._shown)])
+
+    @property
+    def _chosen(self) -> str | None:
+        option = self._list.highlighted_option
+        return option.id if option else None
+
+    def _highlight(self, name: str) -> None:
+        self._list.highlighted = self._list.get_option_index(name)
+        if name == self._shown[0]:
+            self._list.scroll_home(animate=False)  # or its heading would stay out of sight
 
     async def on_input_submitted(self) -> None:
-        at = self._list.highlighted
-        if at is not None or self._check:
-            await self._answer(self._input.value if at is None else self._shown[at])
+        if (chosen := self._chosen) is not None or self._check:
+            await self._answer(self._input.value if chosen is None else chosen)
 
     async def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         await self._answer(str(event.option.id))  # the list may have narrowed since the click
@@ -125,11 +136,7 @@ class Ask(Overlay[None]):
         wanted = typed.strip().lower()
         matches = [name for name in self._options if wanted in name.lower()]
         self._shown = sorted(matches, key=lambda name: not name.lower().startswith(wanted))
-        width = max(map(len, self._shown), default=0)
-        self._list.set_options(
-            Option(Text.assemble((name.ljust(width + 2), "bold"), self._options[name]), id=name)
-            for name in self._shown
-        )
+        self._list.set_options(self._rows({} if wanted else self._groups))
         self._list.display = bool(self._shown)
         error = ""
         if self._check and wanted:
@@ -139,8 +146,17 @@ class Ask(Overlay[None]):
                 error = str(refusal)
         if self._shown and not (self._check and wanted and not error):
             at_current = self._current in self._shown and not wanted
-            self._list.highlighted = self._shown.index(self._current) if at_current else 0
+            self._highlight(self._current if at_current else self._shown[0])
         self._explain("" if self._shown else error)
+
+    def _rows(self, groups: Mapping[str, str]) -> Iterator[Option]:
+        width, heading = max(map(len, self._shown), default=0), ""
+        for name in self._shown:
+            if groups.get(name, heading) != heading:
+                heading = groups[name]
+                yield Option(Text(f"── {heading} ".ljust(width + 52, "─")), disabled=True)
+            about = self._options[name]
+            yield Option(Text.assemble((name.ljust(width + 2), "bold"), about), id=name)
 
     def _explain(self, error: str) -> None:
         self._note.update(error or self._hint)

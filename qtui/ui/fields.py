@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from qtui.agents.own.rule import Rule
+from qtui.api.solve import settings_used
 from qtui.config.presets import read_presets
 from qtui.config.registry import BUILT_IN, GROUPS
 from qtui.config.settings import Settings
 from qtui.lab.scene import Snapshot
 from qtui.settings import Setting, shared
 from qtui.ui.own_files import files_for
-from qtui.worlds import installed_id
+from qtui.worlds import KINDS, installed_id
+from qtui.worlds.registered import RegisteredWorld
 from qtui.worlds.registration import names_code
 
 PRESET = Setting("preset", "", "Replace all the settings with a ready-made set.")
@@ -20,6 +21,12 @@ _LADDER = sorted(
     | {0.0, 0.3, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 0.995, 0.999, 0.9995, 0.9999}
 )
 _OWN_LADDER = sorted({*range(11), *(rung for rung in _LADDER if not 0.9 < rung < 1)})
+_SMALL_COSTS = (-2, -1.6, -1, -0.6, -0.4, -0.2, -0.1, -0.06, -0.04, -0.03, -0.025, -0.02, -0.01)
+_LADDERS = {
+    # These stop once at each optimal policy of Russell and Norvig's 4x3 world.
+    "step_reward": [*_SMALL_COSTS, 0, *(r for r in _LADDER if r >= 2), 0.01, 0.1, 1],
+    "noise": [0, 0.01, 0.02, 0.05, *(tenths / 10 for tenths in range(1, 11))],
+}
 
 
 def rows_for(settings: Settings) -> list[Setting[Any] | None]:
@@ -49,13 +56,30 @@ def checker_for(field: Setting[Any]) -> Callable[[str], object] | None:
     return field.parse if field.read else None
 
 
-def options_of(field: Setting[Any], used_before: Iterable[str] = ()) -> dict[str, str]:
+def _suggestions(field: Setting[Any], settings: Settings) -> dict[str, str]:
+    return dict(settings.world.suggestions.get(field.name, field.suggestions))
+
+
+def options_of(
+    field: Setting[Any], settings: Settings, used_before: Iterable[str] = ()
+) -> dict[str, str]:
     if field is not PRESET:
         own = dict.fromkeys([*used_before, *files_for(field.name)], "your own")
-        return own | dict.fromkeys(field.choices, "") | dict(field.suggestions)
+        return own | dict.fromkeys(field.choices, "") | _suggestions(field, settings)
     recipes = read_presets()
-    runs = {name: recipe.description for name, recipe in recipes.items() if not recipe.variants}
+    runs = {name: recipe.description for name, recipe in recipes.items() if recipe.is_a_run}
     return {NO_PRESET: "qtui's own settings for this world", **runs}
+
+
+def groups_of(field: Setting[Any]) -> dict[str, str]:
+    """For the long lists: the heading that each option stands under."""
+    if field is PRESET:
+        return {name: recipe.group for name, recipe in read_presets().items()}
+    return {
+        name: "Gymnasium" if issubclass(kind, RegisteredWorld) else "Textbook"
+        for kind in (KINDS.values() if field is shared.ENV else ())
+        for name in kind.ids
+    }
 
 
 def describe(field: Setting[Any], snapshot: Snapshot) -> tuple[str, str]:
@@ -68,6 +92,8 @@ def describe(field: Setting[Any], snapshot: Snapshot) -> tuple[str, str]:
         if snapshot.settings.is_live(field)
         else "A change starts a new run."
     )
+    if snapshot.is_planning and field.name in settings_used(exact=True):
+        effect = "The plan follows each change."
     if _is_own(field):
         method = snapshot.settings.method
         default = field.show(method.defaults.get(field.name, field.default))
@@ -85,11 +111,8 @@ def _is_own(field: Setting[Any]) -> bool:
 def _ladder_for(field: Setting[Any], settings: Settings) -> list[float]:
     """The user's own setting is a count if its default is written 3 and not 3.0."""
     if not _is_own(field):
-        return _LADDER
-    rules = [each for each in getattr(settings.method.supervise, "args", ()) if type(each) is Rule]
-    is_a_count = not settings[field] % 1 and any(
-        isinstance(rule.numbers[field.name], int) for rule in rules
-    )
+        return _LADDERS.get(field.name, _LADDER)
+    is_a_count = not settings[field] % 1 and field in settings.method.counts
     return [rung for rung in _OWN_LADDER if not (is_a_count and rung % 1)]
 
 
@@ -105,7 +128,7 @@ def nudged(field: Setting[Any], settings: Settings, direction: int) -> Any:
         ladder = sorted({*upwards, *(-rung for rung in upwards if rung)})[::direction]
         rungs = [r for r in ladder if field.low <= r <= field.high and (r - value) * direction > 0]
         return next((field.kind(rung) for rung in rungs if field.kind(rung) == rung), value)
-    choices = [*(field.choices or field.suggestions)]
+    choices = [*(field.choices or _suggestions(field, settings))]
     if value not in choices:
         return None
     return choices[(choices.index(value) + direction) % len(choices)]

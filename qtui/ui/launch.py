@@ -10,8 +10,10 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from qtui.api.result import tell
+from qtui.config.presets import Recipe
 from qtui.errors import QtuiError
 from qtui.imports import permanent_objects
+from qtui.lab.commands import introduce
 from qtui.lab.reading import Reading
 from qtui.lab.session import Session
 from qtui.lab.speed import DEFAULT_SPEED, read_speed
@@ -58,6 +60,7 @@ def launch(
     light: bool,
     say: Callable[[str], None],
     reading: Reading | None = None,
+    recipe: Recipe | None = None,
 ) -> int:
     """Returns the exit status, once it has said where the run is kept."""
     if not _has_terminal():
@@ -65,6 +68,8 @@ def launch(
             "The dashboard needs a terminal. Without one, use `qtui train`; over SSH, try `ssh -t`."
         )
     session = Session(run, speed, reading)
+    if recipe:
+        introduce(session, recipe)
     for message in notices:
         session.tell(message)
     with permanent_objects():

@@ -1,15 +1,18 @@
 """Settings files: the presets in this folder, and users' own."""
 
+import os
 import tomllib
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from qtui.errors import QtuiError, about_file, nearest
+from qtui.planning.planner import PLANNERS, PlanningMethod
 from qtui.text import decode, read_bytes
+from qtui.worlds.data_file import is_data_file
 
 _FOLDER = Path(__file__).parent
 _MAX_MEGABYTES = 1
-_ABOUT_THE_FILE = ("description", "seeds", "by", "curves", "against", "variants")
+_GROUPS = ("Textbook: planning", "Textbook: learning", "Published recipes", "Comparisons only")
 
 
 class Recipe(NamedTuple):
@@ -24,6 +27,25 @@ class Recipe(NamedTuple):
     """For a comparison: the measure that it is judged by."""
     curves: tuple[str, ...] = ()
     against: str | None = None
+    vary: tuple[tuple[str, Any], ...] = ()
+    """For a comparison: settings, each with the values that are tried in every combination."""
+    watch: str = ""
+    """What the dashboard says to watch for."""
+    planner: PlanningMethod | None = None
+    """The one that the dashboard opens on."""
+
+    @property
+    def has_variants(self) -> bool:
+        return bool(self.variants or self.vary)
+
+    @property
+    def is_a_run(self) -> bool:
+        """The settings that variants share are a run too, if there is something to watch in it."""
+        return bool(self.watch) or not self.has_variants
+
+    @property
+    def group(self) -> str:
+        return _GROUPS[0 if self.planner else 1 if self.watch else 2 if self.is_a_run else 3]
 
 
 def preset_names() -> list[str]:
@@ -40,7 +62,9 @@ def preset_path(name: str) -> Path:
 
 
 def read_presets() -> dict[str, Recipe]:
-    return {name: read_recipe(preset_path(name)) for name in preset_names()}
+    """Group by group."""
+    recipes = {name: read_recipe(preset_path(name)) for name in preset_names()}
+    return dict(sorted(recipes.items(), key=lambda pair: _GROUPS.index(pair[1].group)))
 
 
 def parse_toml(text: str) -> dict[str, Any]:
@@ -62,14 +86,26 @@ def read_recipe(path: Path) -> Recipe:
             raise QtuiError(f"seeds must be a whole number, not {seeds!r}.")
         curves, against = table.get("curves", []), table.get("against")
         curves = tuple(map(str, curves if isinstance(curves, list) else [curves]))
-    settings = {key: value for key, value in table.items() if key not in _ABOUT_THE_FILE}
+        if not isinstance(vary := table.get("vary", {}), dict):
+            raise QtuiError("vary must be a [vary] table, with lines like alpha = [0.1, 0.5].")
+        if (planner := table.get("planner")) not in (None, *PLANNERS):
+            raise QtuiError(f"planner must be {' or '.join(PLANNERS)}, not {planner!r}.")
+    settings = {key: value for key, value in table.items() if key not in Recipe._fields[1:]}
     for changes in (settings, *variants):
-        _find_map_beside(path, changes)
-    description = str(table.get("description", ""))
-    return Recipe(settings, description, seeds, tuple(variants), table.get("by"), curves, against)
+        _find_files_beside(path, changes)
+    for key, values in vary.items():
+        if isinstance(values, list):
+            vary[key] = [_find_files_beside(path, {key: value})[key] for value in values]
+    description, watch = (str(table.get(key, "")) for key in ("description", "watch"))
+    comparison = seeds, tuple(variants), table.get("by"), curves, against, tuple(vary.items())
+    return Recipe(settings, description, *comparison, watch, planner and PlanningMethod(planner))
 
 
-def _find_map_beside(path: Path, settings: dict[str, Any]) -> None:
+def _find_files_beside(path: Path, settings: dict[str, Any]) -> dict[str, Any]:
     name = settings.get("map")
     if isinstance(name, str) and len(name) < 255 and "." in name and (path.parent / name).is_file():
         settings["map"] = path.parent / name
+    name = settings.get("env")
+    if isinstance(name, str) and is_data_file(name) and os.path.isfile(path.parent / name):  # noqa: PTH113 - pathlib's raises on a long name
+        settings["env"] = str(path.parent / name)
+    return settings

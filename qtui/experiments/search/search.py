@@ -40,6 +40,7 @@ _GIVES_CURVE = {
     Measure.SPEED: Measure.SPEED,
     Measure.REWARD: None,
     Measure.ERROR: Measure.ERROR,
+    Measure.MEAN_ERROR: Measure.MEAN_ERROR,
 }
 """The least that a trial must measure, to have the curve that goes with a measure."""
 
@@ -80,7 +81,7 @@ class Search:
         """Unless it is `guided` it tries settings at random, which is for the benchmark."""
         self._start, self._measure, self._trials, self._guided = settings, measure, trials, guided
         self._space = Space(settings, over or {}, measure)
-        if measure is Measure.ERROR and not settings.world.exact:
+        if measure.is_an_error and not settings.world.exact:
             raise QtuiError(f"The optimal values of {settings.world.title} are not known.")
         self._sign = -1 if measure.lower_wins else 1
         self._runner = Runner()

@@ -57,7 +57,7 @@ class Space:
         if not over or USUAL in over:
             wanted = dict.fromkeys(each for each in settings.of_the_agent if self._is_usual(each))
         named = {self._named(key): bounds for key, bounds in over.items() if key != USUAL}
-        if measure is Measure.ERROR:
+        if measure.is_an_error:
             if shared.GAMMA in named:
                 raise QtuiError("gamma decides the optimal values, so error cannot judge it.")
             wanted.pop(shared.GAMMA, None)

@@ -33,7 +33,12 @@ def suggestions(settings: Settings) -> dict[str, str]:
     return (
         _for_own_agent(settings)
         | offered
-        | {name: "a preset" for name, recipe in recipes.items() if recipe.variants}
+        | {name: "a preset" for name, recipe in recipes.items() if not recipe.is_a_run}
+        | {
+            name: "a textbook's figure"
+            for name, each in recipes.items()
+            if each.curves or each.against
+        }
     )
 
 

@@ -21,6 +21,7 @@ from qtui.ui.fields import (
     PRESET,
     checker_for,
     describe,
+    groups_of,
     has_list,
     is_number,
     nudged,
@@ -215,7 +216,8 @@ class Form(Panel):
         dialog = Ask(
             (field.label or field.key).strip().capitalize(),
             hint=field.help,
-            options=options_of(field, self.view.own_agents if field is AGENT else ()),
+            options=options_of(field, settings, self.view.own_agents if field is AGENT else ()),
+            groups=groups_of(field),
             current=field.show(settings[field]),
             text=typed,
             pasted=pasted,

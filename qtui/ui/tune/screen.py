@@ -76,7 +76,7 @@ class Tuning(Overlay[Settings], inherit_bindings=False):
             self._search.cancel()
 
     def action_next_measure(self) -> None:
-        known = [m for m in Measure if m is not Measure.ERROR or self._settings.world.exact]
+        known = [m for m in Measure if not m.is_an_error or self._settings.world.exact]
         self._measure = known[(known.index(self._measure) + 1) % len(known)]
         self.action_cancel()
         self.run_worker(self._watch(), exclusive=True)

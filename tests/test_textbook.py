@@ -1,0 +1,207 @@
+"""The presets give the textbooks' figures, as a separate program computed them."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import qtui
+from qtui import Run, Settings
+from qtui.config.presets import read_presets
+from qtui.experiments.batch import Batch
+from qtui.experiments.measures import Measure
+from qtui.experiments.trial import run_trial
+from qtui.experiments.variants import make_experiment
+from qtui.lab.commands import load_preset
+from qtui.lab.session import Session
+from qtui.slices import finish
+from qtui.training.history import CurveName
+from tests.terminal import Terminal
+
+LESSONS = {name: recipe for name, recipe in read_presets().items() if recipe.watch}
+OPEN_TILES = [0, 1, 2, 4, 6, 8, 9, 10, 11]
+
+
+@pytest.mark.parametrize(
+    ("flags", "states", "printed"),
+    [
+        ("russell-norvig", OPEN_TILES, ".8116 .8678 .9178 .7616 .6603 .7053 .6553 .6114 .3879"),
+        ("cs188-book", OPEN_TILES, ".6450 .7444 .8478 .5663 .5719 .4907 .4308 .4755 .2773"),
+        ("cs188-book --sweeps 3", OPEN_TILES, ".0000 .5184 .7848 .0000 .4284" + " .0000" * 4),
+        ("cs188-book --sweeps 3", [3, 7], "1.0000 -1.0000"),
+        ("cs188-bridge", [8], "-17.28"),
+        ("racing-car --gamma 1 --sweeps 2", [0, 1], "3.5 2.5"),
+        ("racing-car", [0, 1], "15.5 14.5"),
+        ("gridworld-5x5", range(5), "21.98 24.42 21.98 19.42 17.48"),
+        ("gridworld-5x5 --policy random", range(5), "3.31 8.79 4.43 5.32 1.49"),
+        ("car-rental", [0, 440], "421.414 636.990"),
+        ("gambler", [1, 25, 50, 75, 99], ".002066 .160000 .400000 .640000 .964333"),
+        ("random-walk", range(1, 6), ".1667 .3333 .5000 .6667 .8333"),
+        ("windy", [30], "-15.000"),
+        ("windy --moves 8", [30], "-7.000"),
+        ("max-bias", [0, 1], ".000 -.100"),
+        ("n-step-walk", [1, 10, 19], "-.900 .000 .900"),
+        ("dyna-maze", [18], f"{0.95**13:.6f}"),
+    ],
+)
+def test_exact_values_to_the_places_given(qtui, flags, states, printed):
+    values = qtui(f"solve --preset {flags} --json").json["values"]
+    for state, text in zip(states, printed.split(), strict=True):
+        assert values[state] == approx(float(text), abs=0.5 * 0.1 ** len(text.split(".")[1]))
+
+
+@cache
+def variants(preset, seeds, **vary):
+    return {each.label: each for each in qtui.compare(None, vary, seeds, preset=preset).variants}
+
+
+def at(variant, curve, episode):
+    return [
+        values[episodes == episode][0]
+        for episodes, values in (t.curves[curve] for t in variant.trials)
+    ]
+
+
+def assert_like(samples, printed):
+    """Within four standard errors of the mean, and the rounding of the printed figure."""
+    rounding = 0.5 * 0.1 ** len(printed.partition(".")[2])
+    error = np.std(samples) / np.sqrt(len(samples))
+    assert np.mean(samples) == approx(float(printed), abs=4 * error + rounding)
+
+
+@pytest.mark.parametrize(
+    ("label", "early", "late"),
+    [
+        ("TD, alpha 0.05", ".110", ".036"),
+        ("TD, alpha 0.1", ".056", ".056"),
+        ("MC, alpha 0.01", ".182", ".098"),
+        ("MC, alpha 0.03", ".143", ".094"),
+    ],
+)
+def test_the_random_walk(label, early, late):
+    variant = variants("random-walk", 400)[label]
+    assert_like(at(variant, CurveName.ERROR, 25), early)
+    assert_like(at(variant, CurveName.ERROR, 100), late)
+
+
+def test_the_windy_gridworld():
+    steps = at(variants("windy", 100)["as set"], CurveName.ELAPSED, 170)
+    assert_like(np.divide(steps, 1000), "8.2")
+    assert np.std(steps) == approx(230, rel=0.25)
+
+
+@pytest.mark.parametrize(
+    ("agent", "midway", "late"), [("q-learning", ".46", ".12"), ("double-q", ".09", ".07")]
+)
+def test_maximization_bias(agent, midway, late):
+    settings = Settings(preset="max-bias", agent=agent, report_every=1)
+    [variant] = qtui.compare(settings, seeds=2000).variants
+    lefts = np.array([trial.curves[CurveName.STEPS][1] for trial in variant.trials]) - 1
+    assert_like(lefts[:, 99], midway)
+    assert_like(lefts[:, 299], late)
+    if agent == "q-learning":
+        assert_like(lefts[:, 23], ".94")
+        assert lefts.mean(axis=0).argmax() + 1 == approx(24, abs=5)
+    mistakes = variant.band(CurveName.MISTAKES)
+    so_far = np.cumsum(mistakes.mean * np.diff(mistakes.episodes, prepend=0))
+    assert so_far == approx(lefts.mean(axis=0).cumsum()[mistakes.episodes - 1])
+
+
+@pytest.mark.parametrize(
+    ("n", "alpha", "error"),
+    [(1, 0.8, ".346"), (2, 0.6, ".281"), (4, 0.4, ".262"), (8, 0.2, ".277"), (32, 0.1, ".361")],
+)
+def test_the_n_step_walk(n, alpha, error):
+    every = variants("n-step-walk", 200, n_steps=(n,))
+    best = every[f"alpha {alpha}, n-steps {n}"]
+    errors = [trial.measure(Measure.MEAN_ERROR) for trial in best.trials]
+    assert_like(errors, error)
+    assert_like(errors, f"{min(each.measure(Measure.MEAN_ERROR) for each in every.values()):.3f}")
+
+
+@pytest.mark.parametrize(("planning", "episode"), [(0, approx(24, abs=2)), (5, 5), (50, 3)])
+def test_the_dyna_maze(planning, episode):
+    band = variants("dyna-maze", 200)[f"planning-steps {planning}"].band(CurveName.STEPS)
+    assert band.episodes[band.mean <= 30][0] == episode
+
+
+def test_exploring_starts_alone_learn_blackjack():
+    run = Run(Settings(preset="blackjack-es")).train()
+    assert run.recent()[:, 2].max() == 0
+    assert run.score().value == approx(-0.043113, abs=0.003)
+
+
+@pytest.mark.parametrize(
+    "choices",
+    [
+        {"preset": "n-step-walk", "initial_spread": 0.5},
+        {"preset": "max-bias", "agent": "double-q"},
+        {"preset": "dyna-maze", "episodes": 8},
+        {"preset": "windy", "max_steps": 40, "episodes": 1024},
+    ],
+)
+def test_a_batch_gives_each_seed_the_numbers_that_it_has_alone(choices):
+    for trial in finish(Batch(Settings(**choices), range(3, 6)).trials()):
+        alone = run_trial(choices, trial.seed)
+        assert (trial.steps, trial.curves.keys()) == (alone.steps, alone.curves.keys())
+        assert (trial.reward, trial.late_reward) == approx((alone.reward, alone.late_reward))
+        for name, curve in alone.curves.items():
+            assert np.array(trial.curves[name]) == approx(np.array(curve), rel=1e-12), name
+
+
+@pytest.mark.parametrize(
+    ("preset", "across", "up", "lines"),
+    [
+        ("random-walk", "episode", "RMS error in the values", 7),
+        ("windy", "time steps", "episodes", 1),
+        ("max-bias", "episode", "actions in an episode that are not optimal", 2),
+        ("n-step-walk", "alpha", "mean error over the run", 10),
+        ("dyna-maze", "episode", "steps in an episode", 3),
+    ],
+)
+def test_each_figure_has_the_axes_of_the_book(preset, across, up, lines):
+    [axes] = qtui.compare(preset=preset, seeds=30).figure().axes
+    assert (axes.get_xlabel(), axes.get_ylabel(), len(axes.lines)) == (across, up, lines)
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_each_lesson_opens_with_its_line_and_trains(name):
+    session = Session(Run())
+    load_preset(session, name)
+    while session.reading:
+        session.work()
+    assert session.planner == LESSONS[name].planner
+    assert session.notices[-1].text == LESSONS[name].watch
+    assert session.run.train(3).steps >= 3
+
+
+def test_a_lesson_opens_from_the_command_line():
+    with Terminal("--preset", "cs188-book") as terminal:
+        assert terminal.until("value spreads from the exits")
+        assert terminal.until("(?i)value.iteration")
+
+
+def test_flags_and_vary_override_a_files_vary():
+    def labels(choices, *vary):
+        experiment = make_experiment({"preset": "n-step-walk", **choices}, vary)
+        return [variant.label for variant in experiment.variants], experiment.against
+
+    assert labels({"alpha": 0.5}, "n-steps=1,3") == (["n-steps 1", "n-steps 3"], None)
+    assert labels({"n_steps": 2}, "alpha=0.1,1") == (["alpha 0.1", "alpha 1"], "alpha")
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("vary = 3", "[vary] table"),
+        ("[vary]\nalpha = 0.1", "list of its values"),
+        ("[vary]\nalpah = [0.1]", "alpha"),
+        ('planner = "sarsa"', "value-iteration or policy-iteration"),
+    ],
+)
+def test_a_faulty_file_is_explained(qtui, text, words):
+    Path("mine.toml").write_text(text)
+    result = qtui("compare --config mine.toml")
+    assert result.status == 2 and words in result.err and "mine.toml" in result.err
