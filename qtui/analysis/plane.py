@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from qtui.analysis.arrangement import Shape, arrangement_of
 from qtui.analysis.table_view import TableView
 from qtui.arrays import Indices
 from qtui.text import brief
@@ -59,6 +60,8 @@ def plane_through(world: World, state: int, axes: Axes) -> Plane:
     """The plane that has `state` on it."""
     if chart := world.layout.chart:
         return chart.plane
+    if arrangement := arrangement_of(world):
+        return arrangement.plane
     if len(world.axes) == 1:
         return _chain(world.axes[0])
     places: list[int | Indices] = [int(place) for place in np.unravel_index(state, world.shape)]
@@ -121,6 +124,10 @@ def plane_to_print(table: TableView) -> tuple[Plane, str]:
     plane, heading = plane_through(world, state, axes), "Policy"
     if chart := world.layout.chart:
         return plane, chart.heading
+    if (arrangement := arrangement_of(world)) and arrangement.shape is Shape.MAP:
+        return plane, "Policy by a state's first number (down) and its second (across)"
+    if arrangement:
+        return plane, "Values" + " and policy" * (len(world.actions) > 1)
     if len(world.axes) == 1:
         return plane, f"Policy by {world.axes[0].name}"
     if plane.column_labels:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from qtui.analysis.arrangement import Shape, arrangement_of
 from qtui.analysis.plane import plane_to_print
 from qtui.analysis.table_view import TableView
 from qtui.cli.output import canvas, console, say
@@ -9,7 +10,9 @@ from qtui.render.board import Board
 from qtui.render.chart import Line, draw_chart, limits_from_zero
 from qtui.render.layers import layers_of, make_layer
 from qtui.render.tiles import COSTLY
-from qtui.worlds.layout import GAP
+from qtui.render.world import draw_world
+from qtui.worlds import World
+from qtui.worlds.layout import GAP, Plane
 
 _MOST_ROWS = 50
 _CHART_HEIGHT = 14
@@ -18,21 +21,31 @@ _CHART_HEIGHT = 14
 def print_policy(table: TableView) -> None:
     world = table.world
     plane, heading = plane_to_print(table)
+    picture = canvas(*_size(world, plane))
+    placing = draw_world(picture, Board(make_layer(table, layers_of(world)[0]), plane))
+    say("", heading + ", in part: --json has all of it" * bool(placing.more), picture)
+    if captions := world.layout.shows_values and world.layout.captions:
+        say(captions[0])
+    if wrong := int(table.costly(plane.states[plane.states != GAP]).sum()):
+        say(f"{COSTLY} marks an action that is not optimal: {wrong:,} in all.")
+
+
+def _size(world: World, plane: Plane) -> tuple[int, int]:
+    """The height and the width of the picture."""
     rows, columns = plane.states.shape
+    arrangement, page = arrangement_of(world), min(console().width, 78)
+    if arrangement and arrangement.shape is not Shape.MAP:
+        heights = {Shape.DIAGRAM: min(8 * rows, 24), Shape.CHAIN: 9 if columns <= 19 else 18}
+        return int(heights.get(arrangement.shape) or min(rows, _MOST_ROWS)), page
     margin = max(map(len, plane.row_labels), default=-1) + 1
     room = (console().width - margin) // columns
     width, height = (7, 2) if room >= 7 and rows <= 8 else (min(max(room, 1), 3), 1)
+    if world.layout.shows_values and height > 1:
+        width, height = min(room, 10), 3
     if (longest := max(len(action.glyph) for action in world.actions)) > 1:
         width = max(width, longest + 2)
-    picture = canvas(
-        min(rows * height, _MOST_ROWS) + bool(plane.column_labels), margin + columns * width
-    )
-    placing = Board(make_layer(table, layers_of(world)[0]), plane).draw(picture)
-    if placing.states.size < plane.states.size:
-        heading += ", in part: --json has all of it"
-    say("", heading, picture)
-    if wrong := int(table.costly(placing.states[placing.states != GAP]).sum()):
-        say(f"{COSTLY} marks an action that is not optimal: {wrong:,} in all.")
+    labels = bool(plane.column_labels) + bool(world.layout.wind)
+    return min(rows * height, _MOST_ROWS) + labels, margin + columns * width
 
 
 def print_scores(episodes: Sequence[int], scores: Sequence[float], best: float | None) -> None:

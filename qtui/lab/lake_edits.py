@@ -42,7 +42,7 @@ def randomised(rows: Rows, seed: int) -> Rows:
 
 
 def carry_over(old: Run, new: Run) -> None:
-    """Give the new lake's tiles what was learned on the same tiles of the old one."""
+    """Give the new map's tiles what was learned on the same tiles of the old one."""
     rows, columns = map(min, old.world.shape, new.world.shape)
     old_states, new_states = (
         np.arange(len(run.q)).reshape(run.world.shape)[:rows, :columns].ravel()

@@ -1,4 +1,4 @@
-"""A lake that is being edited, solved in the background."""
+"""A map that is being edited, solved in the background."""
 
 from dataclasses import replace
 

@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from qtui.arrays import Indices
 from qtui.render.canvas import Canvas
-from qtui.render.layers import POLICY, Layer, action_shares
+from qtui.render.layers import POLICY, Layer, action_shares, ranked_actions
 from qtui.render.palette import Palette
 from qtui.render.scroll import scrolled
-from qtui.render.tiles import UNVISITED, Tile, draw_tile, shows_every_action
+from qtui.render.tiles import UNVISITED, WALL, Tile, draw_tile, shows_every_action
 from qtui.text import abbreviate
 from qtui.training.player import AgentPath
 from qtui.worlds import World
@@ -30,6 +30,8 @@ class Placing(NamedTuple):
     height: int
     states: Indices
     origin: tuple[int, int]
+    more: str = ""
+    """Arrows towards what is out of view."""
 
     def corner(self, place: Place) -> tuple[int, int]:
         """The x and y of a tile of the whole plane."""
@@ -57,7 +59,7 @@ class Board:
         return self.layer.table.world
 
     def draw(self, canvas: Canvas) -> Placing:
-        placing = self._place(canvas)
+        placing = self.place(canvas)
         width, height = placing.width, placing.height
         layout = self.world.layout
         gap_y = int(height >= 4 or (height == 3 and not shows_every_action(width, height)))
@@ -71,28 +73,36 @@ class Board:
                 canvas.part(x + size[0], y, 1, height).fill(tile.paper)
             if gap_y and tile.paper:
                 canvas.put(x, y + size[1], "▀" * size[0], tile.paper)
+        if gap_y and layout.shows_values and not canvas.palette.has_colour:
+            _draw_rules(canvas, placing)
         for wall in layout.walls if gap_x else ():
             _draw_wall(canvas, placing, *sorted(wall))
         if gap_y and layout.is_grid:
             self._draw_path(canvas, placing)
         self._draw_labels(canvas, placing)
+        _draw_wind(canvas, placing, layout.wind, size[0])
         return placing
 
-    def _place(self, canvas: Canvas) -> Placing:
+    def place(self, canvas: Canvas) -> Placing:
         plane, (rows, columns) = self.plane, self.plane.states.shape
         margin = max(map(len, plane.row_labels), default=-1) + 1
         if columns + margin > canvas.width and margin > 3:
             margin = 0  # the tiles need the room more than their labels do
         heading = int(bool(plane.column_labels))
-        room_x, room_y = max(canvas.width - margin, 1), max(canvas.height - heading, 1)
+        layout = self.world.layout
+        room_x = max(canvas.width - margin, 1)
+        room_y = max(canvas.height - heading - bool(layout.wind), 1)
         width, height = _tile_size(room_x // columns, room_y // rows, bool(heading))
         if (longest := max(len(action.glyph) for action in self.world.actions)) > 1:
             width = max(width, min(longest + 2, room_x))
             if width <= longest + 2:  # a taller tile has a gap, and no room for the cursor
                 height = min(height, 2)
+        if width < 6 and any(len(layout.pays(state)) >= width for state in layout.exits):
+            height = min(height, 2)  # an exit's number needs the room more than a gap does
         shown = min(rows, room_y // height), min(columns, room_x // width)
         focus = plane.find(self.keep_in_view) or self.origin
         top, left = map(partial(scrolled, centre=True), self.origin, focus, shown, (rows, columns))
+        hidden = left, rows - top - shown[0], top, columns - left - shown[1]
         return Placing(
             left=margin + (room_x - shown[1] * width + (height >= 3)) // 2,
             top=heading + (room_y - shown[0] * height) // 2,
@@ -100,6 +110,7 @@ class Board:
             height=height,
             states=plane.states[top : top + shown[0], left : left + shown[1]],
             origin=(top, left),
+            more="".join(compress("←↓↑→", hidden)),
         )
 
     def _tiles(
@@ -115,6 +126,8 @@ class Board:
         states = states[states != GAP]
         glyphs = [action.glyph for action in world.actions]
         has_sides = shows_every_action(*size) and layout.is_grid
+        if layout.shows_values:
+            has_sides &= size[1] >= 5 and len(glyphs) == 4
         path = set(agent_path.path) if layout.is_grid else ()
         # Tiles that are all alike would run together without gaps, so chequer them.
         chequer = palette.unvisited if has_gaps else palette.tint(palette.unvisited, 0.72)
@@ -131,19 +144,28 @@ class Board:
         tiles = []
         for (row, column), state, known, greedy, number, costly, shade in rows:
             around: tuple[tuple[str, float | None], ...] = ()
-            if terrain := layout.terrain.get(state):
+            terrain, is_exit = layout.terrain.get(state), state in layout.exits
+            sign = terrain.sign if terrain else ""
+            if is_exit:
+                pays, arrows = layout.exits[state], layout.pays(state)
+                paper, sign = (palette.bad, "X") if pays < 0 else (palette.prize, "G")
+                ink, arrows, costly = palette.ink_on(paper), arrows if pays else "GOAL", False
+                number = None if terrain else number
+            elif terrain and terrain.kind is TileKind.WALL:
+                paper, ink, arrows, sign = palette.faint, palette.muted, WALL, WALL
+            elif terrain:
                 (paper, ink, arrows), number = _look_of(terrain, palette), None
             elif known:
                 paper, ink, arrows = shade, palette.ink_on(shade), world.spell(greedy)
             else:
                 paper = chequer if chequer and (row + column) % 2 else palette.unvisited
                 ink, arrows = palette.muted, UNVISITED
-            if has_sides and number is not None:
+            if has_sides and number is not None and not (terrain or is_exit):
                 around = tuple(zip(glyphs, layer.sides(state), strict=True))
             flags = costly, state == self.cursor, state == agent_path.state, state in path
-            sign = terrain.sign if terrain else ""
             badge = layout.landmark(state) + layout.items.get(state, "")
-            tile = Tile(state, paper, ink, arrows, sign, number, around, badge, *flags)
+            kinds = is_exit, layout.shows_values
+            tile = Tile(state, paper, ink, arrows, sign, number, around, badge, *flags, *kinds)
             tiles.append(((row, column), tile))
         return tiles
 
@@ -184,7 +206,8 @@ def draw_ramp(canvas: Canvas, x: int, y: int, layer: Layer, width: int) -> int:
         return canvas.put(x, y, f" {layer.name} ", palette.muted)
     actions = layer.table.world.actions
     if layer.name == POLICY:
-        shades = palette.shades(action_shares(layer.table))
+        actions = tuple(actions[action] for action in ranked_actions(layer.table.world))
+        shades = palette.shades(np.sort(action_shares(layer.table)))
         if sum(len(action.name) + 4 for action in actions) > width:
             x = canvas.put(x, y, f" {layer.name} {actions[0].glyph} ", palette.muted)
             for shade in shades[:: 1 + len(shades) // max(width - 16, 2)]:
@@ -213,6 +236,28 @@ def _look_of(terrain: Terrain, palette: Palette) -> tuple[str, str, str]:
     if terrain.kind is TileKind.GOAL:
         return palette.ramp[-1], palette.ink_on(palette.ramp[-1]), "GOAL"
     return palette.hole, palette.hole_ink, terrain.word
+
+
+def _draw_rules(canvas: Canvas, placing: Placing) -> None:
+    """Lines in the gaps, for where no colour shows the tiles' edges."""
+    (rows, columns), width, height = placing.states.shape, placing.width, placing.height
+    area = canvas.part(placing.left, placing.top, columns * width - 1, rows * height - 1)
+    for y in range(area.height):
+        is_rule = y % height == height - 1
+        area.put(0, y, "─" * area.width * is_rule)
+        for x in range(width - 1, area.width, width):
+            area.put(x, y, "┼" if is_rule else "│")
+
+
+def _draw_wind(canvas: Canvas, placing: Placing, wind: tuple[int, ...], width: int) -> None:
+    """Its strength under each column."""
+    (rows, columns), palette = placing.states.shape, canvas.palette
+    for column, push in enumerate(wind[placing.origin[1] :][:columns]):
+        arrow = "↑" if push > 0 else "↓" if push else ""
+        forms = f"{arrow}{abs(push)}", str(push), arrow
+        text = next(form for form in forms if len(form) <= width - (width == 2 and push > 0))
+        x, y = placing.left + column * placing.width, placing.top + rows * placing.height
+        canvas.put(x + (width - len(text)) // 2, y, text, palette.key if push else palette.muted)
 
 
 def _draw_wall(canvas: Canvas, placing: Placing, first: Place, second: Place) -> None:

@@ -55,7 +55,7 @@ def plan_figure(settings: Settings, planner: Planner, score: Score) -> Figure:
 def _policy_and(title: str, table: TableView, panels: Panels) -> Figure:
     """Two panels stand beside the policy, and the rest in a row below. A wide map has a row."""
     rows, columns = plane_to_print(table)[0].states.shape
-    is_wide, names = columns > 2 * rows, [*panels]
+    is_wide, names = columns > 2 * rows and not table.world.layout.names, [*panels]
     beside, below = ([], names) if is_wide else (names[:2], names[2:])
     if len(below) == 1:
         beside, below = names, []

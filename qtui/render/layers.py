@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qtui.agents.base import Holds
+from qtui.analysis.arrangement import Shape, arrangement_of
 from qtui.analysis.table_view import TableView, row_sums
 from qtui.arrays import Indices, Mask, Table, masked, state_values
 from qtui.render.chart import Limits, round_limits
@@ -52,19 +53,37 @@ class Layer:
         return self.table.costly(states) & (self.name != OPTIMAL)
 
 
+def is_read_by_colour(world: World) -> bool:
+    """Whether it is a map whose actions are amounts either way, which a ramp shows at a glance."""
+    arrangement = arrangement_of(world)
+    is_map = arrangement.shape is Shape.MAP if arrangement else len(world.axes) == 2
+    is_signed = any(
+        action.glyph[1:].isdecimal() and action.glyph[0] == "-" for action in world.actions
+    )
+    return is_map and is_signed and not world.layout.is_grid
+
+
 def layers_of(world: World) -> tuple[str, ...]:
     """In the order in which they are cycled."""
     planned = (ERROR, OPTIMAL) if world.exact else ()
-    if world.layout.chart:
+    if world.layout.chart or is_read_by_colour(world):
         return POLICY, VALUE, VISITS, *planned
     # Where actions are not arrows, only colour shows the policy at a glance.
     has_arrows = world.exact and any(action.offset for action in world.actions)
     return VALUE, VISITS, *planned, *([] if has_arrows else [POLICY])
 
 
+def ranked_actions(world: World) -> Indices:
+    """The actions from the lowest up, if they are numbers; and else as they come."""
+    try:
+        return np.argsort([float(action.name) for action in world.actions])
+    except ValueError:
+        return np.arange(len(world.actions))
+
+
 def action_shares(table: TableView) -> Table:
     """Where on the ramp each action's colour is."""
-    return np.linspace(0.15, 0.8, len(table.world.actions))
+    return np.linspace(0.15, 0.8, len(table.world.actions))[ranked_actions(table.world).argsort()]
 
 
 def make_layer(table: TableView, name: str = VALUE) -> Layer:
@@ -80,12 +99,21 @@ def make_layer(table: TableView, name: str = VALUE) -> Layer:
         return Layer(name, table, errors, np.abs(table.q - optimal), known, limits)
     if name == OPTIMAL and optimal is not None:
         values, playable = state_values(optimal), table.world.playable
-        limits = _limits(optimal, np.isfinite(optimal), values, playable)
+        limits = _limits(
+            optimal, np.isfinite(optimal), values, _without_exits(table.world, playable)
+        )
         return Layer(name, table, values, optimal, playable, limits)
     if name != POLICY:
         name = "probability" if table.holds is Holds.PROBABILITIES else VALUE
-    limits = _limits(table.q, allowed, table.values, known)
+    limits = _limits(table.q, allowed, table.values, _without_exits(table.world, known))
     return Layer(name, table, table.values, table.q, known, limits)
+
+
+def _without_exits(world: World, states: Mask) -> Mask:
+    """Exits have colours of their own, and would only stretch the ramp."""
+    states = states.copy()
+    states[[*world.layout.exits]] = False
+    return states
 
 
 def _limits(q: Table, allowed: Mask | None, values: Table, known: Mask) -> Limits:

@@ -1,9 +1,11 @@
 """Where each action leads from one state, a line for each."""
 
 import numpy as np
+from rich.cells import cell_len
 
 from qtui.analysis.explain import Destination, destinations, in_brief, percent, short_name
 from qtui.analysis.table_view import TableView
+from qtui.render.canvas import shorten
 from qtui.text import abbreviate, counted
 from qtui.worlds import World
 
@@ -20,19 +22,28 @@ def outcome_lines(
     world, lines = table.world, []
     if not world.playable[state]:
         return []
+    if state in world.layout.exits:
+        return [("·", f"any move ends with {world.layout.pays(state)}")]
     shown, allowed = _actions_to_list(table, state), table.allows(state)
     # An action's number is not to be taken for a state's.
     glyphs = [action.glyph + "→" * action.glyph.isdecimal() for action in world.actions]
-    glyph_width = max(len(glyphs[index]) for index in shown)
+    if world.layout.names:
+        shown = [index for index in shown if allowed[index]]
+        glyphs = [
+            shorten(each.name, width // 4) + "→" * each.name[-1].isdecimal()
+            for each in world.actions
+        ]
+    glyph_width = max(cell_len(glyphs[index]) for index in shown)
     width -= glyph_width - 1
     for index in shown:
-        glyph, tries = glyphs[index].rjust(glyph_width), int(table.visits[state, index])
+        glyph = " " * (glyph_width - cell_len(glyphs[index])) + glyphs[index]
+        tries = int(table.visits[state, index])
         seen = learned[index] if learned else {}
         margin = f"{abbreviate(tries, 2):>4}× " if width >= 34 else ""
         if not allowed[index]:
             lines.append((glyph, " " * len(margin) + "forbidden"))
             continue
-        found = destinations(world, state, index) if world.exact else _counted(world, seen)
+        found = _destinations(world, state, index) if world.exact else _counted(world, seen)
         if not found:
             lines.append((glyph, f"tried {counted(tries, 'time')}"))
             continue
@@ -46,8 +57,11 @@ def outcome_lines(
                 for each, cell in zip(found, cells, strict=False)
             )
             lines.append(("", "seen " + (" " * (len(margin) + glyph_width - 1) + text)[4:]))
-    if hidden := len(world.actions) - len(shown):
-        forbidden = int((~allowed).sum() - (~allowed[shown]).sum())
+    forbidden = int((~allowed).sum() - (~allowed[shown]).sum())
+    hidden = len(world.actions) - len(shown)
+    if world.layout.names:  # an action that has no rows here is no news
+        hidden, forbidden = hidden - forbidden, 0
+    if hidden:
         which = f", {'all' if forbidden == hidden else forbidden} forbidden" * bool(forbidden)
         lines.append(("…", f"{hidden} more{which}"))
     return lines
@@ -62,6 +76,16 @@ def _actions_to_list(table: TableView, state: int) -> list[int]:
     return sorted(ranked.tolist())
 
 
+def _destinations(world: World, state: int, action: int) -> list[Destination]:
+    """Endings that have names are kept apart."""
+    if not world.layout.names:
+        return destinations(world, state, action)
+    chances: dict[int, float] = {}
+    for outcome in world.model.outcomes(state, action):
+        chances[outcome.next_state] = chances.get(outcome.next_state, 0) + outcome.chance
+    return _counted(world, chances)
+
+
 def _counted(world: World, seen: dict[int, float]) -> list[Destination]:
     ranked = sorted(seen.items(), key=lambda pair: -pair[1])
     return [Destination(chance, state) for state, chance in ranked]
@@ -70,12 +94,18 @@ def _counted(world: World, seen: dict[int, float]) -> list[Destination]:
 def _cells(world: World, state: int, found: list[Destination], width: int) -> tuple[list[str], str]:
     """As many as fit, and a count of the rest."""
     column, cells = min((width + 1) // 3 - 1, 11), []
-    for each, name in zip(found, in_brief(world, state, found[: width // 4 + 1]), strict=False):
+    first, names = found[: width // 4 + 1], world.layout.names
+    longest = max((width + 1) // min(len(found), 2) - 6, 4)
+    words = [shorten(names[each.state], longest) for each in first if names]
+    for each, name in zip(found, words or in_brief(world, state, first), strict=False):
         chance = percent(each.chance)
         is_named = each.ending or short_name(world, state)
+        if names:
+            cells.append(f"{name}:{chance}" if name.isdecimal() else f"{chance:>3} {name}")
+            continue
         cells.append(f"{chance:>4} {name}" if is_named else f"{name}:{chance}".rjust(column))
     while True:
         more = f" (+{len(found) - len(cells)})" * (len(cells) < len(found))
-        if len(" ".join(cells) + more) <= width or len(cells) == 1:
+        if cell_len(" ".join(cells) + more) <= width or len(cells) == 1:
             return cells, more
         cells.pop()

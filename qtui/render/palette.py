@@ -28,6 +28,8 @@ class Palette:
     key: str = ""
     good: str = ""
     bad: str = ""
+    prize: str = ""
+    """Of an exit that pays. It is like no colour of the ramp."""
     unvisited: str = ""
     hole: str = ""
     hole_ink: str = ""

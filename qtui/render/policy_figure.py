@@ -16,10 +16,12 @@ from matplotlib.ticker import StrMethodFormatter
 from matplotlib.transforms import Affine2D
 
 from qtui.agents.base import Holds
+from qtui.analysis.arrangement import Shape, arrangement_of
 from qtui.analysis.plane import plane_to_print, usual_axes
 from qtui.analysis.table_view import TableView
 from qtui.arrays import Indices, Mask
 from qtui.render.figure_style import COLOURS, wrapped
+from qtui.render.process_figure import draw_process
 from qtui.text import brief, round_step
 from qtui.worlds import World
 from qtui.worlds.layout import GAP, Layout, Plane, TileKind
@@ -28,6 +30,7 @@ _MOST_TILES_LABELLED = 40
 """Along a side. Beyond it a tile has room for a colour only."""
 _ARROWS_ACROSS = 16
 _UNKNOWN, _HAZARD, _MARK = "#e8e8e8", "#9a9a9a", "#d55e00"
+_WALL, _PRIZE, _PENALTY = "#777777", "#ffe9a8", "#f4a6a6"
 _OUTLINE: dict[str, Any] = {"fill": False, "color": _MARK, "linewidth": 2, "clip_on": False}
 _CORNER: dict[str, Any] = {"size": 8, "weight": "bold", "bbox": {"fc": "white", "lw": 0, "pad": 1}}
 _WRONG: dict[str, Any] = {"marker": "o", "mfc": "none", "mec": "#ff3b1f", "mew": 1.6, "lw": 0}
@@ -40,13 +43,19 @@ Key = dict[str, Any]
 def draw_policy(figure: FigureBase, axes: Axes, table: TableView) -> None:
     world = table.world
     plane, heading = plane_to_print(table)
+    if (arrangement := arrangement_of(world)) and arrangement.shape is not Shape.MAP:
+        draw_process(axes, table, arrangement)
+        axes.set_title(heading)
+        return
     states = plane.states
     hidden = (states == GAP) | ~table.known[states] | ~world.playable[states]
+    is_exit = np.isin(states, [*world.layout.exits])
+    hidden |= is_exit
     if max(states.shape) <= _MOST_TILES_LABELLED:
         key = _draw_tiles(figure, axes, table, states, hidden)
     else:
         key = _draw_regions(axes, table, states, hidden)
-    if (hidden & (states != GAP) & world.playable[states]).any():
+    if (hidden & (states != GAP) & world.playable[states] & ~is_exit).any():
         key["no value found"] = Patch(fc=_UNKNOWN)
     key |= _draw_landmarks(axes, world.layout, plane)
     _label_axes(axes, table, plane, heading)
@@ -76,6 +85,9 @@ def _label_axes(axes: Axes, table: TableView, plane: Plane, heading: str) -> Non
         else:
             every = 1 + (sum(map(len, labels)) // 38 if axis is axes.xaxis else size // 25)
             axis.set_ticks(range(0, len(labels), every), labels[::every])
+    if wind := table.world.layout.wind:
+        axes.set_xticks(range(len(wind)), map(str, wind))
+        axes.set_xlabel("wind: cells pushed up in each column")
 
 
 def _draw_tiles(
@@ -99,7 +111,9 @@ def _draw_tiles(
     size = min(20, 128 / side if side <= 8 else 230 / side)
     for (row, column), state in np.ndenumerate(states):
         ink, text = "black", world.layout.word(int(state))
-        if not hidden[row, column]:
+        if state in world.layout.exits:
+            text = world.layout.pays(int(state)) if world.layout.exits[int(state)] else "G"
+        elif not hidden[row, column]:
             greedy = table.greedy(int(state))
             text = world.spell(greedy)
             if greedy.sum() > 1 + (side <= 8):
@@ -107,7 +121,7 @@ def _draw_tiles(
             elif greedy.any() and not (action := world.actions[greedy.argmax()]).offset:
                 if len(action.name) <= 40 / side and side <= 8:
                     text = action.name
-                elif action.name != f"action {action.glyph}":
+                elif action.name not in (action.glyph, f"action {action.glyph}"):
                     key[action.name] = _sign(action.glyph)
             text += f"\n{brief(table.values[state])}" if side <= 8 else ""
             ink = ink_on(image, table.values[state])
@@ -154,9 +168,12 @@ def _draw_ground(axes: Axes, layout: Layout, states: Indices, hazard: str = _HAZ
     words = {s: t.word for s, t in layout.terrain.items() if t.kind is TileKind.HAZARD}
     is_hazard = np.isin(states, [*words])
     ground = np.where(states == GAP, 0, 1 + is_hazard)
-    colours = ListedColormap(["white", _UNKNOWN, hazard])
-    axes.imshow(ground, cmap=colours, vmin=0, vmax=2, zorder=-1, interpolation="nearest")
-    if not is_hazard.any() or max(states.shape) <= 8:
+    ground[np.isin(states, [s for s, t in layout.terrain.items() if t.kind is TileKind.WALL])] = 3
+    for state, pays in layout.exits.items():
+        ground[states == state] = 4 + (pays < 0)
+    colours = ListedColormap(["white", _UNKNOWN, hazard, _WALL, _PRIZE, _PENALTY])
+    axes.imshow(ground, cmap=colours, vmin=0, vmax=5, zorder=-1, interpolation="nearest")
+    if layout.exits or not is_hazard.any() or max(states.shape) <= 8:
         return {}
     return {words[int(states[is_hazard][0])]: Patch(fc=hazard)}
 
@@ -218,6 +235,8 @@ def axis_names(world: World) -> tuple[str, str]:
     if chart := world.layout.chart:
         across = "; ".join(map(": ".join, zip(("left", "right"), chart.sections, strict=False)))
         return world.axes[0].name, f"{world.axes[1].name} ({across})"
+    if arrangement_of(world):
+        return "first number", "second number"
     if len(world.axes) == 1:
         return "", world.axes[0].name
     down, across_axis = usual_axes(world)

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from rich.cells import cell_len
 
 from qtui.render.canvas import shorten
 from qtui.worlds import World
@@ -21,6 +22,10 @@ class RowNames(NamedTuple):
 @lru_cache(maxsize=8)
 def forms_of(world: World) -> list[RowNames]:
     """The fullest first. Numbers are offered only where states have no names."""
+    if (names := world.layout.names) and len(world.axes) == 1:
+        longest = max(map(cell_len, names))
+        is_numeric = all(map(str.isdecimal, names))
+        return [RowNames(longest, lambda state: names[state].rjust(longest * is_numeric))]
     states = np.flatnonzero(world.playable)
     sample = [*states[:: 1 + len(states) // _MOST_MEASURED].tolist(), *states[-1:].tolist()]
     width = max((len(world.state_name(state)) for state in sample), default=0)

@@ -1,11 +1,13 @@
 """The Q-table: a row for each state in view."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
+from rich.cells import cell_len
 
 from qtui.arrays import Indices, Mask
-from qtui.render.canvas import Canvas
+from qtui.render.canvas import Canvas, shorten
 from qtui.render.layers import Layer
 from qtui.render.row_names import row_names
 from qtui.render.tiles import FORBIDDEN, squeeze
@@ -19,7 +21,18 @@ _NARROWEST, _WIDEST = 5, 18
 def listed_states(world: World) -> Indices:
     """A hole has its row, as in a textbook. Hundreds of hands that are never dealt do not."""
     is_few = len(world.axes) <= 2 and (bool(world.ids) or world.playable.mean() > 0.75)
-    return np.flatnonzero(world.playable | is_few)
+    return np.flatnonzero(world.playable | is_few | bool(world.layout.names))
+
+
+@lru_cache(maxsize=8)
+def _headings(world: World, width: int) -> list[str]:
+    """The actions' names, or their glyphs. The user's own are cut, while they still differ."""
+    actions = world.actions
+    cut = [shorten(each.name, width - (cell_len(each.name) > width)) for each in actions]
+    if world.layout.names and len({*cut}) == len(cut):
+        return cut
+    names_fit = all(cell_len(action.name) < width for action in actions)
+    return [each.name if names_fit and not each.offset else each.glyph for each in actions]
 
 
 @dataclass(frozen=True)
@@ -41,13 +54,12 @@ class QTable:
         glyph = max(len(action.glyph) for action in actions)
         has_arrows = canvas.width - label - 2 - glyph >= len(actions) * 7
         has_arrows &= not actions[0].glyph.isdecimal()  # which would be taken for part of the name
+        has_arrows &= not table.world.layout.names
         has_gap = spare > label or (spare < label and (canvas.width - label) % _NARROWEST > 0)
         left = label + 2 + glyph if has_arrows else label + has_gap
         width = min(max((canvas.width - left) // len(actions), _NARROWEST), _WIDEST)
         shown = self._actions_in_view((canvas.width - left) // width)
-        names_fit = all(len(action.name) < width for action in actions)
-        for column, action in enumerate(actions[shown]):
-            name = action.name if names_fit and not action.offset else action.glyph
+        for column, name in enumerate(_headings(table.world, width)[shown]):
             canvas.part(left + column * width, 0, width).align("centre", 0, name, attrs="bold")
         canvas.put(has_pointer, 0, names.heading, palette.muted)
         if shown.start:
@@ -65,7 +77,7 @@ class QTable:
             if word := table.world.layout.word(state):
                 canvas.put(left + 1, y, word, palette.muted)
                 continue
-            if has_arrows and table.known[state]:
+            if has_arrows and table.known[state] and state not in table.world.layout.exits:
                 arrows = table.world.spell(table.greedy(state))
                 canvas.put(label + 1, y, squeeze(arrows, glyph))
             self._draw_row(canvas.part(left, y, height=1), state, shown, width)

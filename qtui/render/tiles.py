@@ -7,7 +7,7 @@ from qtui.render.canvas import Canvas
 from qtui.text import fit
 
 AGENT, FOOTPRINT, UNVISITED, COSTLY = "●", "•", "·", "!"
-FORBIDDEN = "×"
+FORBIDDEN, WALL = "×", "▒"
 _TIES = {frozenset("←→"): "↔", frozenset("↑↓"): "↕"}
 
 
@@ -27,8 +27,13 @@ class Tile(NamedTuple):
     selected: bool
     has_agent: bool
     on_path: bool
+    is_exit: bool = False
+    shows_value: bool = False
+    """Even among the numbers of its actions."""
 
     def text(self, room: int) -> str:
+        if self.shows_value and not self.sign and 1 < room < len(self.arrows):
+            return self.arrows[: room - 1] + "+"
         return self.sign if self.sign and len(self.arrows) > room else squeeze(self.arrows, room)
 
 
@@ -50,6 +55,9 @@ def draw_tile(
     canvas: Canvas, x: int, y: int, width: int, height: int, tile: Tile, has_gap: bool
 ) -> None:
     """Without a gap beside it, it keeps a column free so that numbers do not run together."""
+    if tile.sign == WALL:
+        _draw_block(canvas.part(x, y, width, height), tile)
+        return
     if height == 1:
         _draw_flat(canvas, x, y, width, tile)
         return
@@ -60,32 +68,49 @@ def draw_tile(
     beside = (width - 3) // 2 if middle == 0 else width
     badge_row = 0 if len(tile.badge) <= beside else height - 1
     agent_row = 0 if beside > 0 and (tile.number is not None or middle) else height - 1
+    if tile.is_exit and height >= 4 and width >= len(tile.arrows) + 4:
+        area.frame(tile.ink)
     if tile.around:
         _draw_sides(area, tile, has_gap)
-    elif (
+    if (
         tile.number is not None
+        and not (tile.is_exit and len(tile.arrows) >= width)
+        and (tile.shows_value or not tile.around)
         and width >= 4 - has_gap
         and not (badge_row or (agent_row and tile.has_agent))
     ):
-        area.align("centre", middle + 1, _number(tile.number, min(max(width - 1, 3), 4)), tile.ink)
+        digits = min(max(width - 1, 3), 4 + (tile.shows_value and width > 6))
+        attrs = "bold" if tile.around else ""
+        area.align("centre", middle + 1, number_text(tile.number, digits), tile.ink, attrs=attrs)
     _draw_middle(area, middle, tile, room=3 if tile.around and width < 19 else width)
-    if is_large and height > 3:
+    if is_large and height > 3 and not tile.is_exit:
         area.put(1, height - 1, str(tile.state), tile.ink, attrs="dim")
     area.put(int(is_large), badge_row, tile.badge, tile.ink, attrs="bold")
     if tile.has_agent:
         chip = f" {AGENT} " if is_large else AGENT
-        area.put(width - len(chip), agent_row, chip, *_agent_look(area))
+        area.put(width - len(chip), agent_row, chip, *agent_look(area))
     elif tile.on_path and (agent_row == 0 or width < 3):
         area.put(width - 1 - is_large, agent_row, FOOTPRINT, tile.ink)
 
 
-def _number(number: float, width: int) -> str:
-    return fit(number, width, whole=isinstance(number, int))
+def _draw_block(area: Canvas, tile: Tile) -> None:
+    for y in range(area.height):
+        area.put(0, y, WALL * area.width, tile.ink, tile.paper)
+    if tile.selected:
+        text = "[#]" if area.width >= 3 else "#"
+        area.align("centre", (area.height - 1) // 2, text, attrs="bold reverse")
+
+
+def number_text(number: float, width: int) -> str:
+    text = fit(number, width, whole=isinstance(number, int))
+    return "…" if text in ("0k", "0M", "0G") else text  # -100 in three columns is not 0
 
 
 def _draw_middle(area: Canvas, y: int, tile: Tile, room: int) -> None:
     is_one = tile.sign or tile.arrows.lstrip("-").isdecimal()
-    text = tile.text(room if is_one else max(1, room - 2))
+    text = tile.text(
+        room if is_one else max(1, room - 2 + (tile.shows_value and not tile.selected))
+    )
     x = area.align("centre", y, text, tile.ink, attrs="" if text.islower() else "bold")
     end = x + len(text)
     if tile.costly:
@@ -101,10 +126,10 @@ def _draw_sides(area: Canvas, tile: Tile, has_gap: bool) -> None:
     digits = 4 if area.width >= 15 else 3
     middle, inset = (area.height - 1) // 2, max(area.width - 15, 0) // 4 + (area.width == 17)
     inset = inset or int(not has_gap)
-    reach = 1 + (area.height >= 7)
+    reach = 1 + (area.height >= 7 or tile.shows_value)
     for glyph, number in tile.around:
-        text = FORBIDDEN if number is None else _number(number, digits)
-        attrs = "bold" if glyph in tile.arrows else ""
+        text = FORBIDDEN if number is None else number_text(number, digits)
+        attrs = "dim" if tile.shows_value else "bold" if glyph in tile.arrows else ""
         if glyph in "↑↓":
             y = middle + (reach if glyph == "↓" else -reach)
             area.align("centre", y, text, tile.ink, attrs=attrs)
@@ -117,14 +142,20 @@ def _draw_flat(canvas: Canvas, x: int, y: int, width: int, tile: Tile) -> None:
     """A single line. There may be thousands of these, so it is one write."""
     ink, paper, attrs = tile.ink, tile.paper, "bold" if tile.number is not None else ""
     glyph = tile.text(max(width - 2, 1) if tile.arrows[-1].isdecimal() else 1)
+    if tile.is_exit:
+        glyph = tile.text(width - 2 * (tile.selected and width >= 3))
+    elif tile.shows_value and width >= 3 and not (tile.selected or tile.costly):
+        glyph = tile.text(2)
     if len(tile.badge) > 1 or (tile.badge and width < 3 and glyph == UNVISITED):
         glyph = tile.badge[-1]
     if tile.has_agent:
-        (ink, paper, attrs), glyph = _agent_look(canvas), AGENT
+        (ink, paper, attrs), glyph = agent_look(canvas), AGENT
     after = COSTLY if tile.costly else " "
-    if width >= 3:
+    if tile.is_exit and not tile.selected:
+        text, attrs = glyph.center(width), "bold"
+    elif width >= 3:
         before = tile.badge[:1] or (FOOTPRINT if tile.on_path else " ")
-        text = (f"[{glyph}]" if tile.selected else before + glyph + after).center(width)
+        text = (f"[{glyph}]" if tile.selected else (before + glyph + after)[:width]).center(width)
     else:
         text = (glyph + after)[:width]
         if tile.costly and width == 1:  # there is no room for its mark
@@ -133,7 +164,7 @@ def _draw_flat(canvas: Canvas, x: int, y: int, width: int, tile: Tile) -> None:
     canvas.put(x, y, text, ink, paper, attrs)
 
 
-def _agent_look(canvas: Canvas) -> tuple[str, str, str]:
+def agent_look(canvas: Canvas) -> tuple[str, str, str]:
     palette = canvas.palette
     attrs = "bold" if palette.has_colour else "reverse"
     return palette.ink_on(palette.accent), palette.accent, attrs

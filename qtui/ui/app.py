@@ -18,7 +18,7 @@ from qtui.render.palette import palette_for
 from qtui.ui import keys
 from qtui.ui.dashboard import Dashboard
 from qtui.ui.help import Help, command_palette
-from qtui.ui.panels.editor import LakeEditor
+from qtui.ui.panels.editor import MapEditor
 from qtui.ui.panels.form import Form
 from qtui.ui.panels.world import WorldPanel
 from qtui.ui.remote.app import RemoteApp
@@ -85,7 +85,7 @@ class Qtui(RemoteApp, inherit_bindings=False):
             "Look": [*WorldPanel.BINDINGS, *keys.LOOK],
             "Anywhere": keys.ALWAYS,
             "In the form": Form.BINDINGS,
-            "Editing the lake": LakeEditor.BINDINGS,
+            "Editing the map": MapEditor.BINDINGS,
         }
         others = {"Comparing": keys.COMPARE, "Tuning": keys.TUNE}
         first = {name: each for name, each in others.items() if name == type(self.screen).__name__}

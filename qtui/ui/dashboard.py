@@ -21,7 +21,7 @@ from qtui.ui.layout import SMALLEST, arrange
 from qtui.ui.panels.bars import Diagnosis, Keys, Notes, Status, TooSmall
 from qtui.ui.panels.base import Panel
 from qtui.ui.panels.curves import CurvesPanel
-from qtui.ui.panels.editor import LakeEditor
+from qtui.ui.panels.editor import MapEditor
 from qtui.ui.panels.form import Form
 from qtui.ui.panels.table import TablePanel
 from qtui.ui.panels.world import WorldPanel
@@ -37,7 +37,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
         super().__init__()
         self.worker = worker
         self.view = view = View(first, self._redraw_soon)
-        self.grid, self.editor = WorldPanel(view, worker), LakeEditor(view, worker)
+        self.grid, self.editor = WorldPanel(view, worker), MapEditor(view, worker)
         self.form = Form(view, worker)
         self.panels = self.grid, TablePanel(view, worker), CurvesPanel(view, worker), self.form
         self.status, self.notes = Status(view, worker), Notes(view, worker)
@@ -161,7 +161,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
             self._place_parts()
             self.set_focus(self.editor)
 
-    def on_lake_editor_closed(self) -> None:
+    def on_map_editor_closed(self) -> None:
         self.action_focus_panel(1)
 
     def action_next_layer(self) -> None:

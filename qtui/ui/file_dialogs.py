@@ -44,7 +44,10 @@ def write_map(view: View, rows: tuple[str, ...]) -> Ask:
         view.tell(f"Wrote {path}. Use it with --map.")
 
     return ask_for_output(
-        "Save the map", {"lake.txt": "a row of tiles on each line"}, write, ".txt"
+        "Save the map",
+        {f"{view.world.layout.title.lower()}.txt": "a row of tiles on each line"},
+        write,
+        ".txt",
     )
 
 

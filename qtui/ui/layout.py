@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+from rich.cells import cell_len
 from textual.geometry import Region, Size
 
+from qtui.analysis.arrangement import arrangement_of
 from qtui.render.row_names import forms_of
 from qtui.worlds import World
 
@@ -38,11 +40,16 @@ def _widths(screen: int, world: World) -> tuple[int, int]:
     """Of the table and the form. The world has the rest."""
     actions, is_narrow, forms = len(world.actions), screen < _ROOMY.width, forms_of(world)
     cell, form = min(max(screen // 17, 6), 9), min(max(screen * 22 // 100, 24), 36)
-    if actions > 4:
+    if world.layout.names and actions <= 4:  # room for the actions' names
+        cell = max(cell, min(max(cell_len(each.name) for each in world.actions) + 1, screen // 10))
+    is_a_wide_grid = world.layout.shows_values and world.shape[1] > 4
+    if actions > 4 or (is_a_wide_grid and is_narrow):
         cell, form = (5, 22) if is_narrow else (cell - 1, form)
     margin = {5: 1, 6: 2}.get(cell, 4)  # room for the cursor, then a space, then an arrow
     unnamed = margin + cell * actions + _BORDERS
     widest = screen * 9 // 20 if actions <= 6 or not is_narrow else screen * 2 // 5
+    if is_narrow and actions > 6 and (is_a_wide_grid or world.layout.names):
+        widest = screen // 3
     # Names are as full as leaves the world a third of the screen.
     widths = [each.width for each in forms]
     label = next((w for w in widths if unnamed + w + form <= screen * 2 // 3 + 1), min(widths))
@@ -53,12 +60,16 @@ def _widths(screen: int, world: World) -> tuple[int, int]:
 def _board_height(world: World, room: int) -> int:
     """Whole rows of tiles, leaving the curves half the column if the board can do with the rest."""
     most = room - _LEAST_CURVES
+    if arrangement_of(world):
+        return most
     if len(world.axes) == 1 and world.shape[0] <= 30:
         return min(room * 3 // 5, most)
     if not world.layout.is_grid:
         return most
     rows, caption = world.shape[0], 1 if world.layout.captions else 0
-    around = _BORDERS + caption
+    around = _BORDERS + caption + bool(world.layout.wind)
     least_tile = 2 if 2 * rows + around <= most else 1
+    if world.layout.shows_values and 3 * rows + around <= most:
+        least_tile = 3
     tile = max((room * 3 // 5 - around) // rows, least_tile)
     return min(max(tile * rows + around, room // 2 - 1), most)

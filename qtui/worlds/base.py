@@ -46,6 +46,8 @@ class World:
     ids: ClassVar[Mapping[str, str]] = {}
     """What `--env` calls it, each with a few words."""
     settings: Group = ()
+    suggestions: ClassVar[Mapping[str, Mapping[str, str]]] = {}
+    """By setting, the values to offer in this world in place of the usual ones."""
     shaping: ClassVar[Group] = ()
     """Agents' settings that mean something only in worlds like this."""
     scales_defaults: ClassVar[bool] = False

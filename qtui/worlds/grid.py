@@ -70,6 +70,14 @@ class Grid(World):
     family = "Grid"
     ids: ClassVar = {"grid": "a gridworld with walls, exits and wind, drawn by its map"}
     settings = (MAP, NOISE, STEP_REWARD, EXITS, WIND, MOVES)
+    suggestions: ClassVar = {
+        MAP.name: {
+            USUAL_MAP: "two exits and a wall",
+            "S . . . 1/. . . . ./. . . . .": "an open room",
+            "1 . S . . . 10": "a small exit near, a large one far",
+            ". . . ./S -9 -9 1": "a cliff",
+        }
+    }
     scales_defaults = True
 
     def __init__(self, values: Values) -> None:
@@ -102,8 +110,25 @@ class Grid(World):
             terrain |= {state: _exit(pays) for state, pays in self.exits.items()}
         starts = set(np.flatnonzero(self._flat == START).tolist())
         return Layout(
-            "Grid", is_grid=True, terrain=terrain, starts=starts, exits=self.exits, wind=self.wind
+            "Grid",
+            is_grid=True,
+            terrain=terrain,
+            starts=starts,
+            exits=self.exits,
+            wind=self.wind if any(self.wind) else (),
+            shows_values=True,
+            captions=self._captions(),
         )
+
+    def _captions(self) -> tuple[str, str] | None:
+        noise, step = brief(self.noise), f"{'+' * (self.step_reward > 0)}{brief(self.step_reward)}"
+        parts = [
+            ("wind ↑ by column", "wind ↑") * any(self.wind),
+            (f"noise {noise}",) * 2 * bool(self.noise),
+            (f"each step pays {step}", f"step {step}") * bool(self.step_reward),
+        ]
+        long, short = ([part[form] for part in parts if part] for form in (0, 1))
+        return (" · ".join(long), "  ".join(short)) if long else None
 
     @cached_property
     def model(self) -> Model:

@@ -50,7 +50,7 @@ def parse_grid(text: str, tell: Callable[[str], None] = lambda note: None) -> Ti
         raise QtuiError(f"The map is larger than the limit of {MAX_SIDE}x{MAX_SIDE}.")
     return check_grid(
         tuple(
-            tuple(_tile(cell, row, column) for column, cell in enumerate(cells, 1))
+            tuple(read_tile(cell, row, column) for column, cell in enumerate(cells, 1))
             for row, cells in enumerate(tiles, 1)
         )
     )
@@ -90,7 +90,7 @@ def _is_prose(cells: list[str]) -> bool:
     return 2 * long_words >= len(words) > 0 and not {FLOOR, "_", START} & {*words}
 
 
-def _tile(cell: str, row: int, column: int) -> str:
+def read_tile(cell: str, row: int, column: int) -> str:
     if (tile := _ALSO_WRITTEN.get(cell, cell)) in (FLOOR, WALL, START):
         return tile
     try:

@@ -1,6 +1,6 @@
 """How a world looks, as plain data. The terminal and the figures both draw from it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qtui.arrays import Indices
+from qtui.text import abbreviate
 
 GAP = -1
 Place = tuple[int, int]
@@ -102,6 +103,10 @@ class Layout:
     """By state, what an exit pays. It is terrain too, unless it has to be left by an action."""
     wind: tuple[int, ...] = ()
     """For each column, the cells by which it pushes up."""
+    shows_values: bool = False
+    """Whether a tile's value comes before those of its actions, as in a textbook's grid."""
+    names: Sequence[str] = ()
+    """For each state, where the user has named them."""
     captions: tuple[str, str] | None = None
     """A long one and a short one. {0} is the label of the state's place on axis 0."""
     chart: Chart | None = None
@@ -113,6 +118,10 @@ class Layout:
 
     def word(self, state: int) -> str:
         return self.terrain[state].word if state in self.terrain else ""
+
+    def pays(self, state: int) -> str:
+        """The number on an exit."""
+        return f"{'+' * (self.exits[state] > 0)}{abbreviate(self.exits[state])}"
 
     def landmark(self, state: int) -> str:
         return self.landmarks.get(state, "S" * (state in self.starts))

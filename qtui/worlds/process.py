@@ -15,6 +15,7 @@ from qtui.settings.shared import ENV, Group
 from qtui.text import decode
 from qtui.worlds.base import World, actions_called
 from qtui.worlds.data_file import DataFile
+from qtui.worlds.layout import Layout
 from qtui.worlds.model import Model
 from qtui.worlds.process_arrays import read_arrays
 from qtui.worlds.process_rows import Listing, read_rows
@@ -63,6 +64,10 @@ class Process(World):
     @cached_property
     def model(self) -> Model:
         return self._model
+
+    @cached_property
+    def layout(self) -> Layout:
+        return dataclasses.replace(super().layout, title="Process", names=self.names)
 
     def describe(self, state: int, without: Container[int] = ()) -> str:
         name = self.names[state]

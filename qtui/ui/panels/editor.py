@@ -1,7 +1,8 @@
-"""The lake, edited in its own panel."""
+"""A lake or a grid, edited in its own panel."""
 
 import random
 from collections.abc import Callable
+from functools import partial
 from typing import Any, ClassVar
 
 from textual import events
@@ -10,7 +11,7 @@ from textual.message import Message
 
 from qtui.analysis.plane import plane_through
 from qtui.errors import QtuiError
-from qtui.lab import commands, lake_edits
+from qtui.lab import commands, grid_edits, lake_edits
 from qtui.lab.scene import Notice
 from qtui.render.board import Board, Placing, draw_ramp
 from qtui.render.canvas import Canvas
@@ -28,13 +29,15 @@ KEEP, AFRESH, DISCARD = "keep the table", "start again", "discard the edits"
 _FINISH = "Keep the table, or restart"
 
 
-class LakeEditor(Panel):
+class MapEditor(Panel):
     hotkey = "1"
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(b.key, b.action, show=False) for b in MOVES if isinstance(b, Binding)),
         Binding("space,x", "put('H')", "hole", tooltip="Make a hole, or fill it"),
+        Binding("space,x,number_sign", "wall", "wall", tooltip="On a grid: a wall, or floor"),
         Binding("s", "put('S')", "start", tooltip="Move the start here"),
         Binding("g", "put('G')", "goal", tooltip="Move the goal here"),
+        Binding("g", "exit", "exit", tooltip="On a grid: an exit; or type its number"),
         Binding("enter,escape,i", "finish", "done", key_display="enter", tooltip=_FINISH),
         Binding("]", "resize(0, 1)", "width", key_display="[ ]", tooltip="Narrower, wider"),
         Binding("[", "resize(0, -1)", show=False),
@@ -54,12 +57,30 @@ class LakeEditor(Panel):
 
     def open(self) -> bool:
         """Whether the world can be edited."""
-        if not isinstance(world := self.view.world, Lake):
-            self.view.tell("Only a lake can be edited. Choose FrozenLake in the form.")
+        if not (rows := grid_edits.rows_to_edit(world := self.view.world)):
+            self.view.tell("Only a lake or a grid can be edited. Choose one in the form.")
             return False
-        self.is_open, self._drafts, self._tile = True, [world.rows], world.place(self.view.cursor)
-        self.worker.send(commands.preview, world.rows)
+        self.is_open, self._drafts, self._tile = True, [rows], world.place(self.view.cursor)
+        self.worker.send(commands.preview, rows)
         return True
+
+    @property
+    def _is_lake(self) -> bool:
+        return isinstance(self.view.world, Lake)
+
+    @property
+    def _noun(self) -> str:
+        return "lake" if self._is_lake else "grid"
+
+    @property
+    def _shape(self) -> tuple[int, int]:
+        return len(self.rows), len(self.rows[0] if self._is_lake else self.rows[0].split())
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("wall", "exit"):
+            return not self._is_lake
+        is_for_a_lake = action == "randomise" or (action == "put" and parameters != ("S",))
+        return self._is_lake or not is_for_a_lake
 
     @property
     def rows(self) -> Rows:
@@ -67,7 +88,7 @@ class LakeEditor(Panel):
 
     def notes(self) -> tuple[Notice, ...]:
         preview, best = self.view.snapshot.preview, self._best(6)
-        title = preview.table.world.title if preview else "the lake"
+        title = preview.table.world.title if preview else f"the {self._noun}"
         return (
             Notice(f"Editing {title}. The best possible score is {best}."),
             Notice("The arrows are its optimal policy. You can also click, or paste a map."),
@@ -96,36 +117,56 @@ class LakeEditor(Panel):
             return False
         self._warned_about = self.rows
         self.view.tell(
-            "The lake's edits are not applied. Enter keeps them; quit again to drop them.", True
+            f"The {self._noun}'s edits are not applied. Enter keeps them; quit again to drop them.",
+            True,
         )
         return True
 
     def action_move(self, down: int, across: int) -> None:
         row, column = self._tile[0] + down, self._tile[1] + across
-        self._tile = (
-            min(max(row, 0), len(self.rows) - 1),
-            min(max(column, 0), len(self.rows[0]) - 1),
-        )
+        height, width = self._shape
+        self._tile = min(max(row, 0), height - 1), min(max(column, 0), width - 1)
         self.redraw()
 
     def action_put(self, tile: str) -> None:
-        self._edit(lake_edits.with_tile, self.rows, *self._tile, tile)
+        edit = lake_edits.with_tile if self._is_lake else grid_edits.with_tile
+        self._edit(edit, self.rows, *self._tile, tile)
+
+    def action_wall(self) -> None:
+        self.action_put("#")
+
+    def action_exit(self, typed: str = "") -> None:
+        async def submit(text: str) -> None:
+            self._drafts.append(with_exit(text))
+            self._show()
+
+        with_exit = partial(grid_edits.with_tile, self.rows, *self._tile)
+        hint = "A number, such as 1, -1 or 0.5. Space on the map takes an exit away."
+        self.app.push_screen(
+            Ask("This exit pays", hint=hint, text=typed, check=with_exit, submit=submit)
+        )
+
+    def on_key(self, event: events.Key) -> None:
+        if not self._is_lake and event.key.isascii() and event.key.isdecimal():
+            event.stop()
+            self.action_exit(event.key)
 
     def action_resize(self, down: int, across: int) -> None:
-        self._edit(lake_edits.resized, self.rows, len(self.rows) + down, len(self.rows[0]) + across)
+        edit = lake_edits.resized if self._is_lake else grid_edits.resized
+        self._edit(edit, self.rows, self._shape[0] + down, self._shape[1] + across)
 
     def action_randomise(self) -> None:
         self._edit(lake_edits.randomised, self.rows, random.randrange(1 << 30))
 
     def on_paste(self, event: events.Paste) -> None:
-        self._edit(parse_rows, event.text, self.view.tell)
+        self._edit(parse_rows if self._is_lake else grid_edits.parsed, event.text, self.view.tell)
 
     def on_click(self, event: events.Click) -> None:
         state = self._placing.state_at(event.x - 1, event.y - 1) if self._placing else None
         if state is not None:
-            self._tile = divmod(state, len(self.rows[0]))
+            self._tile = divmod(state, self._shape[1])
             self.action_move(0, 0)
-            self.action_put("H")
+            self.action_put("H" if self._is_lake else "#")
 
     def action_undo(self) -> None:
         if len(self._drafts) > 1:
@@ -139,13 +180,16 @@ class LakeEditor(Panel):
         if self.rows == self._drafts[0]:
             self._close()
             return
-        options = {KEEP: "and watch it adapt to the new lake", AFRESH: "with a fresh table"}
+        options = {
+            KEEP: f"and watch it adapt to the new {self._noun}",
+            AFRESH: "with a fresh table",
+        }
         options[DISCARD] = ""
         if not self.view.snapshot.settings.method.adopt:
             del options[KEEP]
         hint = "The old run is autosaved, and its curve stays as a ghost. Esc goes on editing."
         self.app.push_screen(
-            Ask("The lake has changed", options=options, hint=hint, submit=self._settle)
+            Ask(f"The {self._noun} has changed", options=options, hint=hint, submit=self._settle)
         )
 
     async def _settle(self, choice: str) -> None:

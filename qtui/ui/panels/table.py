@@ -3,6 +3,7 @@
 from typing import ClassVar
 
 import numpy as np
+from rich.cells import cell_len
 from textual import events
 from textual.binding import Binding, BindingType
 
@@ -67,7 +68,7 @@ class TablePanel(Panel):
         canvas.put(1, 0, f" {shorten(heading, canvas.width - 4)} ", palette.muted)
         for y, (glyph, text) in enumerate(lines, 1):
             canvas.put(1, y, glyph, attrs="bold")
-            x, ink = (2 + len(glyph), None) if glyph else (2, palette.key)
+            x, ink = (2 + cell_len(glyph), None) if glyph else (2, palette.key)
             canvas.put(x, y, shorten(text, canvas.width - 1 - x), ink)
 
     def action_move(self, rows: int) -> None:

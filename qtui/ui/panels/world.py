@@ -12,6 +12,8 @@ from qtui.render.ansi import draw_picture, read_picture, size_of
 from qtui.render.board import Board, Placing, draw_ramp
 from qtui.render.bodies import draw_body
 from qtui.render.canvas import Canvas, shorten
+from qtui.render.named import Boxes
+from qtui.render.world import draw_world
 from qtui.ui.drawn import draw_tag
 from qtui.ui.panels.base import Panel
 from qtui.worlds import World
@@ -35,7 +37,7 @@ class WorldPanel(Panel):
         Binding("left_square_bracket", "page(-1)", show=False),
         Binding("x", "next_axes", "Map two other axes", show=False),
     ]
-    _placing: Placing | None = None
+    _placing: Placing | Boxes | None = None
     _corner = 0, 0
     _picture_size: tuple[object, int, int] = None, 0, 0
 
@@ -63,9 +65,9 @@ class WorldPanel(Panel):
             area = area.part(0, 0, height=area.height - 1)
         origin = self._placing.origin if self._placing else (0, 0)
         board = Board(layer, self.plane, scene.agent_path, view.cursor, view.anchor, origin)
-        self._placing, self._corner = board.draw(area), (x + 1, y + 1)
+        self._placing, self._corner = draw_world(area, board), (x + 1, y + 1)
         draw_ramp(canvas, 1, canvas.height - 1, layer, canvas.width - 2)
-        draw_tag(canvas, 0, self._tag(self._placing, board.plane, canvas.width))
+        draw_tag(canvas, 0, self._tag(self._placing.more, canvas.width))
 
     def _draw_scenery(self, inside: Canvas, scenery: Track | Hill) -> tuple[int, int]:
         """The moving body, beside the map or above it. Returns where the map is to start."""
@@ -106,12 +108,9 @@ class WorldPanel(Panel):
         draw_picture(inside.part(x, y), picture)
         return start
 
-    def _tag(self, placing: Placing, plane: Plane, width: int) -> str:
+    def _tag(self, more: str, width: int) -> str:
         if self.view.steering:
             return "steering"
-        (top, left), (rows, columns) = placing.origin, placing.states.shape
-        hidden = left, len(plane.states) - top - rows, top, plane.states.shape[1] - left - columns
-        more = "".join(arrow for arrow, count in zip("←↓↑→", hidden, strict=True) if count)
         table = self.view.snapshot.scene.table
         if not any(axis.edges for axis in table.world.axes):
             return f"more {more}" if more else ""
@@ -127,6 +126,8 @@ class WorldPanel(Panel):
         if chart := world.layout.chart:
             parts = (text.center(width // len(chart.sections) - 2) for text in chart.sections)
             return "   " + "".join(parts)
+        if len(world.axes) == 1:
+            return ""
         if not has_choice_of_axes(world):
             held = world.describe(view.anchor, without=(0, 1))
             return f"at {held}" if held else ""

@@ -1,0 +1,41 @@
+"""Grids and processes in the dashboard, driven by keys."""
+
+from pathlib import Path
+
+from tests.ui.test_dashboard import dashboard
+from tests.worlds.test_process import CAR
+
+
+async def test_a_grid_is_edited_in_place():
+    async with dashboard(env="grid", map="S . 1/. . .", wind="0,0,1") as user:
+        await user.press("i space")
+        await user.sees("The start is here")
+        await user.press("right space down space")
+        await user.sees("best possible score is 0.", "space wall")
+        await user.press("u 5 enter")
+        await user.sees("best possible score is 5.")
+        await user.press("right_square_bracket left s enter enter")
+        await user.sees("Grid 2x4, windy")
+        assert (user.run.settings.map, user.run.world.wind) == (". # 1 ./S 5 . .", (0, 0, 1, 0))
+
+
+async def test_the_form_leads_from_lake_to_grid_to_process(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("car.csv").write_text(CAR)
+    async with dashboard(map="8x8") as user:
+        await user.press("f home enter")
+        await user.type("grid")
+        await user.press("enter down enter")
+        await user.sees("an open room")
+        await user.press("down enter")
+        await user.sees("Grid 3x5")
+        await user.press("home enter")
+        await user.type("car.csv")
+        await user.press("enter")
+        await user.sees("[Cool]", "Overheated", "fast 50% Cool 50% Warm")
+        await user.press("escape right")
+        await user.sees("[Warm]", "fast 100% Overheated")
+        await user.press("f home enter")
+        await user.type("FrozenLake-v1")
+        await user.press("enter")
+        await user.sees("FrozenLake 4x4")
