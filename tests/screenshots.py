@@ -8,6 +8,7 @@ from pathlib import Path
 import matplotlib
 from PIL import Image, ImageDraw, ImageFont
 
+import qtui
 from tests.terminal import ROOT, Terminal
 
 FOLDER = ROOT / "screenshots"
@@ -18,6 +19,8 @@ BLOCKS = {char: (1 - eighths / 8, 1) for eighths, char in enumerate("▁▂▃�
     "▀": (0, 0.5)
 }
 DOTS = ((0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3))
+
+FIGURES = "n-step-walk", "max-bias"
 
 # A step is keys to press, or else a pattern to wait for.
 TRAINED = ("space", "/episodes done", "s s s s s s s", "/State")
@@ -45,6 +48,7 @@ SCENES = {
         ("--map", "8x8"),
         ("i right right right x down down right right x", "/best 0"),
     ),
+    "russell-norvig": ((80, 24), ("--preset", "russell-norvig"), ("space", r"/\.705")),
     "light": ((80, 24), ("--env", "CliffWalking-v1", "--theme", "light"), TRAINED),
 }
 
@@ -109,6 +113,14 @@ def take(name, size, flags, steps):
         photograph(terminal.screen).save(FOLDER / f"{name}.png", optimize=True)
 
 
+def draw(preset):
+    path = FOLDER / f"{preset}.png"
+    qtui.compare(preset=preset).figure().savefig(path, dpi=90)
+    Image.open(path).convert("RGB").quantize(96, Image.Quantize.FASTOCTREE).save(
+        path, optimize=True
+    )
+
+
 def film():
     frames = []
     with fresh_terminal("--episodes", 2400, "--speed", 10_000, size=(120, 36)) as terminal:
@@ -142,4 +154,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as os.environ["QTUI_STATE_DIR"]:
         for name, scene in SCENES.items():
             take(name, *scene)
+        for preset in FIGURES:
+            draw(preset)
         film()

@@ -40,7 +40,10 @@ def test_links_lead_somewhere(page):
     "name",
     [
         "README.md",
-        *(f"docs/{n}.md" for n in ("tutorial", "commands", "methods", "worlds", "files")),
+        *(
+            f"docs/{n}.md"
+            for n in ("tutorial", "commands", "methods", "worlds", "files", "textbook", "grids")
+        ),
     ],
 )
 def test_commands_run_as_written(qtui, name):

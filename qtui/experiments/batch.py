@@ -32,7 +32,7 @@ from qtui.training.sampled import PLAY_AND_COPY, Copies
 
 _LEAST_SEEDS, _MOST_SEEDS = 30, 256
 """For fewer than the least, compiling another kernel would not pay."""
-_MOST_CELLS = 2_000_000
+_MOST_CELLS = 1_000_000
 """In all the copies of one batch's tables."""
 _MOST_COPIES = 101
 _LEAST_BATCHES = 4

@@ -95,7 +95,8 @@ def judge(
             f"Too close to call on {counted(lead.seeds, 'seed')}: it takes at least {LEAST_SEEDS}.",
         )
     leader, rival = labels[lead.leader], labels[lead.rival]
-    tally = f"on {lead.won:,} of {lead.seeds:,} seeds, and loses on {f'{lead.lost:,}' if lead.lost else 'none'}"
+    lost = f"{lead.lost:,}" if lead.lost else "none"
+    tally = f"on {lead.won:,} of {lead.seeds:,} seeds, and loses on {lost}"
     if not lead.is_clear:
         result = f"beats {rival} {tally}"
         if not lead.won + lead.lost:

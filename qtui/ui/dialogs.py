@@ -19,6 +19,9 @@ from qtui.errors import QtuiError
 
 T = TypeVar("T")
 
+_ROWS_IN_SIGHT = 12
+"""The list's greatest height, in app.tcss."""
+
 
 class Overlay(ModalScreen[T]):
     """A screen over the dashboard."""
@@ -85,7 +88,8 @@ class Ask(Overlay[None]):
     def compose(self) -> ComposeResult:
         box = Vertical(self._input, self._list, self._note)
         box.border_title = Content(self._heading)
-        box.border_subtitle = "enter accepts · esc cancels"
+        is_long = len(self._options) + len({*self._groups.values()}) > _ROWS_IN_SIGHT
+        box.border_subtitle = "↓ for more · " * is_long + "enter accepts · esc cancels"
         yield box
 
     def on_mount(self) -> None:

@@ -12,13 +12,13 @@ def report(what, *figures):
     print(f"  {what:46}", *(f"{figure:>15}" for figure in figures), flush=True)
 
 
-def best_of(times, work):
+def best_of(times, work, clock=time.perf_counter):
     """The shortest of a few timings, since noise only ever adds."""
     seconds = []
     for _ in range(times):
-        started = time.perf_counter()
+        started = clock()
         work()
-        seconds.append(time.perf_counter() - started)
+        seconds.append(clock() - started)
     return min(seconds)
 
 

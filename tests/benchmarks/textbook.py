@@ -1,5 +1,8 @@
 """The textbook's experiments, beside plain NumPy."""
 
+from functools import partial
+from time import process_time
+
 import numpy as np
 
 import qtui
@@ -31,12 +34,12 @@ def plain_figure_of(preset, runs):
 
 
 def textbook():
-    """the numbers of each figure, on one core, with the book's number of runs"""
+    """processor time for the numbers of each figure, with the book's number of runs"""
     report("", "runs", "qtui", "NumPy", "ratio")
     for preset, runs in PLAIN_RUNS.items():
         experiment = make_experiment({"preset": preset})
-        ours = best_of(3, lambda preset=preset: figure_of(preset))
-        plain = best_of(1, lambda preset=preset, runs=runs: plain_figure_of(preset, runs))
+        ours = best_of(3, partial(figure_of, preset), process_time)
+        plain = best_of(3, partial(plain_figure_of, preset, runs), process_time)
         plain *= experiment.seeds / runs
         size = f"{experiment.seeds * len(experiment.variants):,}"
         report(preset, size, milliseconds(ours), milliseconds(plain), times(plain / ours))
