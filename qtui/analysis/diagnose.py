@@ -183,7 +183,11 @@ def _waiting_is_free(case: Case) -> Finding | None:
 
 def _loops(case: Case) -> Finding | None:
     settings = case.run.settings
-    if case.finishes >= 0.5 or shared.GAMMA not in settings.in_effect:
+    if (
+        case.finishes >= 0.5
+        or shared.GAMMA not in settings.in_effect
+        or not settings.world.has_ending
+    ):
         return None
     if settings[shared.GAMMA] < 0.8:
         detail = "With so low a gamma, the goal is too far off to count."

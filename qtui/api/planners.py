@@ -134,7 +134,7 @@ def compare_planners(
 def _measure(label: str, solution: Solution) -> PlannerResult:
     solution.prepare()
     estimating = solution.seconds
-    solution.plan()
+    solution.plan(as_the_textbook=True)
     seconds, planner = solution.seconds - estimating, solution.planner
     score = solution.score()
     if seconds < _LONG:

@@ -129,10 +129,12 @@ class Solution(Result):
             self._carry_out(self._estimating())
         self.planner.prepare()
 
-    def plan(self) -> None:
+    def plan(self, as_the_textbook: bool = False) -> None:
         """Sweep to the end. After Ctrl+C the solution is whole, and this can go on."""
         self.prepare()
-        self._carry_out(self.planner.solving())
+        self._carry_out(
+            self.planner.solving(not as_the_textbook and self._most_sweeps == SWEEPS.default)
+        )
 
     def _carry_out(self, job: Job[Any]) -> None:
         started = perf_counter() - self.seconds

@@ -93,6 +93,9 @@ class LargeSweeper(Sweeper):
         super().__init__(model, mode, reward)
         self._quick = ValueSweeper(model, self._backups, self.states, None, mode)
 
+    def raise_values(self, amount: float) -> None:
+        self._quick.values[:-1] += amount
+
     def sweep(
         self,
         gamma: float,

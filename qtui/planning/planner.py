@@ -38,6 +38,7 @@ PROBLEM = (GAMMA, STEP_COST, HOLE_PENALTY)
 # With gamma 1 the values of a policy that never finishes never settle.
 MOST_SWEEPS = 100_000
 _MOST_SWEEPS_A_ROUND = 1000
+_OUTCOMES_TO_LEAP, _LEAP_EVERY = 200_000, 16
 
 
 class LastSweep(NamedTuple):
@@ -168,10 +169,27 @@ class Planner:
             self.converged = self._settled
         return sweeps
 
-    def solving(self) -> Job[Self]:
-        pace = Pace()
+    def solving(self, may_leap: bool = False) -> Job[Self]:
+        """With `may_leap` the end is the same, but the sweeps may not be the textbook's."""
+        pace, sweeper, model = Pace(), self._sweeper, self._model
+        may_leap &= self.method is VALUE_ITERATION and self._gamma < 1
+        may_leap &= len(model.chance) >= _OUTCOMES_TO_LEAP
+        may_leap = may_leap and not (model.has_ending or model.cut.any())
         while not self.done:
             pace.start()
-            pace.finish(self.sweep(pace.size))
+            due = _LEAP_EVERY - self.sweeps % _LEAP_EVERY if may_leap else pace.size
+            pace.finish(self.sweep(min(pace.size, due)))
+            is_due = may_leap and not (self.sweeps % _LEAP_EVERY or self.done)
+            if is_due and isinstance(sweeper, Sweeper) and self._chances is None:
+                self._leap(sweeper)
             yield
         return self
+
+    def _leap(self, sweeper: Sweeper) -> None:
+        """Where nothing ends, all values soon rise alike, by gamma times as much each sweep.
+
+        That series can be summed at once (MacQueen 1966).
+        """
+        rises = sweeper.values[:-1] - sweeper.values_before
+        if np.ptp(rises) < 0.1 * abs(rises.mean()):
+            sweeper.raise_values(float(rises.mean()) * self._gamma / (1 - self._gamma))

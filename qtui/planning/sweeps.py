@@ -55,6 +55,9 @@ class Sweeper:
         """Those that the last sweep read."""
         return self._fresh_values
 
+    def raise_values(self, amount: float) -> None:
+        self.values[:-1] += amount
+
     def sweep(
         self,
         gamma: float,

@@ -82,7 +82,8 @@ def _solving(world: World, problem: Problem, most_sweeps: int, mode: Mode) -> Jo
     if (yield from finding_best(world, mode)) is None:
         return None
     values = Values({**problem._asdict(), TOLERANCE.name: _TOLERANCE})
-    planner = yield from Planner(world, values, VALUE_ITERATION, mode, most_sweeps).solving()
+    planner = Planner(world, values, VALUE_ITERATION, mode, most_sweeps)
+    yield from planner.solving(may_leap=True)
     if planner.change > _SETTLED:
         return None
     q, model = planner.q, world.model

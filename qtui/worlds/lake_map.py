@@ -17,7 +17,6 @@ from qtui.worlds.grid_map import MAX_SIDE, is_like_a_grid, parse_grid, spell_gri
 
 Rows = tuple[str, ...]
 
-NAMED_MAPS = tuple(MAPS)
 _MAX_MEGABYTES = 1
 _TILES = "SFHG"
 _BLANK = " "

@@ -59,7 +59,7 @@ def rows_in(text: str) -> tuple[Rows, set[str]]:
     last, width, known = [""] * len(header), len(header), dict[str, str]().setdefault
     try:
         for raw in reader:
-            cells = [known(text := cell.strip(), text) for cell in raw]  # one copy of each name
+            cells = [*map(str.strip, raw)]
             if len(cells) != width or not cells[reached] or not (cells[state] and cells[action]):
                 filled, line = (
                     [cell for cell in cells if cell.strip("-: ")],
@@ -76,7 +76,7 @@ def rows_in(text: str) -> tuple[Rows, set[str]]:
                 continue
             rows.lines.append(above + reader.line_num)
             for place, append in filling:
-                append(cells[place])
+                append(known(cell := cells[place], cell))  # one copy of each name
             last = cells
     except csv.Error as error:
         raise QtuiError(f"Row {above + reader.line_num}: {error}.") from error

@@ -61,14 +61,14 @@ def start_up():
             report(f"all of qtui {what}", milliseconds(seconds))
 
 
-def _running(terminal):
+def start_running(terminal):
     terminal.until("paused")
     terminal.press("space")
     terminal.until(r"max, \S+/s")
     terminal.run_for(1.5)
 
 
-def _key_delays(terminal, presses):
+def key_delays(terminal, presses):
     """How long space takes to show that the run has paused."""
     delays, rng = [], random.Random(SEED)
     for _ in range(presses):
@@ -100,8 +100,8 @@ def keys():
     report("", "median", "worst")
     for what, (flags, size, link) in cases.items():
         with Terminal(*FLAT_OUT, *flags, size=size, link=link) as terminal:
-            _running(terminal)
-            report(what, *_key_delays(terminal, 9 if link else 15))
+            start_running(terminal)
+            report(what, *key_delays(terminal, 9 if link else 15))
 
 
 def _processor_seconds(terminal):
@@ -114,7 +114,7 @@ def overhead():
     alone = Run(Settings(seed=SEED)).train(200_000)
     steps_an_episode = alone.steps / alone.episodes
     with Terminal(*FLAT_OUT, size=(160, 48)) as terminal:
-        _running(terminal)
+        start_running(terminal)
         readings = []
         for pause in (0, 5):
             terminal.run_for(pause)
@@ -156,7 +156,7 @@ def hang_up():
         ("256x256 lake", HUGE_LAKE, 0),
     ):
         with Terminal(*FLAT_OUT, *flags, size=(160, 48)) as terminal:
-            _running(terminal)
+            start_running(terminal)
             time.sleep(stall)
             terminal.hang_up()
             report(what, milliseconds(best_of(1, terminal.process.wait)))

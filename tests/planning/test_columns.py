@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import qtui
 from qtui import Settings
 from qtui.jit import Mode
 from qtui.planning import exact
@@ -44,3 +45,10 @@ def test_scores_are_those_of_plain_sweeps(world, monkeypatch):
         jobs = (exact.expected_return(model, 400, each, Mode.COMPILED) for each in (policy, None))
         scores.append([*map(finish, jobs)])
     assert scores[0] == scores[1] and scores[0][1] != 0
+
+
+def test_leaping_ends_where_the_textbooks_sweeps_do_and_far_sooner():
+    cars = Settings(env="CarRental", gamma=0.9)
+    leaping, plain = qtui.solve(cars), qtui.solve(cars, sweeps=1000)
+    assert leaping.q == pytest.approx(plain.q, abs=1e-8)
+    assert 2 * leaping.planner.sweeps < plain.planner.sweeps < 1000
