@@ -9,6 +9,7 @@ from pytest import approx
 
 import qtui
 from qtui import Run, Settings
+from qtui.agents import METHODS
 from qtui.config.presets import read_presets
 from qtui.experiments.batch import Batch
 from qtui.experiments.measures import Measure
@@ -143,6 +144,16 @@ def test_exploring_starts_alone_learn_blackjack():
     ],
 )
 def test_a_batch_gives_each_seed_the_numbers_that_it_has_alone(choices):
+    assert_a_batch_agrees(choices)
+
+
+@pytest.mark.parametrize("agent", [name for name, each in METHODS.items() if not each.warm_up])
+def test_every_agent_can_go_in_a_batch(agent, monkeypatch):
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")  # or each would be compiled twice
+    assert_a_batch_agrees({"env": "RacingCar", "agent": agent, "episodes": 4, "max_steps": 6})
+
+
+def assert_a_batch_agrees(choices):
     for trial in finish(Batch(Settings(**choices), range(3, 6)).trials()):
         alone = run_trial(choices, trial.seed)
         assert (trial.steps, trial.curves.keys()) == (alone.steps, alone.curves.keys())

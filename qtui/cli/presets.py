@@ -19,8 +19,8 @@ def presets(name: str | None) -> None:
     if name is None:
         width = max(map(len, preset_names()))
         groups = groupby(read_presets().items(), lambda pair: pair[1].group)
-        for place, (group, members) in enumerate(groups):
-            say(*[""] * bool(place), f"# {group}")
+        for group, members in groups:
+            say(f"# {group}")
             say(*(f"{each:{width}}  {recipe.description}" for each, recipe in members))
         return
     recipe = read_recipe(preset_path(name))

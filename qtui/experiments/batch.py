@@ -84,9 +84,14 @@ class Batch:
         self._tables = np.empty((len(seeds), len(self._stops), *run.q.shape))
         self._visits = np.empty(self._tables.shape, np.int64)
         self._rows = np.empty((len(seeds), self._episodes, run.recent(0).shape[1]))
-        player, copies = run.player, Copies(self._stops, self._tables[0], self._visits[0])
+        player, copies = run.player, Copies(run.q, self._stops, self._tables[0], self._visits[0])
         example = player.dynamics, player.agent, player.schedule, player.record, player.rng
         self._play = PLAY_AND_COPY.choose(run.mode, *example, _BEGINNING, 0, copies)
+
+    def prepare(self) -> None:
+        """Compile what measuring needs too, so that a clock can leave that out."""
+        self._run.curve.prepare(self._run.policy)
+        self._run.convergence.prepare()
 
     def trials(self) -> Job[list[Trial]]:
         started = perf_counter()
@@ -113,7 +118,7 @@ class Batch:
             rng.bit_generator.state = _first_state(seed)
             record.visits.fill(0)
             agent, at = create(start), _BEGINNING
-            copies = Copies(self._stops, self._tables[place], self._visits[place])
+            copies = Copies(agent.q, self._stops, self._tables[place], self._visits[place])
             while at.episode < self._episodes:
                 yield
                 agent, steps = with_room_for(agent, pace.size) if has_counts else (agent, pace.size)

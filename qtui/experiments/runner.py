@@ -125,10 +125,11 @@ class Runner:
             with suppress(QtuiError):  # its trials will fail in the same way, and report it
                 if (settings.world, settings.agent) not in prepared:
                     prepared.add((settings.world, settings.agent))
-                    (run := Run(settings)).prepare()
-                    self.needs_python |= run.player.supervisor.cannot_compile
                     if self._in_batches(settings):
-                        Batch(settings, range(1))
+                        Batch(settings, range(1)).prepare()
+                    else:
+                        (run := Run(settings)).prepare()
+                        self.needs_python |= run.player.supervisor.cannot_compile
                 for _ in finding_best(settings.world, mode):
                     if self.is_cancelled:
                         return

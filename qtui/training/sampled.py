@@ -15,6 +15,8 @@ from qtui.worlds.dynamics import Dynamics
 class Copies(NamedTuple):
     """The table and the visits, once each of these numbers of episodes is done."""
 
+    q: Table
+    """The live table. Compiled code cannot ask every agent for it."""
     episodes: Indices
     tables: Table
     visits: Indices
@@ -36,9 +38,9 @@ def play_and_copy(
         if at.episode < due and at.steps < until_step:
             at, _ = play(world, agent, schedule, record, rng, at, until_step, due, UNSTEERED)
         if at.episode == due and not at.time:
-            for state in range(agent.q.shape[0]):
-                for action in range(agent.q.shape[1]):
-                    copies.tables[place, state, action] = agent.q[state, action]
+            for state in range(copies.q.shape[0]):
+                for action in range(copies.q.shape[1]):
+                    copies.tables[place, state, action] = copies.q[state, action]
                     copies.visits[place, state, action] = record.visits[state, action]
     return at
 

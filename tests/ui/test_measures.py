@@ -16,6 +16,8 @@ async def test_b_judges_a_finished_comparison_by_the_next_measure():
         await user.press("b b")
         await user.sees("By error in the values, alpha 0.1", "Error against the optimal values")
         await user.press("b")
+        await user.sees("By mean error over the run", "--by mean-error")
+        await user.press("b")
         await user.sees("Score, with 95% bands")
         assert "--by" not in user.screen
 
