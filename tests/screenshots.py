@@ -48,6 +48,9 @@ SCENES = {
         ("--map", "8x8"),
         ("i right right right x down down right right x", "/best 0"),
     ),
+    "own-world": ((120, 36), ("--env", "tests.ui.envs:Shop-v0"), (*TRAINED[:2], "right up")),
+    "planning": ((120, 36), ("--preset", "cs188-book"), ("s " * 8, "/Sweep 8")),
+    "tune": ((120, 36), ("--episodes", 500), ("T", "/done in")),
     "russell-norvig": ((80, 24), ("--preset", "russell-norvig"), ("space", r"/\.705")),
     "light": ((80, 24), ("--env", "CliffWalking-v1", "--theme", "light"), TRAINED),
 }
@@ -110,7 +113,8 @@ def take(name, size, flags, steps):
                 terminal.press(step)
             terminal.run_for(0.4)
         terminal.run_for(1.5)
-        photograph(terminal.screen).save(FOLDER / f"{name}.png", optimize=True)
+        image = photograph(terminal.screen).quantize(256, Image.Quantize.MAXCOVERAGE)
+        image.save(FOLDER / f"{name}.png", optimize=True)
 
 
 def draw(preset):

@@ -42,16 +42,22 @@ def destinations(world: World, state: int, action: int) -> list[Destination]:
         if outcome.ended and world.playable[outcome.next_state]:
             key = state, f"end {'+' * (outcome.reward > 0)}{brief(outcome.reward)}"
         elif outcome.ended and not world.layout.is_grid:  # many states go by one word, like "bust"
-            word = world.layout.word(outcome.next_state)
-            key = next((k for k in chances if not k[1] and world.layout.word(k[0]) == word), key)
+            word = word_of(world, outcome.next_state)
+            key = next((k for k in chances if not k[1] and word_of(world, k[0]) == word), key)
         chances[key] = chances.get(key, 0) + outcome.chance
     found = (Destination(chance, *key) for key, chance in chances.items())
     return sorted(found, key=lambda each: -round(each.chance, 9))
 
 
+def word_of(world: World, state: int) -> str:
+    """For a state in which the agent never acts. An ending that the user named goes by its name."""
+    word, names = world.layout.word(state), world.layout.names
+    return names[state] if word and names else word
+
+
 def in_brief(world: World, state: int, found: list[Destination]) -> list[str]:
     """A name for each. Of axes, those that stay are left out, and a shared change is told once."""
-    words = [each.ending or world.layout.word(each.state) for each in found]
+    words = [each.ending or word_of(world, each.state) for each in found]
     places = [each.state for each, word in zip(found, words, strict=True) if not word]
     if short_name(world, state) != world.describe(state):
         return [word or name_of(world, each.state) for each, word in zip(found, words, strict=True)]

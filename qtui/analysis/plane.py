@@ -11,7 +11,7 @@ from qtui.text import brief
 from qtui.training.optimum import Problem, optimum_of
 from qtui.training.run import Run
 from qtui.worlds import World
-from qtui.worlds.layout import GAP, Plane
+from qtui.worlds.layout import GAP, Plane, TileKind
 from qtui.worlds.spaces import Axis
 
 _TALLEST = 10
@@ -19,6 +19,8 @@ _LONGEST_CHAIN = 8
 
 Axes = tuple[int, int]
 """Which of the world's axes runs down the page, and which across."""
+_ALWAYS_IN_SIGHT = 12
+"""The longest side of a grid that fits the smallest screen."""
 
 
 def usual_axes(world: World) -> Axes:
@@ -54,6 +56,20 @@ def first_state(world: World) -> int:
     if any(axis.edges for axis in world.axes):
         return int(np.ravel_multi_index([size // 2 for size in world.shape], world.shape))
     return int(world.playable.argmax())
+
+
+def first_to_plan(world: World) -> int:
+    """Where to watch planning from. Values spread from the goal, which may be out of sight."""
+    layout = world.layout
+    if not layout.is_grid or len(world.shape) != 2 or max(world.shape) <= _ALWAYS_IN_SIGHT:
+        return first_state(world)
+    goals = [state for state, terrain in layout.terrain.items() if terrain.kind is TileKind.GOAL]
+    goals += [state for state, pays in layout.exits.items() if pays > 0]
+    if not goals:
+        return first_state(world)
+    states = np.flatnonzero(world.playable)
+    places = np.column_stack(np.divmod(states, world.shape[1]))
+    return int(states[np.abs(places - world.place(goals[0])).sum(axis=1).argmin()])
 
 
 def plane_through(world: World, state: int, axes: Axes) -> Plane:

@@ -46,7 +46,8 @@ class TableView:
     ) -> "TableView":
         allowed, visits = ~np.isneginf(planner.q), np.zeros(world.table_shape, np.int64)
         q = np.where(allowed, planner.q, 0.0)
-        known, policy = world.playable & q.any(axis=1), planner.policy.copy()
+        # Until the end, a row of zeros is one that no reward has reached yet.
+        known, policy = world.playable & (q.any(axis=1) | planner.converged), planner.policy.copy()
         mask = None if allowed.all() else allowed
         followed = None
         if (actions := planner.followed) is not None:

@@ -25,6 +25,7 @@ def value_list(table: TableView) -> list[list[str]]:
         names = [world.actions[action].name for action in np.flatnonzero(table.greedy(state))]
         if len(names) > _MOST_TIES:
             names[_MOST_TIES - 1 :] = [f"{len(names) - _MOST_TIES + 1} more"]
+        names = ["exit"] if state in world.layout.exits else names
         name = world.describe(state) if world.layout.is_grid else name_of(world, state)
         rows.append([name, f"{table.values[state]:z.4f}", ", ".join(names)])
     return rows
@@ -35,8 +36,12 @@ def value_map(table: TableView) -> list[str]:
     world = table.world
     if not world.layout.is_grid or len(world.shape) != 2:
         return []
+    exits = world.layout.exits
     cells = [
-        (f"{table.values[state]:z.4f}", world.spell(table.greedy(state)))
+        (
+            f"{table.values[state]:z.4f}",
+            "exit" if state in exits else world.spell(table.greedy(state)),
+        )
         if world.playable[state]
         else (world.layout.word(state), "")
         for state in range(len(table.q))

@@ -19,6 +19,8 @@ from qtui.worlds import World
 from qtui.worlds.layout import GAP, Place, Plane, Terrain, TileKind
 
 _TALLEST_TILE = 9
+_MOST_FLOOR = 150
+"""Among more tiles than this, a bright floor would outshine the few that are visited."""
 
 
 class Placing(NamedTuple):
@@ -129,14 +131,21 @@ class Board:
         if layout.shows_values:
             has_sides &= size[1] >= 5 and len(glyphs) == 4
         path = set(agent_path.path) if layout.is_grid else ()
+        blank = (
+            palette.floor if layout.is_grid and len(states) <= _MOST_FLOOR else palette.unvisited
+        )
+        blank_ink = palette.text if blank == palette.floor else palette.muted
         # Tiles that are all alike would run together without gaps, so chequer them.
-        chequer = palette.unvisited if has_gaps else palette.tint(palette.unvisited, 0.72)
+        chequer = blank if has_gaps else palette.tint(blank, 0.8)
+        numbers = layer.by_state[states]
+        if size[0] < 5 and max(map(abs, layer.limits)) >= 10 and not layout.shows_values:
+            numbers = np.rint(numbers.clip(-1e15, 1e15)).astype(int)  # 9.6 beside 11 is ragged
         rows = zip(
             places.tolist(),
             states.tolist(),
             layer.known[states].tolist(),
             layer.arrows(states).tolist(),
-            layer.by_state[states].tolist(),
+            numbers.tolist(),
             layer.costly(states).tolist(),
             palette.shades(layer.shares(states)),
             strict=True,
@@ -145,12 +154,16 @@ class Board:
         for (row, column), state, known, greedy, number, costly, shade in rows:
             around: tuple[tuple[str, float | None], ...] = ()
             terrain, is_exit = layout.terrain.get(state), state in layout.exits
-            sign = terrain.sign if terrain else ""
+            sign, is_lowered = terrain.sign if terrain else "", False
             if is_exit:
                 pays, arrows = layout.exits[state], layout.pays(state)
                 paper, sign = (palette.bad, "X") if pays < 0 else (palette.prize, "G")
                 ink, arrows, costly = palette.ink_on(paper), arrows if pays else "GOAL", False
                 number = None if terrain else number
+                # Numbers that fill their tiles would run together, so every other one drops a line.
+                is_lowered = len(arrows) == size[0] and not has_gaps and column % 2 == 0
+                is_lowered &= state - 1 in layout.exits or state + 1 in layout.exits
+                paper = (is_lowered and palette.tint(paper, 0.85)) or paper
             elif terrain and terrain.kind is TileKind.WALL:
                 paper, ink, arrows, sign = palette.faint, palette.muted, WALL, WALL
             elif terrain:
@@ -158,13 +171,14 @@ class Board:
             elif known:
                 paper, ink, arrows = shade, palette.ink_on(shade), world.spell(greedy)
             else:
-                paper = chequer if chequer and (row + column) % 2 else palette.unvisited
-                ink, arrows = palette.muted, UNVISITED
-            if has_sides and number is not None and not (terrain or is_exit):
+                paper = chequer if chequer and (row + column) % 2 else blank
+                ink, arrows = blank_ink, UNVISITED
+                number = number if layout.shows_values else None
+            if has_sides and known and not (terrain or is_exit):
                 around = tuple(zip(glyphs, layer.sides(state), strict=True))
             flags = costly, state == self.cursor, state == agent_path.state, state in path
             badge = layout.landmark(state) + layout.items.get(state, "")
-            kinds = is_exit, layout.shows_values
+            kinds = is_exit, layout.shows_values, is_lowered
             tile = Tile(state, paper, ink, arrows, sign, number, around, badge, *flags, *kinds)
             tiles.append(((row, column), tile))
         return tiles

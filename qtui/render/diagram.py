@@ -41,6 +41,7 @@ def draw_diagram(canvas: Canvas, named: Named, routes: Routes) -> Boxes:
             canvas.put(x, y, char, ink)
         heads[x, y] = char, ink
         taken |= {*cells}
+    lines = taken.copy()
     for (x, y), (char, ink) in heads.items():
         canvas.put(x, y, char, ink, attrs="bold")
     for state, box in routes.boxes.items():
@@ -56,7 +57,7 @@ def draw_diagram(canvas: Canvas, named: Named, routes: Routes) -> Boxes:
     }
     for link in labelled:  # a label that touched a loop would be taken for the loop's
         blocked = taken if link in loops else taken | beside_loops
-        taken |= _label(canvas, routes.routes[link.ends], link, blocked, inks[link])
+        taken |= _label(canvas, routes.routes[link.ends], link, blocked, lines, inks[link])
     return Boxes(routes.boxes)
 
 
@@ -84,8 +85,13 @@ def links_from(named: Named, state: int) -> Iterator[Link]:
         yield Link(is_chosen, state == named.cursor, (state, reached), labels)
 
 
-def _label(canvas: Canvas, route: Route, link: Link, taken: set[Cell], ink: str) -> set[Cell]:
-    """On its line or beside it, in the fullest form that fits. Returns the cells that it takes."""
+def _label(
+    canvas: Canvas, route: Route, link: Link, taken: set[Cell], lines: set[Cell], ink: str
+) -> set[Cell]:
+    """On its line or beside it, and touching no other, in the fullest form that fits.
+
+    Returns the cells that it takes.
+    """
     *cells, head = route.solid
     if is_loop := link.ends[0] == link.ends[1]:
         outwards = 1 if route.solid[cells[0]] == "╰" else -1
@@ -94,8 +100,10 @@ def _label(canvas: Canvas, route: Route, link: Link, taken: set[Cell], ink: str)
     for text in filter(None, link.labels):
         width = cell_len(text)
         if is_loop:
-            places = [(head[0] - width // 2, head[1] + outwards), (cells[-1][0] + 1, head[1])]
-            places.append((cells[0][0] - width, head[1]))
+            x, y = min(max(head[0] - width // 2, 0), canvas.width - width), head[1] + outwards
+            beside = [(cells[-1][0] + 1, head[1]), (cells[0][0] - width, head[1])]
+            places = [(x, y)] if 0 <= y < canvas.height else []
+            places += beside if text == link.labels[-1] or not places else []
         else:
             places = [
                 (cells[index][0] + across, cells[index][1] + down)
@@ -108,7 +116,8 @@ def _label(canvas: Canvas, route: Route, link: Link, taken: set[Cell], ink: str)
         for x, y in places:
             needed = {(x + step, y) for step in range(width)}
             is_inside = 0 <= x <= canvas.width - width and 0 <= y < canvas.height
-            if is_inside and not (needed - own) & taken:
+            ends = {(x - 1, y), (x + width, y)}
+            if is_inside and not (needed - own) & taken and not (ends - {*route.solid}) & lines:
                 canvas.put(x, y, text, ink)
                 return needed | {(x + step, y) for step in (-2, -1, width, width + 1)}
     return set()

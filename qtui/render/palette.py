@@ -31,6 +31,8 @@ class Palette:
     prize: str = ""
     """Of an exit that pays. It is like no colour of the ramp."""
     unvisited: str = ""
+    floor: str = ""
+    """Of a small grid's tiles before they are visited: greyer than any colour of the ramp."""
     hole: str = ""
     hole_ink: str = ""
     dark_ink: str = ""

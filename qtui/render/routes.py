@@ -56,7 +56,7 @@ def _boxes(world: World, width: int, height: int) -> dict[int, Box]:
     across = max(map(len, rows))
     if height < 3 * len(rows) + 1 or width < 7 * across:
         return {}
-    margin = 1 + (height >= 8 * len(rows))
+    margin = 1 + (height > 6 * len(rows))  # a line for loops, and one for their labels
     tall = min(max((height - 2 * margin) // (2 * len(rows) - 1), 2), 5)
     tall -= tall == 5 and len(world.actions) == 1
     longest = max(map(cell_len, (*world.layout.names, *(each.name for each in world.actions))))

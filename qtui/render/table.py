@@ -9,12 +9,13 @@ from rich.cells import cell_len
 from qtui.arrays import Indices, Mask
 from qtui.render.canvas import Canvas, shorten
 from qtui.render.layers import Layer
+from qtui.render.palette import Palette
 from qtui.render.row_names import row_names
-from qtui.render.tiles import FORBIDDEN, squeeze
+from qtui.render.tiles import FORBIDDEN, UNVISITED, agent_look, squeeze
 from qtui.text import fit
 from qtui.worlds import World
 
-UPDATED, CHANGED = "▸", "·"
+UPDATED, CHANGED = "▸", "•"
 _NARROWEST, _WIDEST = 5, 18
 
 
@@ -80,7 +81,7 @@ class QTable:
             if has_arrows and table.known[state] and state not in table.world.layout.exits:
                 arrows = table.world.spell(table.greedy(state))
                 canvas.put(label + 1, y, squeeze(arrows, glyph))
-            self._draw_row(canvas.part(left, y, height=1), state, shown, width)
+            self._draw_row(canvas.part(0, y, height=1), left, state, shown, width)
 
     def _actions_in_view(self, fitting: int) -> slice:
         table = self.values.table
@@ -88,37 +89,53 @@ class QTable:
         first = max(0, min(int(table.policy[self.cursor]) - fitting // 2, count - fitting))
         return slice(first, min(first + fitting, count))
 
-    def _draw_row(self, line: Canvas, state: int, shown: slice, width: int) -> None:
-        palette = line.palette
-        table, (low, high) = self.values.table, self.values.limits
-        row, known = table.q[state, shown], table.known[state]
-        shades, greedy = palette.shades((row - low) / (high - low)), table.greedy(state)[shown]
-        allowed = table.allows(state)
-        greedy &= (
-            not 1 < allowed.sum() == table.greedy(state).sum()
-        )  # when all tie, none stands out
-        emphasis = "bold" if width > _NARROWEST else "bold underline"
-        digits = width - 1 if width == _NARROWEST else min(width - 2 - (width > 6), 5)
-        for column, (value, shade) in enumerate(zip(row.tolist(), shades, strict=True)):
-            cell = state, shown.start + column
-            if not allowed[cell[1]]:
-                line.put(
-                    column * width + (width + digits + 1) // 2 - 2, 0, FORBIDDEN, palette.muted
-                )
-                continue
-            paper, ink = (
-                (shade, palette.ink_on(shade)) if known else (palette.unvisited, palette.muted)
-            )
-            x, text = column * width, fit(value, digits).rjust(digits)
-            line.put(x, 0, " " * width, ink, paper)
+    def _draw_row(self, line: Canvas, left: int, state: int, shown: slice, width: int) -> None:
+        palette, table = line.palette, self.values.table
+        row, allowed, known = table.q[state].tolist(), table.allows(state), table.known[state]
+        best = table.greedy(state)
+        papers = self._papers(palette, state, best, shown) if known else None
+        all_tie = 1 < allowed.sum() == best.sum()
+        marked = (best & known & (not all_tie)).tolist()  # when all tie, none stands out
+        # A number that every unvisited state repeats is given once, at the cursor.
+        is_blank = not known and state != self.cursor and min(row) == max(row)
+        is_narrow = width == _NARROWEST
+        digits = width - 1 if is_narrow else min(width - 2 - (width > 6), 5)
+        for column, action in enumerate(range(shown.start, shown.stop)):
+            x = left + column * width
             start = x + (width - digits + 1) // 2
-            line.put(start, 0, text, ink, attrs=emphasis if known and greedy[column] else "")
-            if known and greedy[column] and width > _NARROWEST:
-                line.put(start - 1, 0, "[", ink)
-                line.put(start + digits, 0, "]", ink)
-            if cell == self.updated:
+            if not allowed[action]:
+                line.put(x + (width + digits + 1) // 2 - 2, 0, FORBIDDEN, palette.muted)
+                continue
+            paper = papers[column] if papers else palette.unvisited
+            ink = palette.ink_on(paper) if known else palette.text
+            line.put(x + is_narrow, 0, " " * (width - is_narrow), ink, paper)
+            if is_blank:
+                line.put(x + (width - 1 + is_narrow) // 2, 0, UNVISITED, palette.key)
+                continue
+            text = fit(row[action], digits).rjust(digits)
+            has_brackets = marked[action] and not is_narrow
+            if has_brackets:
+                start, text = start - 1, f"[{text}]"
+            emphasis = "bold underline" if is_narrow else "bold"
+            line.put(start, 0, text, ink, attrs=emphasis * marked[action])
+            # Between two pairs of brackets there may be no room for a mark.
+            is_crowded = has_brackets and start == x and column and marked[action - 1]
+            if (state, action) == self.updated:
                 line.put(
-                    start - 1, 0, UPDATED, palette.ink_on(palette.accent), palette.accent, "bold"
+                    start - (not is_crowded), 0, "[" if is_crowded else UPDATED, *agent_look(line)
                 )
-            elif self.changed.size and self.changed[cell]:
-                line.put(start - 1, 0, CHANGED, ink, attrs="bold")
+            elif self.changed.size and self.changed[state, action] and not is_crowded:
+                line.put(
+                    start - 1, 0, CHANGED, ink if start > x + is_narrow else None, attrs="bold"
+                )
+
+    def _papers(self, palette: Palette, state: int, best: Mask, shown: slice) -> list[str]:
+        """The greedy action has its value's colour, and the others fade as they fall behind."""
+        (low, high), row = self.values.limits, self.values.table.q[state, shown]
+        values, papers = row.tolist(), palette.shades((row - low) / (high - low))
+        least, spread = min(values), max(values) - min(values) or 1.0
+        for column, is_best in enumerate(best[shown].tolist()):
+            if not is_best:
+                strength = round(0.2 + 0.3 * (values[column] - least) / spread, 1)
+                papers[column] = palette.tint(papers[column], strength) or palette.raised
+        return papers

@@ -30,6 +30,7 @@ class Tile(NamedTuple):
     is_exit: bool = False
     shows_value: bool = False
     """Even among the numbers of its actions."""
+    is_lowered: bool = False
 
     def text(self, room: int) -> str:
         if self.shows_value and not self.sign and 1 < room < len(self.arrows):
@@ -63,15 +64,18 @@ def draw_tile(
         return
     area = canvas.part(x, y, width, height)
     area.fill(tile.paper)
-    middle, is_large = (height - 1) // 2, shows_every_action(width, height)
+    middle, is_large = (height - 1) // 2 + tile.is_lowered, shows_every_action(width, height)
     # A badge or the agent sits beside the arrow if it can, and else takes the number's place.
     beside = (width - 3) // 2 if middle == 0 else width
+    if tile.shows_value and tile.selected and len(tile.badge) > beside and width >= 4:
+        tile = tile._replace(badge="")  # the value under the cursor matters more
     badge_row = 0 if len(tile.badge) <= beside else height - 1
-    agent_row = 0 if beside > 0 and (tile.number is not None or middle) else height - 1
+    is_playable = tile.number is not None or tile.arrows == UNVISITED
+    agent_row = 0 if beside > 0 and (is_playable or middle) else height - 1
     if tile.is_exit and height >= 4 and width >= len(tile.arrows) + 4:
         area.frame(tile.ink)
     if tile.around:
-        _draw_sides(area, tile, has_gap)
+        _draw_sides(area, tile)
     if (
         tile.number is not None
         and not (tile.is_exit and len(tile.arrows) >= width)
@@ -115,17 +119,17 @@ def _draw_middle(area: Canvas, y: int, tile: Tile, room: int) -> None:
     end = x + len(text)
     if tile.costly:
         end = area.put(end, y, COSTLY, tile.ink, attrs="bold")
-    if tile.selected and x > 0 and end < area.width:
+    is_hemmed_in = tile.around and tile.costly and area.width < 13
+    if tile.selected and x > 0 and end < area.width and not is_hemmed_in:
         area.put(x - 1, y, "[", tile.ink, attrs="bold")
         area.put(end, y, "]", tile.ink, attrs="bold")
     elif tile.selected:
         area.put(x, y, text, tile.ink, attrs="bold reverse")
 
 
-def _draw_sides(area: Canvas, tile: Tile, has_gap: bool) -> None:
+def _draw_sides(area: Canvas, tile: Tile) -> None:
     digits = 4 if area.width >= 15 else 3
-    middle, inset = (area.height - 1) // 2, max(area.width - 15, 0) // 4 + (area.width == 17)
-    inset = inset or int(not has_gap)
+    middle, inset = (area.height - 1) // 2, max((area.width - 15) // 4, 1)
     reach = 1 + (area.height >= 7 or tile.shows_value)
     for glyph, number in tile.around:
         text = FORBIDDEN if number is None else number_text(number, digits)

@@ -21,7 +21,7 @@ _LEGEND = (
     ("←→  +", "Tied actions"),
     ("↑!", "An arrow that costs value"),
     ("·", "Never visited"),
-    ("▸  ·", "Last updated; also changed"),
+    ("▸  •", "Last updated; also changed"),
     ("▴", "A setting changed here"),
 )
 

@@ -40,7 +40,7 @@ LOOK: list[BindingType] = [
 ]
 COMPARE: list[BindingType] = [
     _key("enter", "take", "Take this row to the dashboard", "take"),
-    _key("right,l,tab,s", "turn(1)", "The next curve, or the heat map", "curve", "←→"),
+    _key("right,l,tab,s", "turn(1)", "Next curve, or the heat map", "curve", "←→"),
     _key("b", "next_measure", "Judge by the next measure", "judge by"),
     _key("c,v", "vary", "Choose what to vary", "vary"),
     _key("space", "cancel", "Stop; keep what has finished"),

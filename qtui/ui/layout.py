@@ -25,7 +25,11 @@ class Panels(NamedTuple):
 def arrange(body: Region, screen: Size, world: World) -> Panels:
     roomy = screen.width >= _ROOMY.width and screen.height >= _ROOMY.height
     table_width, form_width = _widths(screen.width, world)
-    if roomy:
+    if roomy and _is_long(world):  # the table goes below, to leave the tiles its width
+        top, bottom = body.split_horizontal(body.height * 5 // 9 + 1)
+        board, form = top.split_vertical(-form_width)
+        curves, table = bottom.split_vertical(-table_width)
+    elif roomy:
         top, curves = body.split_horizontal(-min(body.height * 3 // 8, 22))
         rest, form = top.split_vertical(-form_width)
         board, table = rest.split_vertical(-table_width)
@@ -34,6 +38,10 @@ def arrange(body: Region, screen: Size, world: World) -> Panels:
         left, table = rest.split_vertical(-table_width)
         board, curves = left.split_horizontal(_board_height(world, body.height))
     return Panels(board, table, curves, form)
+
+
+def _is_long(world: World) -> bool:
+    return world.layout.is_grid and world.shape[1] >= max(2 * world.shape[0], 7)
 
 
 def _widths(screen: int, world: World) -> tuple[int, int]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache
 
-from qtui.analysis.plane import first_state, usual_axes
+from qtui.analysis.plane import first_state, first_to_plan, usual_axes
 from qtui.config.registry import is_own
 from qtui.lab.scene import Notice, Snapshot
 from qtui.render.layers import Layer, layers_of, make_layer
@@ -48,9 +48,13 @@ class View:
             self.notices = ()
         if is_own(agent := snapshot.settings.agent):
             self.own_agents[str(agent)] = agent if agent.is_from_python else str(agent)
-        old_world, self.snapshot = self.world, snapshot
-        if _outline(self.world) != _outline(old_world):
+        old, self.snapshot = self.snapshot, snapshot
+        if _outline(self.world) != _outline(old.scene.table.world):
             self._look_afresh()
+        elif snapshot.is_planning != old.is_planning:
+            start = first_state(self.world)
+            if (near_goal := first_to_plan(self.world)) != start:
+                self.cursor = near_goal if snapshot.is_planning else start
         self.notices = snapshot.notices or self.notices
         last_cell = snapshot.scene.agent_path.last_cell
         if self.follows and snapshot.is_watchable and last_cell:
@@ -65,7 +69,7 @@ class View:
         self.changed()
 
     def _look_afresh(self) -> None:
-        self.cursor = first_state(self.world)
+        self.cursor = (first_to_plan if self.snapshot.is_planning else first_state)(self.world)
         self.layer_name = layers_of(self.world)[0]
         self.axes = usual_axes(self.world)
         self.follows = True

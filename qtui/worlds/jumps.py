@@ -22,7 +22,9 @@ class Jumps(World):
     best_reward = 10.0
     axes = (Axis("row", SIDE), Axis("column", SIDE))
     actions = (LEFT, DOWN, RIGHT, UP)
-    layout = Layout(family, is_grid=True, landmarks={1: "A", 21: "a", 3: "B", 13: "b"})
+    layout = Layout(
+        family, is_grid=True, landmarks={1: "A", 21: "a", 3: "B", 13: "b"}, shows_values=True
+    )
 
     @classmethod
     def defaults(cls, chosen: Values) -> Mapping[str, Any]:

@@ -39,7 +39,8 @@ def test_the_ramp_is_ordered_by_lightness_alone_and_text_reads_on_every_shade(pa
 
 
 def test_every_character_that_qtui_draws_has_an_ascii_stand_in():
-    for path in (ROOT / "qtui").rglob("*.py"):
+    # What files/ spells out are the characters that it reads in other programs' tables.
+    for path in {*(ROOT / "qtui").rglob("*.py")} - {*(ROOT / "qtui" / "files").glob("*.py")}:
         strings = [
             node.value
             for node in ast.walk(ast.parse(path.read_text()))

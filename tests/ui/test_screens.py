@@ -29,7 +29,7 @@ MODES = {
     "zoom": ("E 3 z", "exact score"),
     "demonstration": ("E g", "episode is over"),
     "value-iteration": ("p s s s", "Sweep 3"),
-    "policy-iteration": ("p p e", "Round 1 ends"),
+    "policy-iteration": ("p p e", "round 1 improves"),
     "editor": ("i right x", "score is 0."),
     "help": ("question_mark", "esc closes"),
     "comparison": ("c enter", "done in"),

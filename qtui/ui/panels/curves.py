@@ -39,6 +39,7 @@ _MEANINGS = {
 _ON_A_PAGE = 4
 """The curves of convergence come after these, on a second page."""
 _ROOM_FOR_A_CHART = 60, 8
+_ROOM_FOR_ONE_LINE = 24
 
 
 class CurvesPanel(Panel):
@@ -47,8 +48,8 @@ class CurvesPanel(Panel):
         Binding("up,k,left,h", "choose(-1)", show=False),
         Binding("down,j,right,l", "choose(1)", show=False),
     ]
-    _chosen = _first = 0
-    _has_chart = False
+    _chosen = _first = _next = 0
+    _has_chart = _was_planning = False
     _tops: tuple[int, ...] = ()
 
     def draw(self, canvas: Canvas) -> None:
@@ -57,16 +58,23 @@ class CurvesPanel(Panel):
         span = _span(snapshot)
         has_chart = inside.width >= _ROOM_FOR_A_CHART[0] and inside.height >= _ROOM_FOR_A_CHART[1]
         column = inside.part(1, 0, max(25, inside.width // 4)) if has_chart else inside
+        if snapshot.is_planning != self._was_planning:  # few of a planner's sweeps get a score
+            self._was_planning = snapshot.is_planning
+            self._chosen = names.index(CurveName.CHANGE) if snapshot.is_planning else 0
         self._chosen %= len(names)
-        self._first, self._has_chart = self._chosen - self._chosen % _ON_A_PAGE, has_chart
-        page = names[self._first :][:_ON_A_PAGE]
+        # Where there is no room for bars beside a label, fewer curves get two lines each.
+        fitting = max(column.height // 2, 1) if column.width < _ROOM_FOR_ONE_LINE else _ON_A_PAGE
+        count = _ON_A_PAGE if fitting >= _ON_A_PAGE else min(fitting, 2)
+        self._first, self._has_chart = self._chosen - self._chosen % count, has_chart
+        self._next = self._first + count if self._first + count < len(names) else 0
+        page = names[self._first :][:count]
         heights = _share_out(column.height, len(page))
         self._tops = tuple(np.cumsum([0, *heights[:-1]]).tolist())
         for row, name in enumerate(page):
             area, index = column.part(0, self._tops[row], height=heights[row]), self._first + row
             self._draw_sparkline(area, index, name, span, has_chart and index == self._chosen)
         if self.has_focus and len(page) < len(names) and heights[0] > 1:
-            more = " ↑ score " if self._first else " ↓ convergence "
+            more = {0: " ↑ score ", _ON_A_PAGE: " ↓ convergence "}.get(self._next, " ↓ more ")
             canvas.put(2, canvas.height - 1, more, canvas.palette.muted)
         if has_chart:
             self._draw_chart(
@@ -95,19 +103,19 @@ class CurvesPanel(Panel):
             label = name.split()[0]
         end = area.put(0, 0, label, label_ink, attrs="bold underline" * is_charted)
         if name is SCORE and area.height == 1:
-            area.align(
+            x = area.align(
                 "right", 0, brief(snapshot.score.value) if snapshot.score else "…", attrs="bold"
             )
         elif name is SCORE:
             is_old = snapshot.score_is_stale and not snapshot.running
             words = snapshot.score_in_words(area.width - end - 1)
-            area.align("right", 0, words, palette.muted if is_old else None, attrs="bold")
+            x = area.align("right", 0, words, palette.muted if is_old else None, attrs="bold")
         else:
-            area.align(
+            x = area.align(
                 "right", 0, "–" if curve.latest is None else brief(curve.latest), attrs="bold"
             )
-        bars = area.part(0, 1) if area.height > 1 else area.part(8, 0, area.width - 15)
-        bars.put(0, bars.height - 1, "▁" * bars.width, palette.raised or palette.faint)
+        bars = area.part(0, 1) if area.height > 1 else area.part(8, 0, min(area.width - 15, x - 9))
+        bars.put(0, bars.height - 1, "▁" * bars.width, palette.tint(ink, 0.3) or palette.faint)
         limits = _limits(snapshot, name, span)
         for ghost in _ghosts_with(snapshot, name)[-1:] if palette.has_colour else ():
             old = Line(*ghost.curves[name][:2], palette.faint, sampled=name is SCORE)
@@ -145,13 +153,18 @@ class CurvesPanel(Panel):
         legend += [(DASHES, palette.muted, "best possible")] * (best is not None)
         legend += [(f"━{tag}", ink, ghost.label) for ghost, ink, tag in ghosts]
         draw_legend(area.part(1, 0), legend)
+        is_busy = snapshot.running or self.view.help  # in the form and the editor, space is taken
+        if not (ghosts or is_busy or curve.xs.any()):
+            y = (area.height - 1) // 2
+            x = area.align("centre", y, "Press space, and this curve begins.", palette.muted)
+            area.put(x + len("Press "), y, "space", palette.key, attrs="bold")
 
     def action_choose(self, direction: int) -> None:
         """Without a chart there is nothing to choose, so it turns the page."""
         if self._has_chart:
             self._chosen += direction
         else:
-            self._chosen = 0 if self._first else _ON_A_PAGE
+            self._chosen = self._next
         self.redraw()
 
     def on_click(self, event: events.Click) -> None:
