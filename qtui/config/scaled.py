@@ -27,7 +27,7 @@ class Outline(NamedTuple):
         acts_in = world.playable if model.acts_in is None else model.acts_in
         possible = model.by_outcome(acts_in[model.rows])
         greatest, ends = float(model.reward[possible].max()), bool(model.ended[possible].any())
-        return cls(int(acts_in.sum()), actions, world.max_steps, greatest, ends)
+        return cls(int(acts_in.sum()), actions, world.episode_limit, greatest, ends)
 
     @property
     def episodes(self) -> float:

@@ -1,5 +1,6 @@
 """Defaults for users' worlds, and their target score."""
 
+import gymnasium
 import numpy as np
 import pytest
 
@@ -26,6 +27,23 @@ def test_the_rule_by_hand():
     settings = Settings(env=RIVER)
     assert (settings.episodes, settings.gamma, settings.initial_q) == (60_000, 0.98, 50)
     assert settings.alpha * np.exp(-settings.alpha_decay * 60_000) == pytest.approx(0.002, rel=0.1)
+
+
+def test_a_world_that_counts_its_own_steps_gets_the_defaults_of_that_limit():
+    class Year(gymnasium.Env):
+        observation_space = action_space = gymnasium.spaces.Discrete(2)
+
+        def reset(self, *, seed=None, options=None):
+            self.month = 0
+            return 0, {}
+
+        def step(self, action):
+            self.month += 1
+            return int(action), float(action), False, self.month >= 12, {}
+
+    own = Settings(env=Year)
+    assert (own.episodes, own.gamma) == (250_000, 0.917)
+    assert [s.name for s in own.differences(own.replace(max_steps=12))] == ["max_steps"]
 
 
 def test_they_know_nothing_of_the_odds():
