@@ -91,7 +91,8 @@ def row_states(
         return _required([column], labels, header, world, tell), list(orders)
     for first in range(len(others)):
         places = others[first : first + len(_sizes(world))]
-        if _is_complete(_states([labels[c] for c in places], [], world)):
+        states = _states([labels[c] for c in places], [], world)
+        if _is_complete(states) or has_every_move(states, world):
             return _required(places, labels, header, world, tell), places
     if others and others[0] == 0 and _states([labels[0]], [], world):
         return _required([0], labels, header, world, tell), [0]
@@ -109,8 +110,9 @@ def _required(
     states = _states([labels[column] for column in columns], names, world, tell)
     if not states:
         tell(f"The labels in column {columns[0] + 1} are not understood: rows go by position.")
-    elif not _is_complete(states):
-        missing = min(set(range(len(states))) - set(states))
+    elif not (_is_complete(states) or has_every_move(states, world)):
+        needed = set(np.flatnonzero(world.playable).tolist()) - set(states)
+        missing = min(needed or set(range(len(states))) - set(states))
         raise QtuiError(
             f"Column {columns[0] + 1} names the states, and has no row for {missing}"
             + (f" ({world.describe(missing)})." if missing < world.table_shape[0] else ".")
@@ -120,6 +122,13 @@ def _required(
 
 def _is_complete(states: list[int]) -> bool:
     return bool(states) and set(states) == set(range(len(states)))
+
+
+def has_every_move(states: list[int], world: World) -> bool:
+    """Whether each comes once, and only those are left out in which no move is made."""
+    distinct = set(states)
+    fits = len(distinct) == len(states) > 0 and max(states) < world.table_shape[0]
+    return fits and distinct.issuperset(np.flatnonzero(world.playable).tolist())
 
 
 def _sizes(world: World) -> dict[int, int]:

@@ -79,6 +79,14 @@ def table_in_array(
         table = policy_table(array.ravel().tolist(), range(states), world)
         _tell_axes(shape, world, "policy", tell)
         return table, True
+    is_by_axis = len(shape) == len(world.shape) + 1 > 2 and shape[-1] == actions
+    if is_by_axis and _lacks_only_unplayed(shape[:-1], world):
+        whole = np.zeros((*world.shape, actions))
+        whole[tuple(map(slice, shape))] = numbers_in(array)
+        tell(
+            f"The table stops short of {world.shape}, and has every state in which a move is made."
+        )
+        return table_in_array(whole, world, is_labelled, tell)
     cure = "If it is for another world, name that with --env or --map."
     if shape == world.table_shape[::-1]:
         cure = "It seems to be transposed: save it with a row for each state."
@@ -87,9 +95,20 @@ def table_in_array(
         cure = f"Its axes seem to be in another order: save it as ({order}, action)."
     elif is_bucketed(world):
         cure = "Give its buckets with --buckets, or another world with --env."
+    elif is_by_axis:
+        order = axis_names(world, range(len(world.axes)))
+        cure = f"By ({order}, action), that is {(*world.shape, actions)}. {cure}"
     raise QtuiError(
         f"The table has shape {shape}, and {world.title} needs {world.table_shape}. {cure}"
     )
+
+
+def _lacks_only_unplayed(shape: tuple[int, ...], world: World) -> bool:
+    """As a Blackjack table does that ends at a sum of 21. A map's size says which map it is."""
+    if is_bucketed(world) or world.has_goal or any(np.greater(shape, world.shape)):
+        return False
+    playable = world.playable.reshape(world.shape)
+    return bool(playable[tuple(map(slice, shape))].sum() == playable.sum())
 
 
 def _squeezed(shape: tuple[int, ...]) -> tuple[int, ...]:

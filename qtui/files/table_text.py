@@ -9,7 +9,7 @@ import numpy as np
 
 from qtui.arrays import Table
 from qtui.errors import QtuiError
-from qtui.files.table_labels import action_columns, row_states
+from qtui.files.table_labels import action_columns, has_every_move, row_states
 from qtui.worlds import World
 
 Row = tuple[int, list[str]]
@@ -54,6 +54,10 @@ def parse_table(text: str, world: World, tell: Callable[[str], None]) -> tuple[T
             columns = [column for column in columns if not _counts_the_rows(rows, column)]
         _check_positions(header, columns, named, world, tell)
     table = _numbers(rows, columns)
+    if has_every_move(states, world):
+        whole = np.zeros((world.table_shape[0], len(columns)))
+        whole[states] = table
+        return whole, True
     return table[np.argsort(states)] if states else table, bool(states or named)
 
 
