@@ -14,6 +14,7 @@ from qtui.slices import Job
 from qtui.text import brief, counted, round_step
 from qtui.training.history import REWARD, TIMED_OUT
 from qtui.training.run import Run
+from qtui.training.schedule import make_schedule
 from qtui.training.scoring import near_best, target_score
 from qtui.worlds.buckets import BUCKETING, BUCKETS
 
@@ -105,6 +106,7 @@ def _findings(case: Case) -> Iterator[Finding]:
     else:
         checks = (
             _exploration_hasty,
+            lambda case: exploration_unfinished(case.run.settings, case.run.episodes),
             _buckets_unvisited,
             _policy_flips,
             lambda case: _loops(case) or _cut_off(case),
@@ -136,6 +138,24 @@ def _exploration_hasty(case: Case) -> Finding | None:
         return None
     finding = _exploration_ended(case)
     return finding and replace(finding, cause="Exploration was over within ten episodes")
+
+
+def exploration_unfinished(settings: Settings, done: int = 0) -> Finding | None:
+    """The default decay suits the default episodes, and a far shorter run never leaves off."""
+    paced = {"epsilon_decay", "epsilon_min", "epsilon_hold", "epsilon_schedule"}
+    if shared.EPSILON_DECAY not in settings.in_effect or paced & {*settings.chosen}:
+        return None
+    schedule, episodes = make_schedule(settings, settings.world), settings[shared.EPISODES]
+    left = schedule.epsilon_in(max(episodes, done))
+    if episodes < _LEAST_EPISODES or left <= 0.5 or not schedule.decay:
+        return None
+    decay = float(f"{5 / episodes:.2g}")
+    return Finding(
+        f"Epsilon is still {brief(left, 2)} after {counted(max(episodes, done), 'episode')}",
+        f"set epsilon-decay to {decay:g}",
+        {"epsilon_decay": decay},
+        "Its default decay is for a longer run, so most moves are random to the end.",
+    )
 
 
 def _goal_never_reached(case: Case) -> Finding:

@@ -2,12 +2,13 @@
 
 import json
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from qtui.analysis.diagnose import exploration_unfinished
 from qtui.api.curve_rows import curve_rows
 from qtui.api.export import FIGURES, as_path, check_format, csv_bytes, write, write_figure
 from qtui.api.planners import PlannerComparison, compare_planners
@@ -18,7 +19,13 @@ from qtui.experiments.compare import Comparison
 from qtui.experiments.panels import with_panels
 from qtui.experiments.planners import planner_experiment
 from qtui.experiments.summary import CURVES, Summary
-from qtui.experiments.variants import declare_settings_of, make_experiment, make_varied
+from qtui.experiments.variants import (
+    BUNDLES,
+    Variant,
+    declare_settings_of,
+    make_experiment,
+    make_varied,
+)
 from qtui.experiments.verdict import no_error
 from qtui.settings import Setting
 from qtui.text import counted
@@ -48,6 +55,12 @@ class ComparisonResult(Result, Summary):
     def progress(self) -> str:
         size = self.experiment.seeds * len(self.variants)
         return f"Stopped after {self.trials:,} of {counted(size, 'run')}."
+
+    @property
+    def cautions(self) -> list[str]:
+        """Exploring to the end holds some agents back more than others, which sways the verdict."""
+        every = [variant.settings for variant in self.variants if variant.settings]
+        return [*map(str, filter(None, map(exploration_unfinished, every)))][:1]
 
     @property
     def problems(self) -> list[str]:
@@ -93,7 +106,7 @@ class ComparisonResult(Result, Summary):
         return comparison_figure(self, with_panels(self.experiment, curves, against, CURVES))
 
     def _trial_rows(self) -> Iterator[list[Any]]:
-        varied = [each for each in self.experiment.varied if each.name != "preset"]
+        varied = [each for each in self.experiment.varied if each.name not in BUNDLES]
         yield ["variant", *(each.name for each in varied), *_COLUMNS]
         for variant, result in zip(self.experiment.variants, self.variants, strict=True):
             values = [each.show(variant.choices[each.name]) for each in varied]
@@ -104,12 +117,17 @@ class ComparisonResult(Result, Summary):
                 yield [result.label, *values, trial.seed, *scores, trial.late_reward, *effort]
 
     def _describe(self) -> Description:
-        lines = [self.verdict.text, *[self.progress] * self.interrupted, *self.problems]
+        lines = [
+            self.verdict.text,
+            *self.cautions,
+            *[self.progress] * self.interrupted,
+            *self.problems,
+        ]
         return Description(self.title, lines, self.table())
 
 
 def compare(
-    settings: Settings | None = None,
+    settings: Settings | Mapping[str, Settings] | Sequence[Settings] | None = None,
     vary: Mapping[str, Iterable[Any]] | None = None,
     seeds: int | None = None,
     *,
@@ -120,11 +138,17 @@ def compare(
 ) -> ComparisonResult | PlannerComparison:
     """Train every combination in `vary`, such as {"alpha": [0.1, 0.5]}, on 32 seeds or `seeds`.
 
+    `settings` may be several, in a list or by label, such as the winners of two searches.
     `by` is "score", "speed", "reward", "error" or "mean-error". `preset` may list variants.
     The agents may instead be the planners, "value-iteration" and "policy-iteration".
     """
+    if isinstance(vary, Settings):
+        raise QtuiError("Give the settings to compare together, as compare([first, second]).")
     if not isinstance(vary, Mapping | None):
         raise QtuiError(f'vary is a dict, such as {{"alpha": [0.1, 0.5]}}; not {vary!r}.')
+    if isinstance(settings, Mapping | Sequence):
+        vary = {"config": _labelled(settings), **(vary or {})}
+        settings = None
     choices = {**settings_or_default(settings).chosen, **({"preset": preset} if preset else {})}
     if planners := planner_experiment(choices, (vary or {}).items()):
         return _unless_stopped(compare_planners(planners))
@@ -136,6 +160,19 @@ def compare(
     result = carry_out(comparison, None if jobs is None else JOBS.parse(jobs), cluster)
     tell(*result.notices, *result.problems)
     return _unless_stopped(result)
+
+
+def _labelled(several: Mapping[str, Settings] | Sequence[Settings]) -> list[Variant]:
+    """A list goes by its agents, which are numbered unless they all differ."""
+    every = [*several.values()] if isinstance(several, Mapping) else [*several]
+    if not every or not all(isinstance(each, Settings) for each in every):
+        raise QtuiError("Give settings as qtui.Settings(...), or as a list or a dict of those.")
+    labels = [each.method.name for each in every]
+    if isinstance(several, Mapping):
+        labels = [*map(str, several)]
+    elif len(set(labels)) < len(labels):
+        labels = [f"{label} #{number}" for number, label in enumerate(labels, 1)]
+    return [Variant(label, each.chosen) for label, each in zip(labels, every, strict=True)]
 
 
 def _unless_stopped(

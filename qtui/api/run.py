@@ -12,9 +12,19 @@ from qtui.analysis.report import Period, Report
 from qtui.analysis.table_view import TableView
 from qtui.analysis.value_list import is_listed, value_list
 from qtui.api.export import as_path, export_run
-from qtui.api.result import Description, Result, kept_if_stopped, score_line, table_json, tell
+from qtui.api.result import (
+    Description,
+    Result,
+    kept_if_stopped,
+    score_line,
+    settings_or_default,
+    table_json,
+    tell,
+)
 from qtui.arrays import Table, masked
+from qtui.config.settings import Settings
 from qtui.errors import QtuiError
+from qtui.jit import Mode
 from qtui.settings import shared
 from qtui.slices import finish
 from qtui.text import brief, counted
@@ -30,6 +40,9 @@ class Run(Result, run.Run):
     """One agent learning one world. A seed fixes the result, however it is paused or saved."""
 
     _report: Report | None = None
+
+    def __init__(self, settings: Settings | None = None, *, mode: Mode | None = None) -> None:
+        super().__init__(settings_or_default(settings), mode=mode)
 
     def train(
         self, episodes: int | None = None, watch: Callable[[Self], None] | None = None

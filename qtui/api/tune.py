@@ -15,6 +15,7 @@ from qtui.experiments.measures import Measure, read_measure
 from qtui.experiments.search.findings import Findings
 from qtui.experiments.search.search import TRIALS, Search
 from qtui.experiments.search.space import read_over
+from qtui.settings.given import FROM_PYTHON
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -48,7 +49,10 @@ class TuningResult(Result, Findings):
         return tuning_figure(self)
 
     def _describe(self) -> Description:
-        return Description(self.title, [self.verdict, *self.problems, self.command], self.table())
+        # A shell cannot name an object of a notebook's.
+        is_in_python = any(word.startswith(FROM_PYTHON) for word in self.settings.code_flags)
+        command = [] if is_in_python else [self.command]
+        return Description(self.title, [self.verdict, *self.problems, *command], self.table())
 
 
 def tune(

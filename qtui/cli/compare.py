@@ -31,7 +31,10 @@ _MOST_ROWS = 40
 
 @click.command(cls=options.Command)
 @click.option(
-    "--vary", multiple=True, metavar="NAME=A,B", help="A setting and its values. May be repeated."
+    "--vary",
+    multiple=True,
+    metavar="NAME=A,B",
+    help="A setting and its values, or config=A.toml,B.toml. May be repeated.",
 )
 @click.option(
     "--seeds", metavar="N", help=f"Seeds for each variant, from --seed up. Default {DEFAULT_SEEDS}."
@@ -160,4 +163,4 @@ def _print_summary(summary: ComparisonResult) -> None:
         "",
         f"{runs} in {brief(summary.seconds, 2)} s, at {rate} steps a second",
     )
-    say(summary.verdict.text)
+    say(summary.verdict.text, *summary.cautions)

@@ -1,9 +1,11 @@
 """A flag for every setting, and the way from flags to `Settings`."""
 
 import re
+import shlex
 import sys
 from collections.abc import Callable, Collection, Mapping
 from contextlib import redirect_stdout
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
@@ -102,15 +104,20 @@ class Command(click.Command):
     def _agents_in(self, args: list[str]) -> list[str]:
         if isinstance(self, click.Group) and args and not args[0].startswith("-"):
             return []  # they are a command's
-        found = []
+        found, files = [], list[str]()
         for before, word in pairwise(["", *args]):
             flag, _, value = word.partition("=") if word.startswith("--") else (before, "", word)
             if flag == "--agent":
                 found.append(value)
             elif flag == "--vary" and value.startswith("agent="):
                 found += re.split("[,;]", value.removeprefix("agent="))
+            elif flag == "--vary" and value.startswith("config="):
+                files += filter(
+                    None, map(str.strip, re.split("[,;]", value.removeprefix("config=")))
+                )
             elif flag == "--config" and value:
-                found.append(str(read_recipe(Path(value)).settings.get("agent")))
+                files.append(value)
+        found += [str(read_recipe(Path(file)).settings.get("agent")) for file in files]
         return [agent.strip() for agent in found if is_own(agent.strip())]
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -123,6 +130,14 @@ class Command(click.Command):
                 formatter.write_dl(records, col_max=24)
 
 
+def _only_one(_: click.Context, option: click.Parameter, values: tuple[Any, ...]) -> Any:
+    """Click would drop all but the last, without a word."""
+    if len(set(values)) > 1:
+        varied = shlex.quote(f"{option.name}={','.join(map(str, values))}")
+        raise QtuiError(f"Give one --{option.name}. To compare them: qtui compare --vary {varied}")
+    return values[0] if values else None
+
+
 def settings_options(used: Collection[str] = SETTINGS.keys()) -> Callable[[F], F]:
     """Add --preset, --config and every flag. Help lists those that the command uses."""
 
@@ -130,10 +145,9 @@ def settings_options(used: Collection[str] = SETTINGS.keys()) -> Callable[[F], F
         for group, settings in reversed(GROUPS.items()):
             for setting in reversed(settings):
                 command = _flag_for(setting, group, hidden=setting.name not in used)(command)
-        config = click.option(
-            "--config", type=FILE, metavar="FILE", help="Read settings from TOML."
-        )
-        preset = click.option("--preset", metavar="NAME", help="Start from one of `qtui presets`.")
+        once = partial(click.option, multiple=True, callback=_only_one)
+        config = once("--config", type=FILE, metavar="FILE", help="Read settings from TOML.")
+        preset = once("--preset", metavar="NAME", help="Start from one of `qtui presets`.")
         return preset(config(command))
 
     return decorate

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from qtui.config.registry import setting_called
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError, nearest
-from qtui.experiments.variants import Experiment, Varied, label_of
+from qtui.experiments.variants import BUNDLES, Experiment, Varied, label_of
 from qtui.training.history import CurveName
 
 MOST_LINES = 6
@@ -46,7 +46,7 @@ def _read_curves(given: str | Iterable[str], known: Collection[str]) -> tuple[Cu
 
 def _read_against(key: str, experiment: Experiment) -> str:
     name = {"method": "agent"}.get(key, key) if isinstance(key, str) else str(key)
-    name = name if name == "preset" else setting_called(name).name
+    name = name if name in BUNDLES else setting_called(name).name
     if name not in (names := differing(experiment)):
         hint = f" These do: {', '.join(names).replace('_', '-')}." if names else ""
         raise QtuiError(f"To plot against {key}, it must vary from variant to variant.{hint}")

@@ -8,7 +8,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from qtui.config.presets import Recipe, preset_path, read_recipe
-from qtui.config.registry import AGENT, SETTINGS, method_called, parse_all, setting_called
+from qtui.config.registry import (
+    AGENT,
+    SETTINGS,
+    method_called,
+    parse_all,
+    read_settings,
+    setting_called,
+)
 from qtui.errors import QtuiError, about_file
 from qtui.experiments.measures import Measure, read_measure
 from qtui.settings import Setting, shared
@@ -18,11 +25,16 @@ DEFAULT_SEEDS = 32
 MAX_VARIANTS = 400
 MAX_TRIALS = 50_000
 SEEDS = Setting("seeds", DEFAULT_SEEDS, "Seeds for each variant.", low=1, high=10_000)
+BUNDLES = ("preset", "config")
+"""These can be varied as a setting can, and each value stands for many settings."""
 
 
 class Variant(NamedTuple):
     label: str
     choices: Mapping[str, Any]
+
+    def __str__(self) -> str:
+        return self.label
 
 
 class Varied(NamedTuple):
@@ -30,7 +42,10 @@ class Varied(NamedTuple):
     values: tuple[Any, ...]
 
     def show(self, value: Any) -> str:
-        return str(value) if self.name == "preset" else SETTINGS[self.name].show(value)
+        if self.name in BUNDLES:
+            return str(value)
+        # Without the noise of arithmetic, as in 0.30000000000000004.
+        return SETTINGS[self.name].show(float(f"{value:.15g}") if type(value) is float else value)
 
     @property
     def key(self) -> str:
@@ -48,13 +63,13 @@ class Experiment(NamedTuple):
     """These two choose the panels. `panels.with_panels` checks them."""
 
     def value_in(self, index: int, name: str) -> Any:
-        """What a variant chose for a setting, if anything; or the preset that it stands for."""
+        """What a variant chose for a setting, if anything; or the bundle that it stands for."""
         names = [each.name for each in self.varied]
-        if name != "preset" or name not in names:
+        if name not in BUNDLES or name not in names:
             return self.variants[index].choices.get(name)
-        presets, *later = self.varied[names.index(name) :]
+        bundles, *later = self.varied[names.index(name) :]
         stride = math.prod(len(each.values) for each in later)
-        return presets.values[index // stride % len(presets.values)]
+        return bundles.values[index // stride % len(bundles.values)]
 
     @property
     def is_a_grid(self) -> bool:
@@ -83,12 +98,26 @@ def make_varied(key: str, given: Any) -> Varied:
         raise QtuiError(f"To vary {key}, give a list of its values, not {given!r}.")
     if key.strip() == "preset":
         return Varied("preset", tuple(preset_path(str(value)).stem for value in values))
+    if key.strip() == "config":
+        return Varied("config", _configs(values))
     setting = setting_called(key)
     if setting is shared.SEED:
         raise QtuiError("Every variant is trained on many seeds already. Set how many with seeds.")
     values = [*map(setting.parse, values)]
     declare_settings_of(values if setting is AGENT else [])
     return Varied(setting.name, tuple(values))
+
+
+def _configs(values: list[Any]) -> tuple[Variant, ...]:
+    """Files go by their names, or by their paths where two have one name."""
+    stems = Counter(Path(str(value)).stem for value in values)
+
+    def read(path: Path) -> Variant:
+        return Variant(str(path) if stems[path.stem] > 1 else path.stem, read_settings(path))
+
+    configs = [each if isinstance(each, Variant) else read(Path(str(each))) for each in values]
+    declare_settings_of(each.choices.get("agent") for each in configs)
+    return tuple(configs)
 
 
 def declare_settings_of(agents: Iterable[Any]) -> None:
@@ -136,7 +165,8 @@ def make_experiment(
         preset = parse_all({"preset": changes["preset"]}) if "preset" in changes else {}
         label = ", ".join(filter(None, (base.label, label_of(changes)))) or "as set"
         changes.pop("preset", None)
-        variants.append(Variant(label, {**base.choices, **preset, **flags, **changes}))
+        config = changes.pop("config").choices if "config" in changes else {}
+        variants.append(Variant(label, {**base.choices, **preset, **config, **flags, **changes}))
     return Experiment(
         tuple(_told_apart(variants)),
         count,
@@ -173,8 +203,8 @@ def label_of(changes: Mapping[str, Any]) -> str:
     """Names such as sarsa speak for themselves, and numbers do not."""
     return ", ".join(
         str(value).removeprefix(FROM_PYTHON if name == "agent" else "")
-        if name in ("agent", "env", "preset")
-        else f"{SETTINGS[name].key} {SETTINGS[name].show(value)}"
+        if name in ("agent", "env", *BUNDLES)
+        else f"{SETTINGS[name].key} {Varied(name, ()).show(value)}"
         for name, value in changes.items()
     )
 

@@ -73,7 +73,9 @@ def curve_plot(summary: Summary, name: CurveName) -> Plot:
 
 
 def _measured(result: VariantResult, measure: Measure) -> tuple[float, float, float]:
-    """The mean, and its interval, cut to what some seed reached."""
+    """The mean, and its interval: the table's for a score, or else cut to what seeds reached."""
+    if measure is Measure.SCORE and result.trials:
+        return result.mean, *(result.interval or (result.mean, result.mean))
     values = np.array([trial.measure(measure) for trial in result.trials] or [np.nan])
     mean, margin = np.ravel(mean_and_margin(values[:, None]))
     ends = mean + np.array([0, -1, 1]) * np.nan_to_num(margin)
