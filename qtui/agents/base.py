@@ -121,6 +121,8 @@ class Method:
     settings: Group = TEMPORAL_DIFFERENCE
     defaults: Mapping[str, Any] = field(default_factory=dict)
     defaults_by_world: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    defaults_by_size: Mapping[str, Callable[[int], Mapping[str, Any]]] = field(default_factory=dict)
+    """For worlds that come in many sizes: from the number of states."""
     fixed: Group = ()
     """Settings that are live for other agents, but that this one has built into what it knows."""
     explains: str = TD_SUM

@@ -45,7 +45,7 @@ METHOD = Method(
     settings=(*STEP_SIZE, GAMMA, *ACTING_ON_VALUES, *SHAPING),
     defaults={"alpha": 0.003, "epsilon_min": 0.1},
     defaults_by_world={
-        "FrozenLake": {"episodes": 50_000},
+        "FrozenLake": {"epsilon_decay": 0.00005, "epsilon_min": 0.03, "episodes": 200_000},
         "CliffWalking": {"epsilon_decay": 0.002, "alpha": 0.01, "episodes": 10_000},
         "Taxi": {"alpha": 0.01, "epsilon_decay": 0.00005, "episodes": 200_000},
     },

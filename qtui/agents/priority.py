@@ -45,6 +45,9 @@ class Queue(NamedTuple):
         self.slot_of[first] = 0
         return first
 
+    def greatest_urgency(self) -> float:
+        return float(self.urgency[1]) if self.length[0] else 0.0
+
     def seat(self, slot: int, state: int, urgency: float) -> None:
         self.heap[slot], self.urgency[slot], self.slot_of[state] = state, urgency, slot
 

@@ -9,6 +9,7 @@ what is rarely tried looks promising. It reports a plain one, with k = 0. After 
 whose values have moved most pass the change on to those that lead to them.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +42,11 @@ BACKUPS = Setting(
     live=True,
     search=Span(1, 50),
 )
+REPLAN_EACH_STEP = Setting(
+    "replan_each_step",
+    True,
+    "Whether the policy that it acts on may change during an episode, or only between them.",
+)
 SMALLEST_CHANGE = 1e-4
 """As a share of the value. Smaller changes wait until they add up, so a settled model is cheap."""
 
@@ -71,9 +77,12 @@ class Estimate(NamedTuple):
             if counts.first_arrival[state] == NONE:
                 self.passed_on[state] = hope
         for state in range(len(self.q)):
-            for action in range(len(rates.actions)):
-                self.work_out(counts, state, action)
-            self.notice(state, rates)
+            self.work_out_row(counts, state, rates)
+
+    def work_out_row(self, counts: Counts, state: int, rates: Rates) -> None:
+        for action in range(len(rates.actions)):
+            self.work_out(counts, state, action)
+        self.notice(state, rates)
 
     def work_out(self, counts: Counts, state: int, action: int) -> None:
         gamma, k, hope = self.parameters[GAMMA_USED], self.parameters[K], self.parameters[HOPE]
@@ -94,6 +103,17 @@ class Estimate(NamedTuple):
     def absorb(self, counts: Counts, step: Step, backups: int, rates: Rates) -> None:
         self.work_out(counts, step.state, step.action)
         self.notice(step.state, rates)
+        self.sweep(counts, backups, rates)
+
+    def absorb_later(self, counts: Counts, step: Step, backups: int, rates: Rates) -> None:
+        """Until the episode is over, its states wait at the head of the queue."""
+        self.queue.push(step.state, math.inf)
+        if step.last:
+            while self.queue.greatest_urgency() == math.inf:
+                self.work_out_row(counts, self.queue.take(), rates)
+            self.sweep(counts, backups * (step.time + 1), rates)
+
+    def sweep(self, counts: Counts, backups: int, rates: Rates) -> None:
         seen, k = counts.entries, self.parameters[K]
         for _ in range(backups):
             if self.queue.length[0] == 0:
@@ -120,6 +140,7 @@ class Sweeping(NamedTuple):
     """The most that a step can earn, and the most seen on a step that was not an ending."""
     optimism: float
     backups: int
+    replan_each_step: bool
     max_steps: int
 
     @property
@@ -135,7 +156,10 @@ class Sweeping(NamedTuple):
         self.optimistic.assume(self.counts, self.optimism, self.hope_after(step, rates), rates)
         self.counts.observe_step(step)
         self.plain.absorb(self.counts, step, self.backups, rates)
-        self.optimistic.absorb(self.counts, step, self.backups, rates)
+        if self.replan_each_step:
+            self.optimistic.absorb(self.counts, step, self.backups, rates)
+        else:
+            self.optimistic.absorb_later(self.counts, step, self.backups, rates)
         tries = self.counts.tries[step.state, step.action]
         return Update(True, old, 1 / tries, 0.0, self.plain.q[step.state, step.action])
 
@@ -164,21 +188,38 @@ def _create(start: Start) -> Sweeping:
         best_rewards=np.array([1.0 if start.best_reward is None else start.best_reward, 0.0]),
         optimism=start.settings[OPTIMISM],
         backups=start.settings[BACKUPS],
+        replan_each_step=start.settings[REPLAN_EACH_STEP],
         max_steps=start.settings[MAX_STEPS],
     )
+
+
+def _lake_defaults(tiles: int) -> dict[str, float]:
+    """The safe way over ice is a slow one, and the longer it is, the nearer gamma must be to 1.
+
+    Each hole is found by falling in, from every side, so episodes grow with the tiles. A small lake
+    can afford more optimism, which gives an unlucky action another chance.
+    """
+    return {
+        "gamma": 0.998 if tiles <= 36 else 0.999 if tiles <= 1024 else 0.9995,
+        "optimism": 1.5 if tiles <= 36 else 2.0 if tiles <= 100 else 1.0,
+        "episodes": 1000 * math.ceil(tiles / 250),
+    }
 
 
 METHOD = Method(
     "sweeping",
     "plans on what it has counted; needs the fewest episodes",
     _create,
-    settings=(GAMMA, OPTIMISM, BACKUPS, *EPSILON_GREEDY, TIES, *SHAPING),
+    settings=(GAMMA, OPTIMISM, BACKUPS, REPLAN_EACH_STEP, *EPSILON_GREEDY, TIES, *SHAPING),
     defaults={"epsilon": 0.0, "episodes": 1000},
     defaults_by_world={
-        "FrozenLake": {"gamma": 0.998},  # The safe way over ice is a slow one.
-        "Taxi": {"optimism": 0.3},  # Or it tries 3,000 cells many times over.
+        # Or it tries 3,000 cells many times over, and news is slow to cross 500 states.
+        "Taxi": {"optimism": 0.3, "backups": 30},
+        # A bucket's odds depend on how it is entered, so they are best counted under one policy.
+        "CartPole": {"optimism": 0.2, "replan_each_step": False},
         "Blackjack": {"optimism": 10.0, "episodes": 50_000},  # One hand says very little.
     },
+    defaults_by_size={"FrozenLake": _lake_defaults},
     explains="{cell} {old} → {new}, from its {tries} tries; sweeping moved {others}",
     fixed=SHAPING,
     adopt=None,

@@ -72,6 +72,8 @@ def resolve(choices: Mapping[str, Any]) -> Resolved:
         | chosen
     )
     world = _world(kind, wanted)
+    if by_size := method.defaults_by_size.get(kind.family):
+        wanted |= {**by_size(world.table_shape[0]), **chosen}
     notices += world.notices
     in_effect = _in_effect(world, method, wanted)
     values = plain | {setting.name: wanted[setting.name] for setting in in_effect}

@@ -23,6 +23,8 @@ def header(fields: dict[str, Any]) -> dict[str, Any]:
 
 def settings(saved: dict[str, Any]) -> dict[str, Any]:
     env, saved = saved["env"], saved | {"mask": False}
+    if saved["agent"] == "sweeping":
+        saved["replan_each_step"] = True
     try:
         spec = find_spec(env)
     except QtuiError:

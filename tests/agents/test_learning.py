@@ -107,13 +107,21 @@ class TestSweeping:
         # By now it has stopped exploring, so it earns that much itself.
         assert np.median([run.recent(2000)[:, 0].mean() for run in seeds[:3]]) >= mark
 
-    @pytest.mark.parametrize(("size", "maps"), [(16, 12), (20, 3)])
+    @pytest.mark.parametrize(
+        ("world", "episodes", "mark"),
+        [({}, 80, 0.70), ({"map": "8x8"}, 120, 0.85), (TAXI, 60, 7.5), (CARTPOLE, 80, 475)],
+    )
+    def test_most_seeds_get_there_soon(self, world, episodes, mark):
+        """Nine in ten, less what chance may take from 40."""
+        assert (scores(runs(40, agent="sweeping", **world), episodes) >= mark).sum() >= 34
+
+    @pytest.mark.parametrize(("size", "maps"), [(16, 12), (32, 3), (64, 1)])
     def test_it_learns_large_random_lakes(self, size, maps):
         lakes = [
             Run(Settings(agent="sweeping", map=f"random:{size}:{500 + n}", ice=0.9, seed=n))
             for n in range(maps)
         ]
-        assert np.median(scores(lakes, 1000) / [run.best() for run in lakes]) >= 0.9
+        assert np.median(scores(lakes) / [run.best() for run in lakes]) >= 0.9
 
     @pytest.mark.parametrize(
         ("world", "episodes", "mark"),
