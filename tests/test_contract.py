@@ -10,7 +10,9 @@ from qtui.slices import finish
 from qtui.training.scoring import rolling_out
 from qtui.worlds import KINDS
 
-WORLDS = {env: {"env": env} for kind in KINDS.values() for env in kind.ids} | {
+# Uncompiled, one sweep of car rental's two million outcomes takes seconds. It has tests of its own.
+IDS = [env for kind in KINDS.values() for env in kind.ids if env != "CarRental"]
+WORLDS = {env: {"env": env} for env in IDS} | {
     "through Gymnasium": {"engine": "gymnasium"},
     "a user's": {"env": "tests.envs:Corridor-v0"},
 }

@@ -49,10 +49,10 @@ def test_links_lead_somewhere(page):
 def test_commands_run_as_written(qtui, name):
     page, results = ROOT / name, []
     for code in blocks(page, "python"):
-        if "gymnasium.register" in code:
+        if "class Hallway" in code:
             Path("hallway.py").write_text(code)
         else:
-            exec(code)
+            exec(code, {})
     for text in blocks(page, "toml"):
         Path("example.toml").write_text(text)
         results.append(qtui("compare --config example.toml --seeds 2"))

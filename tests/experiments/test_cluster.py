@@ -19,8 +19,8 @@ from qtui.experiments.variants import make_experiment
 LOCAL = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 2}
 FILES = {
     "shop/__init__.py": "import gymnasium\n"
-    "if 'Shop-v0' not in gymnasium.registry:\n"
-    "    gymnasium.register('Shop-v0', 'shop.till:Till', max_episode_steps=PAYMENTS)\n",
+    "if 'Till-v0' not in gymnasium.registry:\n"
+    "    gymnasium.register('Till-v0', 'shop.till:Till', max_episode_steps=PAYMENTS)\n",
     "shop/till.py": "import gymnasium\n"
     "class Till(gymnasium.Env):\n"
     "    observation_space = action_space = gymnasium.spaces.Discrete(2)\n"
@@ -48,7 +48,7 @@ def write_shop(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
 
     def forget():
-        gymnasium.registry.pop("Shop-v0", None)
+        gymnasium.registry.pop("Till-v0", None)
         for name in [name for name in sys.modules if name.startswith("shop")]:
             del sys.modules[name]
 
@@ -74,7 +74,7 @@ def test_only_the_users_own_modules_are_packed(write_shop):
 
 
 def test_workers_need_no_copy_and_follow_an_edit(qtui, client, write_shop):
-    line = f"compare --env shop:Shop-v0 --episodes 5 --seeds 8 --cluster {client.scheduler.address}"
+    line = f"compare --env shop:Till-v0 --episodes 5 --seeds 8 --cluster {client.scheduler.address}"
     for amount, payments in ((1, 2), (5, 2), (5, 3)):
         write_shop(amount, payments)
         assert qtui(line, "--json").json["variants"][0]["scores"] == [amount * payments] * 8

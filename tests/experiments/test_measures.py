@@ -61,7 +61,7 @@ def test_asking_for_one_measure_gives_the_same_value(choices):
 
 def test_a_short_run_has_a_point_for_every_episode():
     curves = run_trial({"episodes": 80}, 0).curves
-    assert len(curves) == 8
+    assert set(curves) == set(CurveName) - {CurveName.EPSILON, CurveName.START_VALUE}
     assert all(episodes[-80:].tolist() == [*range(1, 81)] for episodes, _ in curves.values())
 
 

@@ -23,6 +23,7 @@ from qtui.jit import Mode
 from qtui.training.checkpoint import checkpoint_of
 
 VERSION_1 = Path(__file__).parents[1] / "data" / "version-1"
+VERSION_2 = VERSION_1.with_name("version-2")
 
 
 def assert_same(one, other):
@@ -95,6 +96,18 @@ def test_version_1_files_open_and_go_on_as_they_did(name):
     run = load_run(VERSION_1 / f"{name}.qtui", mode=Mode.INTERPRETED)
     assert [run.episodes, run.steps, run.changes[0].new] == expected["opened"]
     assert [run.train(25).steps, run.q.sum()] == pytest.approx(expected["trained on"])
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in VERSION_2.glob("*.qtui")))
+def test_version_2_files_open_and_go_on_as_they_did(name, monkeypatch):
+    """These too stay as they are."""
+    monkeypatch.chdir(VERSION_2)
+    expected = json.loads(Path("expected.json").read_text())[name]
+    run = load_run(Path(f"{name}.qtui"), mode=Mode.INTERPRETED, **expected["code"])
+    assert [run.episodes, run.steps] == expected["opened"]
+    while run.episodes < 15:
+        run.play(until_episode=15)
+    assert [run.steps, run.q.sum()] == pytest.approx(expected["trained on"])
 
 
 def test_a_version_1_run_on_a_users_world_goes_on_as_it_did(monkeypatch):

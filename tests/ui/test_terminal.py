@@ -38,7 +38,9 @@ def test_quitting_autosaves_and_resume_goes_on(key):
         terminal.until("To resume your last run")
     with Terminal("resume") as terminal:
         terminal.until("episode 100")
-        terminal.press("E q")
+        terminal.press("E")
+        terminal.until("episode 200")
+        terminal.press("q")
         assert terminal.exit_status() == 0
     assert (load_run(next(autosaves())[0]).q == Run().train(200).q).all()
 
