@@ -1,6 +1,7 @@
 """Remakes screenshots/ by driving the real program: `make screenshots`."""
 
 import os
+import shutil
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -23,7 +24,7 @@ DOTS = ((0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3))
 FIGURES = "n-step-walk", "max-bias"
 
 # A step is keys to press, or else a pattern to wait for.
-TRAINED = ("space", "/episodes done", "s s s s s s s", "/State")
+TRAINED = ("space", "/episodes done", "s s s s s s s", "/chose")
 SCENES = {
     "dashboard": ((80, 24), ("--episodes", 3000), TRAINED),
     "large": (
@@ -36,11 +37,11 @@ SCENES = {
             "r space",
             "/episodes done",
             "s s s s s s",
-            "/State",
+            "/chose",
         ),
     ),
     "taxi": ((120, 36), ("--env", "Taxi-v4", "--agent", "sweeping", "--episodes", 100), TRAINED),
-    "cartpole": ((120, 36), ("--env", "CartPole-v1"), (*TRAINED[:2], "s " * 40, "/State")),
+    "cartpole": ((120, 36), ("--env", "CartPole-v1"), (*TRAINED[:2], "s " * 40, "/chose")),
     "blackjack": ((120, 36), ("--env", "Blackjack-v1", "--agent", "monte-carlo"), TRAINED[:2]),
     "compare": ((120, 36), ("--episodes", 2000), ("c", "/vary", "down enter", "/done in")),
     "editor": (
@@ -48,8 +49,8 @@ SCENES = {
         ("--map", "8x8"),
         ("i right right right x down down right right x", "/best 0"),
     ),
-    "own-world": ((120, 36), ("--env", "tests.ui.envs:Shop-v0"), (*TRAINED[:2], "right up")),
-    "planning": ((120, 36), ("--preset", "cs188-book"), ("s " * 8, "/Sweep 8")),
+    "own-world": ((120, 36), ("--env", "shop:Shop-v0"), (*TRAINED[:2], "left left " + "down " * 7)),
+    "planning": ((120, 36), ("--preset", "cs188-book"), (*"s" * 10, "/Sweep 10")),
     "tune": ((120, 36), ("--episodes", 500), ("T", "/done in")),
     "russell-norvig": ((80, 24), ("--preset", "russell-norvig"), ("space", r"/\.705")),
     "light": ((80, 24), ("--env", "CliffWalking-v1", "--theme", "light"), TRAINED),
@@ -99,7 +100,8 @@ def photograph(screen):
 
 def fresh_terminal(*flags, size):
     state = tempfile.mkdtemp(dir=os.environ["QTUI_STATE_DIR"])
-    terminal = Terminal(*flags, size=size, env={"QTUI_STATE_DIR": state})
+    shutil.copy(ROOT / "tests" / "ui" / "envs.py", Path(state) / "shop.py")
+    terminal = Terminal(*flags, size=size, env={"QTUI_STATE_DIR": state}, cwd=state)
     terminal.until("paused")
     return terminal
 
@@ -113,7 +115,7 @@ def take(name, size, flags, steps):
                 terminal.press(step)
             terminal.run_for(0.4)
         terminal.run_for(1.5)
-        image = photograph(terminal.screen).quantize(256, Image.Quantize.MAXCOVERAGE)
+        image = photograph(terminal.screen).quantize(256)
         image.save(FOLDER / f"{name}.png", optimize=True)
 
 

@@ -61,7 +61,7 @@ def draw_chart(
     best: float | None = None,
     marks: Sequence[tuple[float, str]] = (),
 ) -> None:
-    """Later lines are drawn on top, but tagged ones hide none. `marks` are places on the x axis."""
+    """Tagged lines hide none, and the others go on top. `marks` are places on the x axis."""
     palette, height = canvas.palette, canvas.height - 2
     if height < 3 or canvas.width < 16:
         return
@@ -83,14 +83,13 @@ def draw_chart(
             for row in dots((0, span), (best, best), (0, span), limits, size)
         ]
         draw_dots(area, dashes, palette.muted)
-    rivals = []
-    for line in lines:
-        rows = dots(line.xs, line.ys, (0, span), limits, size, line.sampled)
-        if line.tag:
-            rivals.append((rows, line.ink))
-        else:
+    drawn = [
+        (dots(each.xs, each.ys, (0, span), limits, size, each.sampled), each) for each in lines
+    ]
+    _draw_together(area, [(rows, line.ink) for rows, line in drawn if line.tag])
+    for rows, line in drawn:
+        if not line.tag:
             draw_dots(area, rows, line.ink, "bold")
-    _draw_together(area, rivals)
     _draw_tags(area, lines, span, limits)
 
 

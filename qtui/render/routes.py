@@ -56,8 +56,9 @@ def _boxes(world: World, width: int, height: int) -> dict[int, Box]:
     across = max(map(len, rows))
     if height < 3 * len(rows) + 1 or width < 7 * across:
         return {}
-    margin = 1 + (height > 6 * len(rows))  # a line for loops, and one for their labels
-    tall = min(max((height - 2 * margin) // (2 * len(rows) - 1), 2), 5)
+    margin = 1 + (height >= 5 * len(rows))  # a line for loops, and one for their labels
+    room = height - margin * (1 + bool(world.playable[rows[-1]].any()))  # an ending has no loop
+    tall = min(max(room // (2 * len(rows) - 1), 2), 5)
     tall -= tall == 5 and len(world.actions) == 1
     longest = max(map(cell_len, (*world.layout.names, *(each.name for each in world.actions))))
     wide = min(
@@ -71,7 +72,7 @@ def _boxes(world: World, width: int, height: int) -> dict[int, Box]:
         left = side + (width - wide) // (7 if len(row) == 2 else 12) * is_inset
         for column, state in enumerate(row):
             along = column / (len(row) - 1) if row[1:] else 0.5
-            x, y = left + along * (width - wide - 2 * left), down * (height - tall - 2 * margin)
+            x, y = left + along * (width - wide - 2 * left), down * (room - tall)
             is_alone = not row[1:] and number  # it would leave the rest of its row empty
             size = min(max(wide, cell_len(world.layout.names[state]) + 2), 18) if is_alone else wide
             boxes[state] = Box(round(x - (size - wide) / 2), margin + round(y), size, tall)

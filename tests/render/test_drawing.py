@@ -77,6 +77,14 @@ def test_no_numbers_upset_a_chart(values, width, height):
     assert "└" in str(canvas) and math.isfinite(high - low) and low < high
 
 
+def test_a_ghost_stays_behind_the_live_curve():
+    canvas = Canvas(30, 8, palette_for("256"))
+    ghost, live = Line([0, 9], [1, 1], "blue", tag="a"), Line([0, 9], [1, 1], "red")
+    draw_chart(canvas, [ghost, live], 10, (0, 2))
+    dotted = [each for line in canvas.lines() for each in line if max(each.text) > "\u2800"]
+    assert {each.style.color.name for each in dotted} == {"red"}
+
+
 def test_nothing_is_drawn_between_samples():
     canvas = Canvas(8, 1, palette_for(None))
     draw_sparkline(canvas, Line([0, 400, 799], [0, 1, 0.43], "", sampled=True), 800, (0, 1))
