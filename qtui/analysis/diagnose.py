@@ -247,7 +247,9 @@ def _buckets_unvisited(case: Case) -> Finding | None:
 
 
 def _train_on(case: Case, cause: str) -> Finding:
-    episodes = max(4 * case.run.episodes, case.usual[shared.EPISODES])
+    # Scaled episodes are long only to suit the scaled decay.
+    has_own_pace = case.run.world.scales_defaults and "epsilon_decay" in case.run.settings.chosen
+    episodes = max(4 * case.run.episodes, 0 if has_own_pace else case.usual[shared.EPISODES])
     return Finding(cause, f"train on to {episodes:,} episodes", {"episodes": episodes})
 
 
