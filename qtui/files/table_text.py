@@ -63,10 +63,13 @@ def parse_table(text: str, world: World, tell: Callable[[str], None]) -> tuple[T
 
 def _bare_numbers(text: str, world: World) -> Table:
     """Most files are just the table, as `numpy.savetxt` writes it. NumPy reads those fastest."""
-    if re.search(r"[^-+.e\d\s,]", text) or "." not in text.partition("\n")[0]:
+    if re.search(r"[^-+.e0-9 \t\r\n,]", text) or not re.search("[0-9]", text):
         raise ValueError("it may have labels")
     table = np.loadtxt(text.splitlines(), delimiter="," if "," in text else None, ndmin=2)
-    if table.shape != world.table_shape or (np.diff(np.sort(table[:, 0])) == 1).all():
+    counts = (
+        len(line) > 1 and (np.diff(np.sort(line)) == 1).all() for line in (table[0], table[:, 0])
+    )
+    if table.shape != world.table_shape or any(counts):
         raise ValueError("it may have a row or a column of numbering")
     return table
 

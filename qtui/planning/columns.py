@@ -91,7 +91,12 @@ class LargeSweeper(Sweeper):
 
     def __init__(self, model: Model, mode: Mode, reward: NDArray[Any] | None = None) -> None:
         super().__init__(model, mode, reward)
-        self._quick = ValueSweeper(model, self._backups, self.states, None, mode)
+        # Holes and walls stay at 0, and may be a fifth of the states.
+        counts = (model.reward if reward is None else reward) != 0
+        self._live = self.states[
+            np.logical_or.reduceat(counts | ~model.ended, model.first[: -1 : model.shape[1]])
+        ]
+        self._quick = ValueSweeper(model, self._backups, self._live, None, mode)
 
     def raise_values(self, amount: float) -> None:
         self._quick.values[:-1] += amount
@@ -107,7 +112,7 @@ class LargeSweeper(Sweeper):
         policy = self.policy.copy()
         sweeps = self._quick.sweep(gamma, True, most, tolerance, history).sweeps
         if sweeps:
-            self.values[:], self.policy[:] = self._quick.before, 0
+            self.values[self._live], self.policy[:] = self._quick.before[:-1], 0
         last = super().sweep(gamma, True, min(sweeps, 1), tolerance)
         return last._replace(sweeps=sweeps, switched=int((policy != self.policy).sum()))
 

@@ -1,7 +1,7 @@
 """A plane of states as coloured tiles, with arrows, the agent and the cursor."""
 
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from itertools import compress, pairwise
 from typing import NamedTuple
 
@@ -150,7 +150,7 @@ class Board:
             palette.shades(layer.shares(states)),
             strict=True,
         )
-        tiles = []
+        tiles, spell = [], cache(world.spell)
         for (row, column), state, known, greedy, number, costly, shade in rows:
             around: tuple[tuple[str, float | None], ...] = ()
             terrain, is_exit = layout.terrain.get(state), state in layout.exits
@@ -169,7 +169,7 @@ class Board:
             elif terrain:
                 (paper, ink, arrows), number = _look_of(terrain, palette), None
             elif known:
-                paper, ink, arrows = shade, palette.ink_on(shade), world.spell(greedy)
+                paper, ink, arrows = shade, palette.ink_on(shade), spell(tuple(greedy))
             else:
                 paper = chequer if chequer and (row + column) % 2 else blank
                 ink, arrows = blank_ink, UNVISITED

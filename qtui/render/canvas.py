@@ -93,6 +93,7 @@ class Canvas:
         return "\n".join("".join(line).rstrip() for line in self._chars)
 
 
+@lru_cache(maxsize=4096)
 def cells_of(text: str) -> str | list[str]:
     """One item a column: a wide character is followed by "", and an accent joins its letter."""
     if not text.isprintable():
