@@ -15,7 +15,7 @@ def is_listed(table: TableView, is_lasting: bool) -> bool:
     """Gymnasium's worlds go by their score, unless they never end."""
     world = table.world
     is_wanted = is_lasting or (world.exact and not isinstance(world, RegisteredWorld))
-    return is_wanted and table.holds is Holds.VALUES and world.playable.sum() <= MOST_STATES
+    return is_wanted and table.holds is Holds.VALUES and int(world.playable.sum()) <= MOST_STATES
 
 
 def value_list(table: TableView) -> list[list[str]]:

@@ -72,8 +72,9 @@ class Evaluation(Solution):
             if (moved[endless] > self.settings[TOLERANCE]).any():
                 return [
                     *self._notices,
-                    f"The values never settle: from {counted(endless.sum(), 'state')} this policy "
-                    "never ends, and at gamma 1 its rewards add up for ever. Try a gamma below 1.",
+                    f"The values never settle: from {counted(int(endless.sum()), 'state')} this "
+                    "policy never ends, and at gamma 1 its rewards add up for ever. "
+                    "Try a gamma below 1.",
                 ]
         return self._notices + super().notices()
 

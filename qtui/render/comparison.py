@@ -64,7 +64,9 @@ def draw_sweeps(canvas: Canvas, summary: PlannerSummary, name: CurveName) -> str
             heading = "Largest change, as a power of ten, by sweep"
             ys = np.log10(np.maximum(ys, result.settings[TOLERANCE] or ys[ys > 0].min(initial=1)))
         lines.append(Line(np.arange(1, len(ys) + 1), ys, ink, tag=tag_of(index)))
-    limits = limits_from_zero([end(line.ys) for line in lines for end in (np.min, np.max)])
+    limits = limits_from_zero(
+        [end(np.asarray(line.ys)) for line in lines for end in (np.min, np.max)]
+    )
     draw_chart(canvas, lines, max(np.size(line.xs) for line in lines), limits)
     return heading + f", of the first {len(lines)}" * (len(lines) < len(summary.variants))
 

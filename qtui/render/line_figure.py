@@ -154,7 +154,7 @@ def _draw_series(axes: Axes, plot: Plot, index: int, label: str, place: int, cou
     marked = None
     if np.size(xs) > 8 and not plot.is_discrete:
         # Each line has its markers at other places, so that one under another still shows.
-        places = np.max(xs) * (np.arange(5) + (place + 0.5) / count) / 5
+        places = np.asarray(xs).max() * (np.arange(5) + (place + 0.5) / count) / 5
         marked = np.searchsorted(xs, places).tolist()
     axes.plot(xs, ys, label=label, markevery=marked, **look)
     if band and plot.is_discrete:

@@ -102,7 +102,8 @@ def modern_space(space: Any) -> spaces.Space[Any]:
         return spaces.MultiDiscrete(space.nvec)
     if hasattr(space, "low") and hasattr(space, "high"):
         low, high = np.asarray(space.low), np.asarray(space.high)
-        return spaces.Box(low, high, dtype=getattr(space, "dtype", low.dtype))
+        kind: Any = getattr(space, "dtype", low.dtype)
+        return spaces.Box(low, high, dtype=kind)
     if type(space).__name__ == "MultiBinary":
         return spaces.MultiBinary(space.n)
     if isinstance(count := getattr(space, "n", space), int | np.integer):

@@ -45,13 +45,13 @@ def share_global_stream(env: gymnasium.Env[Any, Any]) -> None:
     """For a `reset` that ignores its seed, and for `sample`: both would draw on fresh entropy."""
     for owner in (env.unwrapped, env.action_space, env.observation_space):
         if getattr(owner, "_np_random", None) is None:
-            owner._np_random = np.random.Generator(np.random.get_bit_generator())  # type: ignore[attr-defined]
+            owner._np_random = np.random.Generator(np.random.get_bit_generator())  # type: ignore[attr-defined, unused-ignore]
 
 
 def leaves_globals_alone(env: Any) -> bool:
     """True only where its source shows that, so that seeding them can be spared. Reset it first."""
     own = getattr(env, "_np_random", None)
-    if own is None or getattr(own, "bit_generator", None) is np.random.get_bit_generator():  # type: ignore[attr-defined]
+    if own is None or getattr(own, "bit_generator", None) is np.random.get_bit_generator():  # type: ignore[attr-defined, unused-ignore]
         return False
     parents = (each for each in type(env).__mro__ if each not in gymnasium.Env.__mro__)
     return all(map(_is_tidy, parents))

@@ -140,7 +140,7 @@ class _Cell:
 
 
 def _global_states() -> bytes:
-    return pickle.dumps((np.random.get_bit_generator().state, random.getstate()))  # type: ignore[attr-defined]
+    return pickle.dumps((np.random.get_bit_generator().state, random.getstate()))  # type: ignore[attr-defined, unused-ignore]
 
 
 def _is_a_library(module: str | None) -> bool:
