@@ -76,7 +76,7 @@ def find_lead(
     won, lost = wins[leader].tolist(), wins[:, leader].tolist()
     rivals = [index for index in range(len(entered)) if index != leader]
     close = [i for i in rivals if won[i] <= lost[i] or chance_of_a_fluke(won[i], lost[i]) > level]
-    rival = min(close or rivals, key=lambda index: won[index] - lost[index])
+    rival = min(close or rivals, key=lambda i: (won[i] - lost[i], -wins[i].sum()))
     return Lead(entered[leader], entered[rival], won[rival], lost[rival], table.shape[1], not close)
 
 

@@ -10,6 +10,7 @@ import qtui as library
 from qtui import Run, Settings
 from qtui.config.presets import read_presets
 from qtui.experiments.measures import Measure
+from qtui.experiments.statistics import judge
 from qtui.experiments.trial import Trial, median_episodes_to, run_trial
 from qtui.experiments.verdict import LEVELS, Entrant, decide
 from qtui.training.history import CurveName
@@ -144,3 +145,8 @@ def test_an_agent_in_plain_python_says_so_once(qtui):
     )
     result = qtui("compare --agent slow.py --vary epsilon=0.5,1 --episodes 5 --seeds 3 --jobs 1")
     assert result.status == 0 and result.err.count("plain Python") == 1
+
+
+def test_of_two_that_always_lose_the_runner_up_is_the_better():
+    scores = [dict.fromkeys(range(10), score) for score in (1, 2, 3)]
+    assert "the runner-up, second," in judge(["last", "second", "first"], scores).text
