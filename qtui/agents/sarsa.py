@@ -34,11 +34,17 @@ class Sarsa(NamedTuple):
 
 
 @compiled
+def take_plan(planned: Indices, state: int) -> bool:
+    """Whether an action was planned for this state. A plan is good for one step only."""
+    planned_for, planned[STATE] = planned[STATE], UNPLANNED
+    return bool(planned_for == state)
+
+
+@compiled
 def planned_choice(
     q: Table, planned: Indices, state: int, rates: Rates, rng: Generator
 ) -> tuple[int, int]:
-    planned_for, planned[STATE] = planned[STATE], UNPLANNED
-    if planned_for == state:
+    if take_plan(planned, state):
         return planned[ACTION], planned[REASON]
     return choose(q, state, rates, rng)
 

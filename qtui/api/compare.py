@@ -1,6 +1,5 @@
 """`qtui.compare`: variants on many seeds, and which is ahead."""
 
-import json
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from qtui.analysis.diagnose import exploration_unfinished
 from qtui.api.curve_rows import curve_rows
-from qtui.api.export import FIGURES, as_path, check_format, csv_bytes, write, write_figure
+from qtui.api.export import as_path, csv_bytes, save_comparison, write
 from qtui.api.planners import PlannerComparison, compare_planners
 from qtui.api.result import Description, Result, kept_if_stopped, settings_or_default, tell
 from qtui.config.settings import Settings
@@ -81,14 +80,7 @@ class ComparisonResult(Result, Summary):
 
     def save(self, path: str | PathLike[str]) -> None:
         """A row for each variant and seed (.csv), everything (.json), or the figure (.png...)."""
-        path = as_path(path)
-        suffix = check_format(path, (".csv", ".json", *FIGURES))
-        if suffix in FIGURES:
-            write_figure(self.figure(), path)
-        elif suffix == ".csv":
-            self.save_csv(path)
-        else:
-            write(path, json.dumps(self.to_dict()).encode())
+        save_comparison(self, as_path(path))
 
     def save_csv(self, path: Path) -> None:
         write(path, csv_bytes(self._trial_rows()))

@@ -2,11 +2,12 @@
 
 import csv
 import io
+import json
 import re
 from collections.abc import Callable, Iterable, Mapping
 from os import PathLike, fspath
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 import tomli_w
@@ -116,3 +117,21 @@ _ENCODERS: Mapping[str, Callable[[Run], bytes]] = {
     ".toml": _toml,
 }
 RUN_FORMATS = (SUFFIX, *_ENCODERS, *FIGURES)
+
+
+class Compared(Protocol):
+    """Learners or planners, side by side."""
+
+    def figure(self) -> "Figure": ...
+    def save_csv(self, path: Path) -> None: ...
+    def to_dict(self) -> dict[str, Any]: ...
+
+
+def save_comparison(result: Compared, path: Path) -> None:
+    suffix = check_format(path, (".csv", ".json", *FIGURES))
+    if suffix in FIGURES:
+        write_figure(result.figure(), path)
+    elif suffix == ".csv":
+        result.save_csv(path)
+    else:
+        write(path, json.dumps(result.to_dict()).encode())

@@ -1,6 +1,5 @@
 """Planners side by side: their sweeps, their time and how they converge."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from os import PathLike
@@ -8,7 +7,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
-from qtui.api.export import FIGURES, as_path, check_format, csv_bytes, write, write_figure
+from qtui.api.export import as_path, csv_bytes, save_comparison, write
 from qtui.api.result import Description, Result
 from qtui.api.solve import Solution, settings_used
 from qtui.config.settings import Settings
@@ -57,14 +56,7 @@ class PlannerComparison(Result, PlannerSummary):
 
     def save(self, path: str | PathLike[str]) -> None:
         """A row for each variant (.csv), everything (.json), or the figure (.png...)."""
-        path = as_path(path)
-        suffix = check_format(path, (".csv", ".json", *FIGURES))
-        if suffix in FIGURES:
-            write_figure(self.figure(), path)
-        elif suffix == ".csv":
-            self.save_csv(path)
-        else:
-            write(path, json.dumps(self.to_dict()).encode())
+        save_comparison(self, as_path(path))
 
     def save_csv(self, path: Path) -> None:
         headings, named = self._named()

@@ -100,8 +100,8 @@ class RowSweeper:
         if not most:
             return self._inner.sweep(gamma, improve, 0, tolerance)
         inner, values, switched = self._inner, self._inner.values[:-1], 0
-        before = values.copy()
         inner.sweep(gamma, True, 1, tolerance)
+        before = inner.values_before
         self.q[:] = self._by_row()
         if improve:
             best, kept = self.q.max(axis=1), self.q[np.arange(len(self.q)), self.policy]

@@ -13,7 +13,7 @@ from numpy.random import Generator
 from qtui.agents.base import FAILED_UPDATE, Rates, Step, Update
 from qtui.agents.choice import EXPLORED, GREEDY, allows, best_value, choose, value_of
 from qtui.agents.own.faults import LARGEST_VALUE
-from qtui.agents.sarsa import ACTION, REASON, STATE, UNPLANNED, is_a_sound_plan
+from qtui.agents.sarsa import ACTION, REASON, STATE, UNPLANNED, is_a_sound_plan, take_plan
 from qtui.arrays import Indices, Table
 from qtui.jit import call_at, compiled
 
@@ -40,10 +40,8 @@ class FunctionAgent(NamedTuple):
     python_choose: Any
 
     def act(self, state: int, rates: Rates, rng: Generator) -> tuple[int, int]:
-        if self.looks_ahead:
-            planned_for, self.planned[STATE] = self.planned[STATE], UNPLANNED
-            if planned_for == state:
-                return self.planned[ACTION], self.planned[REASON]
+        if self.looks_ahead and take_plan(self.planned, state):
+            return self.planned[ACTION], self.planned[REASON]
         return self.pick(state, rates, rng)
 
     def pick(self, state: int, rates: Rates, rng: Generator) -> tuple[int, int]:
@@ -78,11 +76,8 @@ class FunctionAgent(NamedTuple):
             self.hide_forbidden(NEXT, next_state, rates)
         self.hide_forbidden(HERE, state, rates)
         moved = state, step.action, step.reward, next_state, next_action
-        how, cut, status = (
-            (rates.alpha, rates.gamma, rates.epsilon),
-            step.last and not step.ended,
-            -1,
-        )
+        how = rates.alpha, rates.gamma, rates.epsilon
+        cut, status = step.last and not step.ended, -1
         if self.update_at != NOT_COMPILED:
             given = (q, self.numbers, rng) + moved + (step.ended, cut) + how  # noqa: RUF005
             status = call_at(self.update_at, given)
