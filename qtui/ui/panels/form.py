@@ -1,5 +1,6 @@
 """Panel 4: the settings. It checks as one types, and explains the field in focus."""
 
+from pathlib import PurePath
 from typing import Any, ClassVar
 
 from textual import events
@@ -104,7 +105,7 @@ class Form(Panel):
         line.align(
             "right",
             0,
-            shorten(value, line.width - end - 1),
+            _fitted(value, line.width - end - 1),
             ink,
             attrs=f"{attrs} bold" if is_chosen else attrs,
         )
@@ -244,3 +245,11 @@ class Form(Panel):
     def _say(self, error: str) -> None:
         self._error, self.view.is_in_form = error, True
         self.view.changed()
+
+
+def _fitted(value: str, width: int) -> str:
+    """Of a path that is too long, the file's name says the most."""
+    path = PurePath(value)
+    if len(value) > width and path.parent.name and path.suffix[1:].isalpha():
+        value = f"…/{path.name}"
+    return shorten(value, width)
