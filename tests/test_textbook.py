@@ -1,5 +1,6 @@
 """The presets give the textbooks' figures, as a separate program computed them."""
 
+import re
 from functools import cache
 from pathlib import Path
 
@@ -167,7 +168,7 @@ def assert_a_batch_agrees(choices):
     [
         ("random-walk", "episode", "RMS error in the values", 7),
         ("windy", "time steps", "episodes", 1),
-        ("max-bias", "episode", "actions in an episode that are not optimal", 2),
+        ("max-bias", "episode", "mistakes in an episode", 2),
         ("n-step-walk", "alpha", "mean error over the run", 10),
         ("dyna-maze", "episode", "steps in an episode", 3),
     ],
@@ -175,6 +176,42 @@ def assert_a_batch_agrees(choices):
 def test_each_figure_has_the_axes_of_the_book(preset, across, up, lines):
     [axes] = qtui.compare(preset=preset, seeds=30).figure().axes
     assert (axes.get_xlabel(), axes.get_ylabel(), len(axes.lines)) == (across, up, lines)
+
+
+def test_car_rental_is_printed_whole_and_the_way_up_of_the_book(qtui, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    out = qtui("solve --preset car-rental").out
+    rows = [line.split() for line in out.splitlines()]
+    top, *_, bottom = (row for row in rows if len(row) == 22)
+    assert (top[:2], top[-1], bottom[:2], bottom[-1]) == (["20", "5"], "0", ["0", "0"], "-4")
+    assert 0 < out.index("636.9896") < out.index("421.4141")
+
+
+def test_a_grid_prints_each_value_once_whether_or_not_its_tiles_have_room(qtui, monkeypatch):
+    for columns in ("80", "24"):
+        monkeypatch.setenv("COLUMNS", columns)
+        assert qtui("solve --preset russell-norvig").out.count(".8116") == 1
+
+
+def test_a_long_list_of_values_stands_in_columns_and_loses_none(qtui, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    out = qtui("solve --preset n-step-walk").out
+    rows = re.findall(r"(\d+) +(-?\d\.\d{4})\b", out)
+    assert {int(state): float(value) for state, value in rows} == {
+        state: approx((state - 10) / 10) for state in range(1, 20)
+    }
+    assert rows[1][0] == "11" and "action" not in out
+
+
+def test_a_lesson_shows_what_it_is_about_and_no_more(qtui, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    windy = qtui("compare --preset windy").out
+    assert re.search(r"2k +4k +6k +8k", windy) and "of best" not in windy
+    assert "Mean reward while training: -48." in windy
+    assert "of best" in qtui("compare --preset windy --curves score").out
+    assert "Yet" not in qtui("compare --preset max-bias --seeds 500").out
+    table = qtui("compare --preset n-step-walk --seeds 30").out.splitlines()[2:16]
+    assert "n-steps (across)" in table[0] and max(map(len, table)) <= 80
 
 
 @pytest.mark.parametrize("name", LESSONS)

@@ -212,7 +212,10 @@ def _loops(case: Case) -> Finding | None:
     if settings[shared.GAMMA] < 0.8:
         detail = "With so low a gamma, the goal is too far off to count."
         return Finding(_LOOPS, "set gamma to 0.99", {"gamma": 0.99}, detail)
-    return _train_on(case, _LOOPS)
+    finding = _train_on(case, _LOOPS)
+    if case.timed_out() < 0.5:
+        return replace(finding, detail="Training gets out of them, by exploring and learning.")
+    return finding
 
 
 def _policy_flips(case: Case) -> Finding | None:

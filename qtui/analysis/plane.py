@@ -86,8 +86,12 @@ def plane_through(world: World, state: int, axes: Axes) -> Plane:
     states = np.asarray(np.ravel_multi_index(places, world.shape))
     if world.layout.is_grid:
         return Plane(states)
-    upward = -1 if down.edges else 1
+    upward = -1 if _runs_upward(world, down) else 1
     return Plane(states[::upward], _labels(down)[::upward], _labels(across))
+
+
+def _runs_upward(world: World, axis: Axis) -> bool:
+    return bool(axis.edges) or world.layout.runs_upward
 
 
 def _chain(axis: Axis) -> Plane:
@@ -147,6 +151,8 @@ def plane_to_print(table: TableView) -> tuple[Plane, str]:
     if len(world.axes) == 1:
         return plane, f"Policy by {world.axes[0].name}"
     if plane.column_labels:
-        heading += f" by {world.axes[axes[0]].name} (down) and {world.axes[axes[1]].name} (across)"
+        side, across = (world.axes[axis] for axis in axes)
+        way = "up" if _runs_upward(world, side) else "down"
+        heading += f" by {side.name} ({way}) and {across.name} (across)"
     held = world.describe(state, without=axes)
     return plane, f"{heading}, at {held}" if held else heading

@@ -89,6 +89,12 @@ class TableView:
         costly: Mask = self.known[states] & ~is_right
         return costly
 
+    def losses(self, states: Indices) -> Table:
+        """The value that is given away by the arrow in each of these states."""
+        assert self.optimal is not None
+        rows = self.optimal[states]
+        return state_values(rows) - state_values(masked(rows, self.greedy(states)))
+
 
 def row_sums(counts: Indices) -> Indices:
     sums: Indices = np.einsum("sa->s", counts)

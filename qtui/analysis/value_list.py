@@ -4,11 +4,13 @@ import numpy as np
 
 from qtui.agents.base import Holds
 from qtui.analysis.explain import name_of
+from qtui.analysis.plane import plane_to_print
 from qtui.analysis.table_view import TableView
 from qtui.worlds.registered import RegisteredWorld
 
 MOST_STATES = 120
 _MOST_TIES = 4
+_SAMPLE = 5
 
 
 def is_listed(table: TableView, is_lasting: bool) -> bool:
@@ -28,7 +30,22 @@ def value_list(table: TableView) -> list[list[str]]:
         names = ["exit"] if state in world.layout.exits else names
         name = world.describe(state) if world.layout.is_grid else name_of(world, state)
         rows.append([name, f"{table.values[state]:z.4f}", ", ".join(names)])
-    return rows
+    return rows if len(world.actions) > 1 else [row[:2] for row in rows]
+
+
+def value_sample(table: TableView) -> list[list[str]]:
+    """Headings, and a few evenly spaced rows and columns of a world with two labelled axes."""
+    plane, _ = plane_to_print(table)
+    if len(table.world.axes) != 2 or not plane.row_labels or table.holds is not Holds.VALUES:
+        return []
+    rows, columns = (
+        np.unique(np.linspace(0, n - 1, _SAMPLE).round().astype(int)) for n in plane.states.shape
+    )
+    cells = [["", *(plane.column_labels[column] for column in columns)]]
+    for row in rows:
+        values = table.values[plane.states[row, columns]]
+        cells.append([plane.row_labels[row], *(f"{value:z.4f}" for value in values)])
+    return cells
 
 
 def value_map(table: TableView) -> list[str]:

@@ -141,13 +141,13 @@ def _print_summary(summary: ComparisonResult) -> None:
     for name in names if summary.experiment.curves or not summary.experiment.against else ():
         picture = output.canvas(15, 80)
         comparison.draw_bands(picture, summary, name)
-        say("", f"{CURVES[name]}, with 95% bands", picture)
+        say("", comparison.title_of_curve(name), picture)
     if setting := summary.experiment.against:
-        headings, *rows = comparison.table_against(summary, setting)
+        title, (headings, *rows) = comparison.table_against(summary, setting)
         grid = output.table(*headings, text_columns=1)
         for row in rows:
             grid.add_row(*row)
-        say("", summary.by.title_of_means, grid)
+        say("", title, grid)
     elif summary.experiment.is_a_grid:
         down, across = summary.heat().shape
         picture = output.canvas(down + 2, 16 + 9 * across)

@@ -21,6 +21,7 @@ _CHART_HEIGHT = 14
 def print_policy(table: TableView) -> None:
     world = table.world
     plane, heading = plane_to_print(table)
+    heading = "Values and policy" if has_values(world) else heading
     picture = canvas(*_size(world, plane))
     placing = draw_world(picture, Board(make_layer(table, layers_of(world)[0]), plane))
     say("", heading + ", in part: --json has all of it" * bool(placing.more), picture)
@@ -28,6 +29,15 @@ def print_policy(table: TableView) -> None:
         say(captions[0])
     if wrong := int(table.costly(plane.states[plane.states != GAP]).sum()):
         say(f"{COSTLY} marks an action that is not optimal: {wrong:,} in all.")
+
+
+def has_values(world: World) -> bool:
+    """Whether it is a grid whose printed tiles have room for their values."""
+    return world.layout.shows_values and _has_room(world.shape, console().width)
+
+
+def _has_room(shape: tuple[int, ...], width: int) -> bool:
+    return shape[0] <= 8 and 7 * shape[1] <= width
 
 
 def _size(world: World, plane: Plane) -> tuple[int, int]:
@@ -39,18 +49,19 @@ def _size(world: World, plane: Plane) -> tuple[int, int]:
         return int(heights.get(arrangement.shape) or min(rows, _MOST_ROWS)), page
     margin = max(map(len, plane.row_labels), default=-1) + 1
     room = (console().width - margin) // columns
-    width, height = (7, 2) if room >= 7 and rows <= 8 else (min(max(room, 1), 3), 1)
-    if world.layout.shows_values and height > 1:
+    is_roomy = _has_room((rows, columns), console().width - margin)
+    width, height = (7, 2) if is_roomy else (min(max(room, 1), 3), 1)
+    if has_values(world):
         width, height = min(room, 10), 3
     if (longest := max(len(action.glyph) for action in world.actions)) > 1:
-        width = max(width, longest + 2)
+        width = max(width, longest + 2 - (room == longest + 1))
     labels = bool(plane.column_labels) + bool(world.layout.wind)
     return min(rows * height, _MOST_ROWS) + labels, margin + columns * width
 
 
 def print_scores(episodes: Sequence[int], scores: Sequence[float], best: float | None) -> None:
     picture = canvas(_CHART_HEIGHT, 80)
-    line = Line(episodes, scores, picture.palette.of_series(0), sampled=True)
+    line = Line(episodes, scores, picture.palette.of_series(0))
     limits = limits_from_zero(scores if best is None else [*scores, best])
     draw_chart(picture, [line], episodes[-1], limits, best)
     say("", f"Score by episode{'' if best is None else ', with the best possible dashed'}", picture)

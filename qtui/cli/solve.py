@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from qtui.analysis.table_view import TableView
-from qtui.api.export import run_format
+from qtui.api.export import FIGURES, run_format
 from qtui.api.solve import METHOD, SAMPLES, SWEEPS, settings_used, unplanned
 from qtui.cli import options
 from qtui.cli.output import notice, print_json, say, working
@@ -38,14 +38,13 @@ def solve(
     """Find the optimal table by value iteration or policy iteration, or a policy's values."""
     settings = options.settings_from(flags)
     options.check_outputs(save, spare=Path(policy) if policy else None)
-    if save:
-        run_format(save)
+    draws_sweeps = save is not None and run_format(save) in FIGURES
     solution = unplanned(settings, method, sweeps, samples, policy)
     options.tell_unused(flags, settings_used(solution.exact))
     if samples and solution.exact:
         notice(f"solve ignores samples, since {settings.world.title} has an exact table.")
     with working("Solving" if solution.exact else "Estimating the table, and solving it"):
-        solution.plan()
+        solution.plan(as_the_textbook=draws_sweeps)
         lines = solution.result_lines()
     for message in solution.notices() + (solution.export(save) if save else []):
         notice(message)

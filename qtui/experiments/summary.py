@@ -23,11 +23,11 @@ CURVES: dict[str, str] = {
     CurveName.SCORE: "Score",
     CurveName.REWARD: "Reward in training",
     CurveName.STEPS: "Steps in an episode",
-    CurveName.ERROR: "Error against the optimal values",
+    CurveName.ERROR: "Error in the values",
     CurveName.CHANGE: "Largest change in an episode",
     CurveName.OPTIMAL: "Share of states with an optimal action",
     CurveName.MISTAKES: "Actions in an episode that are not optimal",
-    CurveName.ELAPSED: "Steps so far",
+    CurveName.ELAPSED: "Episodes by time steps",
 }
 _FIRST_TO_GO = ("time", "95%", "worst")
 
@@ -223,10 +223,13 @@ class Summary:
         widths = {c: gap + max(len(row[c]) for row in rows) for c in range(len(headings))}
         if all(result.target_score is None for result in self.variants if result.settings):
             del widths[headings.index("to target")]
+        curves = self.experiment.curves
+        if curves and CurveName.SCORE not in (*curves, self.by.curve):  # neither drawn nor judged
+            widths = {c: widths[c] for c in (0, len(headings) - 2, len(headings) - 1)}
         label = max(len(result.label) for result in self.variants)
         for heading in _FIRST_TO_GO:
             if label + sum(widths.values()) > width:
-                del widths[headings.index(heading)]
+                widths.pop(headings.index(heading), None)
         return widths
 
     @cached_property

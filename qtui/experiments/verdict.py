@@ -9,7 +9,7 @@ import numpy as np
 from qtui.config.registry import OF_EVERY_WORLD
 from qtui.config.settings import Settings
 from qtui.experiments.measures import USUAL_MEASURES, Measure
-from qtui.experiments.statistics import Lead, Verdict, apart, find_lead, judge
+from qtui.experiments.statistics import Lead, Verdict, apart, find_lead, judge, show_score
 from qtui.experiments.trial import Trial, median_episodes_to
 from qtui.jit import default_mode
 from qtui.settings import shared
@@ -31,7 +31,7 @@ _CLAIMS = {
     Measure.SCORE: "ends with the better greedy policy",
     Measure.SPEED: "scores higher over the run as a whole",
     Measure.REWARD: "earns more while training",
-    Measure.ERROR: "ends nearer the optimal values",
+    Measure.ERROR: "ends with less error in its values",
 }
 
 
@@ -47,11 +47,16 @@ def decide(
 ) -> Verdict:
     """Without `by`, the final score decides; and where that is too close to call, speed."""
     main, labels = by or Measure.SCORE, [entrant.label for entrant in entrants]
+    if len(entrants) == 1 and (values := [*_by_seed(entrants, main)[0].values()]):
+        mean = f"{main.title_of_means}: {show_score(float(np.mean(values)))}."
+        return Verdict(None, f"{mean} To compare, vary a setting.")
     winner, text = judge(labels, _by_seed(entrants, main), LEVELS[0], main.lower_wins)
     if main is not Measure.SCORE:
         text = f"By {main.label}, {text[0].lower() + text[1:] if winner is None else text}"
     usual = Measure.ERROR if main is Measure.MEAN_ERROR else main
     others = zip((each for each in USUAL_MEASURES if each is not usual), LEVELS[1:], strict=True)
+    if by:  # whoever has said what matters is not told of the values, which are only a means
+        comparable = [each for each in comparable if not each.is_an_error]
     leads = {
         m: lead for m, level in others if m in comparable and (lead := _clear(entrants, m, level))
     }

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qtui.arrays import Indices
+from qtui.arrays import Indices, Mask
 from qtui.render.canvas import Canvas
-from qtui.render.layers import POLICY, Layer, action_shares, ranked_actions
+from qtui.render.layers import ERROR, POLICY, Layer, action_shares, ranked_actions
 from qtui.render.palette import Palette
 from qtui.render.scroll import scrolled
-from qtui.render.tiles import UNVISITED, WALL, Tile, draw_tile, shows_every_action
+from qtui.render.tiles import COSTLY, UNVISITED, WALL, Tile, draw_tile, shows_every_action
 from qtui.text import abbreviate
 from qtui.training.player import AgentPath
 from qtui.worlds import World
@@ -21,6 +21,7 @@ from qtui.worlds.layout import GAP, Place, Plane, Terrain, TileKind
 _TALLEST_TILE = 9
 _MOST_FLOOR = 150
 """Among more tiles than this, a bright floor would outshine the few that are visited."""
+_MOST_MARKS = 6
 
 
 class Placing(NamedTuple):
@@ -34,6 +35,8 @@ class Placing(NamedTuple):
     origin: tuple[int, int]
     more: str = ""
     """Arrows towards what is out of view."""
+    marks: str = ""
+    """How many of the costly arrows are marked, if not all."""
 
     def corner(self, place: Place) -> tuple[int, int]:
         """The x and y of a tile of the whole plane."""
@@ -68,7 +71,15 @@ class Board:
         gap_y |= height > 1 and any(first[0] != second[0] for first, second in layout.walls)
         gap_x = 1 if gap_y or (layout.walls and width > 1) else 0
         size = width - gap_x, height - gap_y
-        for (row, column), tile in self._tiles(placing.states, canvas.palette, size, gap_y):
+        states = placing.states[placing.states != GAP]
+        costly = self.layer.costly(states)
+        # On tiles of one line, many marks would hide the arrows. The error layer is for them all.
+        is_crowded = height == 1 and layout.is_grid and costly.sum() > _MOST_MARKS
+        if is_crowded and self.layer.name != ERROR:
+            placing = placing._replace(marks=f"{COSTLY} {_MOST_MARKS} of {costly.sum()}")
+            losses = np.where(costly, self.layer.table.losses(states), 0)
+            costly[np.argsort(-losses, kind="stable")[_MOST_MARKS:]] = False
+        for (row, column), tile in self._tiles(placing.states, costly, canvas.palette, size, gap_y):
             x, y = placing.left + column * width, placing.top + row * height
             draw_tile(canvas, x, y, *size, tile, has_gap=bool(gap_x))
             if gap_x and not gap_y:  # only a wall is to look like one
@@ -96,7 +107,8 @@ class Board:
         room_y = max(canvas.height - heading - bool(layout.wind), 1)
         width, height = _tile_size(room_x // columns, room_y // rows, bool(heading))
         if (longest := max(len(action.glyph) for action in self.world.actions)) > 1:
-            width = max(width, min(longest + 2, room_x))
+            is_tight = self.cursor is None and width == longest + 1  # no brackets need the room
+            width = max(width, min(longest + 2 - is_tight, room_x))
             if width <= longest + 2:  # a taller tile has a gap, and no room for the cursor
                 height = min(height, 2)
         if width < 6 and any(len(layout.pays(state)) >= width for state in layout.exits):
@@ -116,7 +128,7 @@ class Board:
         )
 
     def _tiles(
-        self, states: Indices, palette: Palette, size: tuple[int, int], has_gaps: int
+        self, states: Indices, marked: Mask, palette: Palette, size: tuple[int, int], has_gaps: int
     ) -> list[tuple[tuple[int, int], Tile]]:
         layer, world, layout, agent_path = (
             self.layer,
@@ -146,7 +158,7 @@ class Board:
             layer.known[states].tolist(),
             layer.arrows(states).tolist(),
             numbers.tolist(),
-            layer.costly(states).tolist(),
+            marked.tolist(),
             palette.shades(layer.shares(states)),
             strict=True,
         )

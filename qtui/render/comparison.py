@@ -1,5 +1,6 @@
 """A comparison's curves and heat map."""
 
+import math
 import string
 
 import numpy as np
@@ -8,7 +9,7 @@ from qtui.experiments.measures import Measure
 from qtui.experiments.panels import lines_along
 from qtui.experiments.planners import PlannerSummary
 from qtui.experiments.statistics import show_score
-from qtui.experiments.summary import Summary, VariantResult
+from qtui.experiments.summary import CURVES, Summary, VariantResult
 from qtui.experiments.variants import Experiment
 from qtui.planning.planner import TOLERANCE
 from qtui.render.canvas import Canvas, shorten
@@ -42,8 +43,12 @@ def curves_to_show(summary: Summary, experiment: Experiment) -> list[CurveName]:
     return [name for name in names if any(has_curve(each, name) for each in summary.variants)]
 
 
-def table_against(summary: Summary, name: str) -> list[list[str]]:
-    """Headings, and rows of the measure: one for each value of the setting."""
+def title_of_curve(name: CurveName) -> str:
+    return CURVES[name] + ", with 95% bands" * (name is not CurveName.ELAPSED)
+
+
+def table_against(summary: Summary, name: str) -> tuple[str, list[list[str]]]:
+    """A title; then headings, and rows of the measure: one for each value of the setting."""
     lines = lines_along(summary.experiment, name)
     rows: dict[str, list[str]] = {}
     for column, points in enumerate(lines.values()):
@@ -51,8 +56,13 @@ def table_against(summary: Summary, name: str) -> list[list[str]]:
             mean = summary.variants[point.variant].measure(summary.by)
             cells = rows.setdefault(point.shown, ["–"] * len(lines))
             cells[column] = "–" if np.isnan(mean) else show_score(mean)
-    headings = [name.replace("_", "-"), *(label or str(summary.by) for label in lines)]
-    return [headings, *([value, *cells] for value, cells in rows.items())]
+    title, down = summary.by.title_of_means, name.replace("_", "-")
+    labels = [label or str(summary.by) for label in lines]
+    others = [each.key for each in summary.experiment.varied if each.name != name]
+    if len(others) == 1 and all(label.startswith(f"{others[0]} ") for label in labels):
+        title += f", by {down} (down) and {others[0]} (across)"
+        labels = [label.removeprefix(f"{others[0]} ") for label in labels]
+    return title, [[down, *labels], *([value, *cells] for value, cells in rows.items())]
 
 
 def draw_sweeps(canvas: Canvas, summary: PlannerSummary, name: CurveName) -> str:
@@ -86,10 +96,13 @@ def draw_bands(
     for index, band in bands.items():
         edges = (band.low, band.high) if index in ranked[-_MOST_BANDS:] else None
         ink = canvas.palette.of_series(index)
-        lines.append(Line(band.episodes, band.mean, ink, edges, tag_of(index)))
-        length = int(band.episodes.max(initial=0))
+        xs, ys = band.episodes.astype(float), band.mean
+        if name is CurveName.ELAPSED:  # time runs across, as in the figure
+            xs, ys, edges = np.append(0, ys), np.append(0, xs), None
+        lines.append(Line(xs, ys, ink, edges, tag_of(index)))
+        length = math.ceil(xs.max(initial=0))
         # The first episodes can be a hundred times worse than the rest, and would flatten it.
-        ends += band.mean[band.episodes >= length / 20].tolist()
+        ends += ys[xs >= length / 20].tolist()
         span = max(span, length)
     draw_chart(canvas, lines, span, limits_from_zero(ends), best)
     if len(bands) < len(started):

@@ -29,7 +29,7 @@ AXIS_LABELS = {
     CurveName.ERROR: "RMS error in the values",
     CurveName.CHANGE: "largest change",
     CurveName.OPTIMAL: "share of optimal actions",
-    CurveName.MISTAKES: "actions in an episode that are not optimal",
+    CurveName.MISTAKES: "mistakes in an episode",
     CurveName.ELAPSED: "time steps",
     CurveName.START_VALUE: "value of the start",
 }

@@ -66,7 +66,8 @@ def rows_of_curves(
     shown = sorted({index for plot in plots for index in plot.series})
     if len(shown) > most:
         return [_many(plot, small_panels(experiment, [*plot.series]), band) for plot in plots]
-    labels = {index: experiment.variants[index].label for index in shown}
+    is_alone = len(experiment.variants) == 1  # then the title names it
+    labels = {index: "" if is_alone else experiment.variants[index].label for index in shown}
     return [_side_by_side(plots, labels, band)] if plots else []
 
 

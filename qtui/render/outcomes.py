@@ -39,7 +39,7 @@ def outcome_lines(
         glyph = " " * (glyph_width - cell_len(glyphs[index])) + glyphs[index]
         tries = int(table.visits[state, index])
         seen = learned[index] if learned else {}
-        margin = f"{abbreviate(tries, 2):>4}× " if width >= 34 else ""
+        margin = f"{abbreviate(tries, 2):>4}× " if width >= 34 and table.visits[state].any() else ""
         if not allowed[index]:
             lines.append((glyph, " " * len(margin) + "forbidden"))
             continue

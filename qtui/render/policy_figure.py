@@ -83,7 +83,11 @@ def _label_axes(axes: Axes, table: TableView, plane: Plane, heading: str) -> Non
         if table.world.layout.is_grid:
             axis.set_ticks(range(0, size, 1 if size <= 12 else int(round_step(size / 8))))
         else:
-            every = 1 + (sum(map(len, labels)) // 38 if axis is axes.xaxis else size // 25)
+            every = 1 + (
+                max(map(len, labels), default=0) * len(labels) // 38
+                if axis is axes.xaxis
+                else size // 25
+            )
             axis.set_ticks(range(0, len(labels), every), labels[::every])
     if wind := table.world.layout.wind:
         axes.set_xticks(range(len(wind)), map(str, wind))
@@ -121,7 +125,7 @@ def _draw_tiles(
             elif greedy.any() and not (action := world.actions[greedy.argmax()]).offset:
                 if len(action.name) <= 40 / side and side <= 8:
                     text = action.name
-                elif action.name not in (action.glyph, f"action {action.glyph}"):
+                elif action.name.split()[-1:] != [action.glyph]:
                     key[action.name] = _sign(action.glyph)
             text += f"\n{brief(table.values[state])}" if side <= 8 else ""
             ink = ink_on(image, table.values[state])

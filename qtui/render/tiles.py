@@ -145,7 +145,9 @@ def _draw_sides(area: Canvas, tile: Tile) -> None:
 def _draw_flat(canvas: Canvas, x: int, y: int, width: int, tile: Tile) -> None:
     """A single line. There may be thousands of these, so it is one write."""
     ink, paper, attrs = tile.ink, tile.paper, "bold" if tile.number is not None else ""
-    glyph = tile.text(max(width - 2, 1) if tile.arrows[-1].isdecimal() else 1)
+    is_number = tile.arrows.lstrip("-").isdecimal()
+    room = width - 2 + (is_number and width >= 3 and not tile.selected)
+    glyph = tile.text(max(room, 1) if tile.arrows[-1].isdecimal() else 1)
     if tile.is_exit:
         glyph = tile.text(width - 2 * (tile.selected and width >= 3))
     elif tile.shows_value and width >= 3 and not (tile.selected or tile.costly):
@@ -159,6 +161,7 @@ def _draw_flat(canvas: Canvas, x: int, y: int, width: int, tile: Tile) -> None:
         text, attrs = glyph.center(width), "bold"
     elif width >= 3:
         before = tile.badge[:1] or (FOOTPRINT if tile.on_path else " ")
+        before *= not is_number or len(glyph) + 2 <= width
         text = (f"[{glyph}]" if tile.selected else (before + glyph + after)[:width]).center(width)
     else:
         text = (glyph + after)[:width]

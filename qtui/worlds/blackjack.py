@@ -29,7 +29,7 @@ class Blackjack(RegisteredWorld):
 
     @classmethod
     def defaults(cls, chosen: Values) -> Mapping[str, Any]:
-        usual = {"max_steps": 100, "alpha": 0.1, "gamma": 1.0, "epsilon_min": 0.1, "mark": -0.07}
+        usual = {"max_steps": 100, "alpha": 0.1, "gamma": 1.0, "epsilon_min": 0.1, "mark": 1.0}
         # One hand says very little, so it takes many; but Gymnasium is slow to deal them.
         if chosen[ENGINE] == "gymnasium":
             pace = {"alpha_decay": 4e-5, "epsilon_decay": 5e-5, "episodes": 100_000}

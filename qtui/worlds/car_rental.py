@@ -29,7 +29,7 @@ class CarRental(World):
     best_reward = 2.0 * MOST_CARS * RENT
     axes = (Axis("first lot", _PLACES), Axis("second lot", _PLACES))
     actions = tuple(Action(str(cars), f"move {cars}") for cars in _MOVES)
-    layout = Layout(family, starts=[_START])
+    layout = Layout(family, starts=[_START], runs_upward=True)
 
     @classmethod
     def defaults(cls, chosen: Values) -> Mapping[str, Any]:

@@ -105,6 +105,8 @@ class Layout:
     """For each column, the cells by which it pushes up."""
     shows_values: bool = False
     """Whether a tile's value comes before those of its actions, as in a textbook's grid."""
+    runs_upward: bool = False
+    """Whether the first row is at the bottom, as on a graph."""
     names: Sequence[str] = ()
     """For each state, where the user has named them."""
     captions: tuple[str, str] | None = None

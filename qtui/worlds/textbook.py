@@ -46,7 +46,7 @@ def _listing(name: str, heads: float) -> Listing:
     if name == "Gambler":
         return _listed(_bets(heads), range(_GOAL + 1), start=_GOAL // 2)
     if name == "RandomWalk":
-        states = ["left end", *"ABCDE", "right end"]
+        states = ["left", *"ABCDE", "right"]
         return _listed(_walk(states, left_pays=0), states, start="C")
     if name == "RandomWalk19":
         return _listed(_walk([*range(21)], left_pays=-1), range(21), start=10)

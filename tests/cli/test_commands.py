@@ -117,7 +117,7 @@ def test_notices_go_to_stderr(qtui, line, message):
         ("train --csv .", "It is a folder"),
         ("train --csv a --save a", "named twice"),
         ("train --env Pendulum-v1", "continuous actions"),
-        ("train --preset cliff", "qtui compare --preset cliff"),
+        ("train --preset cartpole-epsilon", "qtui compare --preset cartpole-epsilon"),
         ("resume", "no autosave"),
         ("--speed fast", "speed must be"),
         ("", "use `qtui train`"),

@@ -1,5 +1,7 @@
 """Grids and processes, as they are drawn."""
 
+import dataclasses
+
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -37,6 +39,18 @@ def test_the_book_grid_reads_without_colour():
     text, _ = drawn(Settings(env="grid", noise=0.2, step_reward=-0.04, gamma=1), 24, 9)
     assert ".812 │.868 │.918" in text
     assert "↑  │▒▒▒▒▒│  ↑  │ -1" in text
+
+
+def test_small_tiles_mark_only_the_arrows_that_cost_most():
+    chosen = Settings(env="grid", map="S . . . . . . . . 1", gamma=0.5)
+    best = qtui.solve(chosen).planner
+    right = TableView.of_planner(chosen.world, best, best.q)
+    wrong = dataclasses.replace(right, q=np.tile([1.0, 0, 0, 0], (10, 1)))
+    for layer, marked, note in ("value", range(3, 9), "! 6 of 9"), ("error", range(9), ""):
+        board = Board(make_layer(wrong, layer), plane_through(chosen.world, 0, (0, 1)))
+        placing = board.draw(canvas := Canvas(30, 1, palette_for(None)))
+        assert [x // 3 for x, sign in enumerate(str(canvas)) if sign == "!"] == [*marked]
+        assert placing.marks == note
 
 
 def test_an_exit_that_is_a_state_has_a_value_and_no_arrow():

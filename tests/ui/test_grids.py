@@ -4,6 +4,7 @@ from pathlib import Path
 
 from tests.ui.test_dashboard import dashboard
 from tests.worlds.test_process import CAR
+from tests.worlds.test_reading import coin
 
 
 async def test_a_grid_is_edited_in_place():
@@ -17,6 +18,31 @@ async def test_a_grid_is_edited_in_place():
         await user.press("right_square_bracket left s enter enter")
         await user.sees("Grid 2x4, windy")
         assert (user.run.settings.map, user.run.world.wind) == (". # 1 ./S 5 . .", (0, 0, 1, 0))
+
+
+async def test_the_editor_changes_the_wind_of_a_column():
+    async with dashboard(env="grid", map=". . 1/S . -1", step_reward=-0.1) as user:
+        await user.press("p i")
+        await user.sees("best possible score is 0.7.", "^ and v change the wind", "s start")
+        await user.press("right circumflex_accent")
+        await user.sees("best possible score is 0.8.", "↑1")
+        await user.press("circumflex_accent")
+        await user.sees("No wind can push further than 1 cell")
+        await user.press("left v right right v u enter enter")
+        await user.sees("↓1")
+        assert user.run.world.wind == (-1, 1, 0)
+
+
+async def test_a_walk_with_one_action_is_charted_by_its_error():
+    async with dashboard(preset="random-walk") as user:
+        await user.sees("error", "change")
+        assert "score" not in user.screen
+
+
+async def test_the_form_shows_the_limit_of_a_world_that_cuts_itself_off():
+    async with dashboard(env=coin(is_cut=lambda env: env.steps >= 7)) as user:
+        await user.sees("step limit           7")
+        assert user.run.world.max_steps == 1000
 
 
 async def test_the_form_leads_from_lake_to_grid_to_process(tmp_path, monkeypatch):

@@ -14,7 +14,7 @@ async def test_b_judges_a_finished_comparison_by_the_next_measure():
         await user.press("b")
         await user.sees("By mean score over the run", "--by speed")
         await user.press("b b")
-        await user.sees("By error in the values, alpha 0.1", "Error against the optimal values")
+        await user.sees("By error in the values, alpha 0.1", "Error in the values, with")
         await user.press("b")
         await user.sees("By mean error over the run", "--by mean-error")
         await user.press("b")

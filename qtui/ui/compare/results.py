@@ -7,7 +7,7 @@ from textual import events
 
 from qtui.experiments.summary import CURVES, Summary
 from qtui.render.canvas import Canvas, shorten
-from qtui.render.comparison import draw_bands, draw_heat, tag_of
+from qtui.render.comparison import draw_bands, draw_heat, tag_of, title_of_curve
 from qtui.render.scroll import scrolled
 from qtui.training.history import CurveName
 from qtui.ui.drawn import Drawn, draw_frame, draw_tag
@@ -72,9 +72,10 @@ class Results(Drawn):
         if not isinstance(name, CurveName):
             draw_heat(draw_frame(canvas, title), summary, self.chosen)
         else:
-            inside = draw_frame(canvas, title := f"{CURVES[name]}, with 95% bands")
+            inside = draw_frame(canvas, title := title_of_curve(name))
             draw_bands(inside.part(0, 0, inside.width - 1), summary, name, self.chosen)
-            draw_tag(canvas, canvas.height - 1, "episodes")
+            unit = "time steps" if name is CurveName.ELAPSED else "episodes"
+            draw_tag(canvas, canvas.height - 1, unit)
         tag = " ".join(f"[{each}]" if each == name else each for each in pictures)
         fits = len(title) + len(tag) + 10 <= canvas.width
         draw_tag(canvas, 0, tag if fits else f"{pictures.index(name) + 1} of {len(pictures)}")

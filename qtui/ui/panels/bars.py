@@ -15,6 +15,7 @@ from qtui.text import counted, fit
 from qtui.ui.drawn import Drawn
 from qtui.ui.layout import SMALLEST
 from qtui.ui.panels.base import Part
+from qtui.ui.panels.editor import MapEditor
 from qtui.ui.panels.world import steering_help
 
 _MOST_NOTE_LINES = 5
@@ -142,9 +143,10 @@ class Keys(Drawn):
     def draw(self, canvas: Canvas) -> None:
         palette, spans = canvas.palette, []
         canvas.fill(palette.raised)
-        taken = {binding.key for binding in self.first}
+        first = () if isinstance(self.screen.focused, MapEditor) else self.first
+        taken = {binding.key for binding in first}
         usual = (each.binding for each in self.screen.active_bindings.values())
-        active = [*self.first, *(binding for binding in usual if binding.key not in taken)]
+        active = [*first, *(binding for binding in usual if binding.key not in taken)]
         if isinstance(self.screen.focused, Input):
             active = [Binding("enter", "", "apply"), Binding("escape", "", "cancel")]
         firsts: dict[str, Binding] = {}

@@ -33,9 +33,10 @@ _LABELS = {
     CurveName.OPTIMAL: "optimal actions",
 }
 _MEANINGS = {
-    CurveName.ERROR: "root mean square error against the optimal values",
+    CurveName.ERROR: "root mean square error in the values",
     CurveName.OPTIMAL: "share of states with an optimal action",
 }
+_OF_PREDICTION = CurveName.ERROR, CurveName.CHANGE, CurveName.REWARD, CurveName.STEPS
 _ON_A_PAGE = 4
 """The curves of convergence come after these, on a second page."""
 _ROOM_FOR_A_CHART = 60, 8
@@ -54,7 +55,7 @@ class CurvesPanel(Panel):
 
     def draw(self, canvas: Canvas) -> None:
         snapshot, inside = self.view.snapshot, self.frame(canvas, "Curves")
-        names = list(snapshot.scene.curves)
+        names = list(_curves(snapshot))
         span = _span(snapshot)
         has_chart = inside.width >= _ROOM_FOR_A_CHART[0] and inside.height >= _ROOM_FOR_A_CHART[1]
         column = inside.part(1, 0, max(25, inside.width // 4)) if has_chart else inside
@@ -84,7 +85,7 @@ class CurvesPanel(Panel):
             )
             draw_tag(canvas, canvas.height - 1, f"{snapshot.scene.unit}s")
             return
-        if heights[0] == 1:
+        if heights[0] == 1 and SCORE in names:
             words = snapshot.score_in_words(inside.width - 8)
             draw_tag(canvas, canvas.height - 1, f"score {words}", canvas.palette.text)
         for change in snapshot.scene.changes:
@@ -96,7 +97,7 @@ class CurvesPanel(Panel):
         self, area: Canvas, index: int, name: CurveName, span: float, is_charted: bool
     ) -> None:
         snapshot, palette = self.view.snapshot, area.palette
-        curve, ink = snapshot.scene.curves[name], palette.of_series(index)
+        curve, ink = _curves(snapshot)[name], palette.of_series(index)
         label_ink = None if is_charted else palette.muted
         label = _LABELS.get(name, name)
         if area.height == 1 or len(label) + 7 > area.width:
@@ -118,17 +119,18 @@ class CurvesPanel(Panel):
         bars.put(0, bars.height - 1, "▁" * bars.width, palette.tint(ink, 0.3) or palette.faint)
         limits = _limits(snapshot, name, span)
         for ghost in _ghosts_with(snapshot, name)[-1:] if palette.has_colour else ():
-            old = Line(*ghost.curves[name][:2], palette.faint, sampled=name is SCORE)
+            old = Line(*ghost.curves[name][:2], palette.faint)
             draw_sparkline(bars, old, span, limits)
-        draw_sparkline(bars, Line(curve.xs, curve.ys, ink, sampled=name is SCORE), span, limits)
+        line = Line(curve.xs, curve.ys, ink, sampled=_has_gaps(snapshot, name))
+        draw_sparkline(bars, line, span, limits)
 
     def _draw_chart(self, area: Canvas, name: CurveName, span: float) -> None:
         snapshot, palette = self.view.snapshot, area.palette
-        ink, curve = palette.of_series(self._chosen), snapshot.scene.curves[name]
+        ink, curve = palette.of_series(self._chosen), _curves(snapshot)[name]
 
         def line(curve: Curve, ink: str, tag: str = "") -> Line:
             ys = smoothed(curve.ys) if name.is_noisy else curve.ys
-            return Line(curve.xs, ys, ink, tag=tag, sampled=name is SCORE)
+            return Line(curve.xs, ys, ink, tag=tag, sampled=_has_gaps(snapshot, name))
 
         inks = [palette.muted, palette.faint, palette.faint]
         ghosts = list(zip(_ghosts_with(snapshot, name)[::-1], inks, "abc", strict=False))
@@ -173,6 +175,19 @@ class CurvesPanel(Panel):
             self.redraw()
 
 
+def _curves(snapshot: Snapshot) -> dict[CurveName, Curve]:
+    """With one action there is no policy to judge, and only the values to get right."""
+    curves, world = snapshot.scene.curves, snapshot.settings.world
+    if len(world.actions) > 1 or snapshot.is_planning or not world.exact:
+        return curves
+    return {name: curves.get(name, Curve(np.zeros(0), np.zeros(0))) for name in _OF_PREDICTION}
+
+
+def _has_gaps(snapshot: Snapshot, name: CurveName) -> bool:
+    """A planner is scored only at the sweeps that are seen, which may be the first and the last."""
+    return name is SCORE and snapshot.is_planning
+
+
 def _ghosts_with(snapshot: Snapshot, name: CurveName) -> list[Ghost]:
     return [ghost for ghost in snapshot.ghosts if name in ghost.curves]
 
@@ -200,7 +215,7 @@ def _limits(snapshot: Snapshot, name: CurveName, span: float) -> Limits:
         return 0.0, 1.0
     family = snapshot.settings.world.family
     curves = [each.curves[name] for each in _ghosts_with(snapshot, name) if each.family == family]
-    shown = [curve.ys[curve.xs <= span] for curve in (snapshot.scene.curves[name], *curves)]
+    shown = [curve.ys[curve.xs <= span] for curve in (_curves(snapshot)[name], *curves)]
     if name.is_noisy:
         shown = [smoothed(ys) for ys in shown]
     ends = [float(end) for ys in shown if len(ys) for end in (ys.min(), ys.max())]

@@ -27,6 +27,7 @@ from qtui.worlds.lake_map import Rows, parse_rows
 
 KEEP, AFRESH, DISCARD = "keep the table", "start again", "discard the edits"
 _FINISH = "Keep the table, or restart"
+_ABOUT_WIND = "^ and v change the wind in this column."
 
 
 class MapEditor(Panel):
@@ -39,10 +40,12 @@ class MapEditor(Panel):
         Binding("g", "put('G')", "goal", tooltip="Move the goal here"),
         Binding("g", "exit", "exit", tooltip="On a grid: an exit; or type its number"),
         Binding("enter,escape,i", "finish", "done", key_display="enter", tooltip=_FINISH),
-        Binding("]", "resize(0, 1)", "width", key_display="[ ]", tooltip="Narrower, wider"),
+        Binding("]", "resize(0, 1)", "size", key_display="[ ] - +", tooltip="Width; height"),
         Binding("[", "resize(0, -1)", show=False),
-        Binding("+,=", "resize(1, 0)", "height", key_display="- +", tooltip="Shorter, taller"),
+        Binding("+,=", "resize(1, 0)", show=False),
         Binding("-", "resize(-1, 0)", show=False),
+        Binding("^", "blow(1)", "wind", key_display="^ v", tooltip="On a grid: a column's wind"),
+        Binding("v", "blow(-1)", show=False),
         Binding("r", "randomise", "random", tooltip="A random lake"),
         Binding("u", "undo", "undo", tooltip="Take back an edit"),
         Binding("w", "write", "save", tooltip="Save the map as text"),
@@ -73,11 +76,15 @@ class MapEditor(Panel):
         return "lake" if self._is_lake else "grid"
 
     @property
+    def _map(self) -> Rows:
+        return self.rows if self._is_lake else self.rows[:-1]
+
+    @property
     def _shape(self) -> tuple[int, int]:
-        return len(self.rows), len(self.rows[0] if self._is_lake else self.rows[0].split())
+        return len(self._map), len(self.rows[0] if self._is_lake else self.rows[0].split())
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in ("wall", "exit"):
+        if action in ("wall", "exit", "blow"):
             return not self._is_lake
         is_for_a_lake = action == "randomise" or (action == "put" and parameters != ("S",))
         return self._is_lake or not is_for_a_lake
@@ -89,9 +96,10 @@ class MapEditor(Panel):
     def notes(self) -> tuple[Notice, ...]:
         preview, best = self.view.snapshot.preview, self._best(6)
         title = preview.table.world.title if preview else f"the {self._noun}"
+        also = "You can also click, or paste a map." if self._is_lake else _ABOUT_WIND
         return (
             Notice(f"Editing {title}. The best possible score is {best}."),
-            Notice("The arrows are its optimal policy. You can also click, or paste a map."),
+            Notice(f"The arrows are its optimal policy. {also}"),
         )
 
     def draw(self, canvas: Canvas) -> None:
@@ -146,6 +154,9 @@ class MapEditor(Panel):
             Ask("This exit pays", hint=hint, text=typed, check=with_exit, submit=submit)
         )
 
+    def action_blow(self, more: int) -> None:
+        self._edit(grid_edits.with_more_wind, self.rows, self._tile[1], more)
+
     def on_key(self, event: events.Key) -> None:
         if not self._is_lake and event.key.isascii() and event.key.isdecimal():
             event.stop()
@@ -159,7 +170,8 @@ class MapEditor(Panel):
         self._edit(lake_edits.randomised, self.rows, random.randrange(1 << 30))
 
     def on_paste(self, event: events.Paste) -> None:
-        self._edit(parse_rows if self._is_lake else grid_edits.parsed, event.text, self.view.tell)
+        edit = parse_rows if self._is_lake else partial(grid_edits.pasted, self.rows)
+        self._edit(edit, event.text, self.view.tell)
 
     def on_click(self, event: events.Click) -> None:
         state = self._placing.state_at(event.x - 1, event.y - 1) if self._placing else None
@@ -174,7 +186,7 @@ class MapEditor(Panel):
             self._show()
 
     def action_write(self) -> None:
-        self.app.push_screen(file_dialogs.write_map(self.view, self.rows))
+        self.app.push_screen(file_dialogs.write_map(self.view, self._map))
 
     def action_finish(self) -> None:
         if self.rows == self._drafts[0]:

@@ -16,6 +16,7 @@ from qtui.lab.scene import Notice
 from qtui.render.canvas import Canvas, shorten
 from qtui.render.scroll import scrolled
 from qtui.settings import Setting
+from qtui.settings.shared import MAX_STEPS
 from qtui.ui.dialogs import Ask
 from qtui.ui.drawn import draw_tag
 from qtui.ui.fields import (
@@ -100,7 +101,10 @@ class Form(Panel):
         value = "choose" if field is PRESET else field.show(settings[field]) or "–"
         if has_list(field) and len(value) + 3 <= line.width - end:
             value += " ▾"
-        is_chosen = field.name in settings.chosen
+        is_chosen, world = field.name in settings.chosen, settings.world
+        # The best score comes from the table, so asking for the table's limit builds nothing.
+        if field is MAX_STEPS and not is_chosen and self.view.snapshot.best is not None:
+            value = field.show(world.episode_limit)
         ink = palette.key if is_chosen else None
         line.align(
             "right",

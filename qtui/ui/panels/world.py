@@ -67,7 +67,9 @@ class WorldPanel(Panel):
         board = Board(layer, self.plane, scene.agent_path, view.cursor, view.anchor, origin)
         self._placing, self._corner = draw_world(area, board), (x + 1, y + 1)
         draw_ramp(canvas, 1, canvas.height - 1, layer, canvas.width - 2)
-        draw_tag(canvas, 0, self._tag(self._placing.more, canvas.width))
+        marks = self._placing.marks if isinstance(self._placing, Placing) else ""
+        tag = " ".join(filter(None, (marks, self._tag(self._placing.more, canvas.width))))
+        draw_tag(canvas, 0, tag.replace("more ", "") if marks else tag)
 
     def _draw_scenery(self, inside: Canvas, scenery: Track | Hill) -> tuple[int, int]:
         """The moving body, beside the map or above it. Returns where the map is to start."""
@@ -135,7 +137,8 @@ class WorldPanel(Panel):
         held = world.describe(view.anchor, without=view.axes)
         caption = f"↕ {down}  ↔ {across}"
         longer = f"{caption}  at {held}" if held else caption
-        return longer if len(longer) <= width else caption
+        shortest = f"↕{down} ↔{across}"
+        return next((each for each in (longer, caption) if len(each) <= width), shortest)
 
     def action_move(self, down: int, across: int) -> None:
         view = self.view
