@@ -73,20 +73,24 @@ def evaluate(files: tuple[Path, ...], sheet: Path | None, as_json: bool, **flags
 def _tell_notices(marking: Marking, with_verdicts: bool, sheet: Path | None) -> None:
     """Each once, however many files it is about."""
     about: dict[str, list[str]] = defaultdict(list)
+    refused: dict[str, list[str]] = defaultdict(list)
     for each in marking.grades:
         if isinstance(each, Grade):
             for message in each.notices + each.verdict * with_verdicts:
                 about[message].append(str(each.file))
         elif each.is_stray:
             about["Not a table, so not graded."].append(each.file)
+        elif each.error.startswith(name := f"{each.file}: "):
+            refused[each.error.removeprefix(name)].append(each.file)
         else:
             output.complain(_printable(each.error))
     for path in sorted(marking.earlier_sheets):
         if not (sheet and sheet.resolve() == path.resolve()):
             about["Grades from an earlier --csv, so not graded."].append(str(path))
-    for message, files in about.items():
-        more = f" and {len(files) - _MOST_LISTED:,} more" * (len(files) > _MOST_LISTED)
-        output.notice(_printable(f"{', '.join(files[:_MOST_LISTED])}{more}: {message}"))
+    for say, messages in ((output.complain, refused), (output.notice, about)):
+        for message, files in messages.items():
+            more = f" and {len(files) - _MOST_LISTED:,} more" * (len(files) > _MOST_LISTED)
+            say(_printable(f"{', '.join(files[:_MOST_LISTED])}{more}: {message}"))
 
 
 def _print_grades(grades: list[Grade | Refusal]) -> None:

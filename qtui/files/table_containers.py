@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from qtui.errors import QtuiError
+from qtui.files.markdown import unfenced
 from qtui.files.pickles import read_pickle
 from qtui.text import MEGABYTE, decode
 
@@ -29,14 +30,14 @@ def content_of(data: bytes) -> Any:
         return _npz(data)
     if _PICKLE.match(data):
         return read_pickle(data)
-    text = re.sub(r"(?m)^```\w*", "", decode(data))  # as pasted from Markdown
-    start = text.lstrip()[:1]
+    block, text = unfenced(decode(data))
+    start = block.lstrip()[:1]
     if start not in ("{", "["):
         return text
     try:
-        return json.loads(text, object_pairs_hook=_without_repeats)
+        return json.loads(block, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
-        if isinstance(printed := literal(text), dict | list):
+        if isinstance(printed := literal(block), dict | list):
             return printed
         if start == "[":  # a printed array
             return text

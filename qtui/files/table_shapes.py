@@ -97,9 +97,26 @@ def table_in_array(
         cure = "Give its buckets with --buckets, or another world with --env."
     elif is_by_axis:
         order = axis_names(world, range(len(world.axes)))
+        if not world.has_goal and all(np.less_equal(shape[:-1], world.shape)):
+            cure = f"{_on_part(shape, world)} {cure}"
         cure = f"By ({order}, action), that is {(*world.shape, actions)}. {cure}"
     raise QtuiError(
         f"The table has shape {shape}, and {world.title} needs {world.table_shape}. {cure}"
+    )
+
+
+def _on_part(shape: tuple[int, ...], world: World) -> str:
+    """Such as Blackjack's sums from 12 up. Programs that keep those also differ on the actions."""
+    short = [
+        (axis, size) for axis, size in zip(world.axes, shape, strict=False) if size < axis.size
+    ]
+    parts = " and ".join(
+        f"{size} of the {axis.size} places for {axis.name}" for axis, size in short
+    )
+    return (
+        f"This has only {parts}, and does not say which, or what to do in the other states. "
+        "Index it by the observation itself, with the actions in the order "
+        f"{', '.join(action.name for action in world.actions)}."
     )
 
 

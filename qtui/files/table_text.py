@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -18,6 +19,10 @@ Row = tuple[int, list[str]]
 _PLACE = r"(?:np\.\w+\()?(\d+|True|False)_?\)??"
 _TUPLE = re.compile(rf"[(\[] *{_PLACE}(?:(?:, *| +){_PLACE})+ *[)\]](?![)])")
 _LEGEND = re.compile(r"(\d+) *[=:] *([a-z]+)|([a-z]+) *[=:] *(\d+)", re.IGNORECASE)
+_SEPARATORS = ";\t| ,"
+_COMMENT = re.compile(r'"?#(?!DIV/0!|N/A|NAME\?|NUM!|REF!|VALUE!)')
+_NO_CELLS = re.compile(r"^[-+=|: ]{4,}$|\*\*|(?<=[\d\]]) +#.*")
+"""A ruled line, Markdown's bold, or a comment after the numbers."""
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+(e[-+]?\d+)?", re.IGNORECASE)
 
 
@@ -28,7 +33,7 @@ def parse_table(text: str, world: World, tell: Callable[[str], None]) -> tuple[T
     lines = [_with_tuple_joined(line, world) for line in text.replace("−", "-").splitlines()]
     lines = [line.strip(" []") for line in lines]
     rows = _transposed_if_named(_rows(lines), world)
-    start = next((i for i, (_, cells) in enumerate(rows) if _holds_numbers(cells)), None)
+    start = next((i for i, (_, cells) in enumerate(rows) if _holds_numbers(cells, world)), None)
     if start is None:
         raise QtuiError(
             "There is no table of numbers in this file, no valid JSON, and no policy with just "
@@ -38,9 +43,12 @@ def parse_table(text: str, world: World, tell: Callable[[str], None]) -> tuple[T
     if _numbers_the_columns(rows, world):
         line, cells = rows.pop(0)
         above.append((line, [c if (n := _number(c)) is None else f"{n:g}" for c in cells]))
-    width, actions = max(len(cells) for _, cells in rows), len(world.actions)
+    (width, numbers_end), actions = _widths(rows), len(world.actions)
     filled = [c for c in range(width) if any(_cell(cells, c) for _, cells in rows)]
     header = _header(lines, above, width, world, tell)
+    if width - 1 in action_columns(header, world).values() and actions <= numbers_end < width:
+        # The remarks have no heading.
+        header = _header(lines, above, numbers_end, world, tell) + [""] * (width - numbers_end)
     named = action_columns(header, world)
     columns = [named[action] for action in range(actions)] if len(named) == actions else []
     spare = [c for c in filled if c not in columns] if columns or len(filled) > actions else []
@@ -48,6 +56,10 @@ def parse_table(text: str, world: World, tell: Callable[[str], None]) -> tuple[T
     states, used = row_states(labels, header, world, tell)
     if not columns:
         columns = [column for column in filled if column not in used]
+        remarks = [column for column in columns if column >= numbers_end]
+        if remarks and len(columns) - len(remarks) >= actions:
+            del columns[-len(remarks) :]
+            tell(f"What stands from column {remarks[0] + 1} on is taken as remarks, and left out.")
         if len(columns) == actions and len(rows) > 2 and _numbers_the_rows(rows, columns[0]):
             del columns[0]  # so an action is missing
         if len(columns) > actions:  # a column that only counts the lines
@@ -85,27 +97,41 @@ def _with_tuple_joined(line: str, world: World) -> str:
 
 def _rows(lines: list[str]) -> list[Row]:
     """Every line but the blank ones and the comments."""
-    kept = [(number, line) for number, line in enumerate(lines, 1) if not _is_comment(line)]
-    sample = "\n".join([line for _, line in kept if re.search(r"\d", line)][-5:])
-    delimiter = next((mark for mark in ";\t|" if mark in sample), ",")
-    if delimiter == "," and re.search(r"[\d.] +[-+.\d]", sample.rpartition("\n")[2]):
-        delimiter = " "
+    kept = [
+        (n, _NO_CELLS.sub("", line)) for n, line in enumerate(lines, 1) if not _is_comment(line)
+    ]
+    sample = [line for _, line in kept if re.search(r"\d", line)][-5:]
+    # A remark may hold any of them, so it is the one that sets most numbers apart.
+    delimiter = max(_SEPARATORS, key=lambda m: sum(_count_numbers(_split(x, m)) for x in sample))
     rows = [(number, _split(line, delimiter)) for number, line in kept]
     return [(number, cells) for number, cells in rows if any(cells)]
 
 
 def _is_comment(line: str) -> bool:
-    return line.startswith(("#", '"#'))
+    return bool(_COMMENT.match(line))
 
 
 def _split(line: str, delimiter: str) -> list[str]:
     if "(" in line or "[" in line:  # a name such as Q(s, up) is one cell, even without quotes
         line = re.sub(r"[(\[][^()\[\]\d]{1,40}\d?[)\]]", lambda m: re.sub("[, ]", "_", m[0]), line)
+    line = line.replace("]", "").rstrip(",;\t".replace(delimiter, ""))  # a spreadsheet's padding
     try:
-        reader = csv.reader([line.replace("]", "")], delimiter=delimiter, skipinitialspace=True)
+        reader = csv.reader([line], delimiter=delimiter, skipinitialspace=True)
         return [cell.strip() for cell in next(reader, [])]
     except csv.Error as error:
         raise QtuiError(f"This is not a table: {error}.") from error
+
+
+def _widths(rows: list[Row]) -> tuple[int, int]:
+    """How many columns there are, and where those end that hold mostly numbers.
+
+    Separators within a remark make no more columns.
+    """
+    lengths, counts = [len(cells) for _, cells in rows], Counter[int]()
+    for _, cells in rows:
+        counts.update(column for column, cell in enumerate(cells) if _number(cell) is not None)
+    end = max((c + 1 for c, count in counts.items() if 2 * count > len(rows)), default=max(lengths))
+    return min(max(lengths), max(end + 1, min(lengths))), end
 
 
 def _transposed_if_named(rows: list[Row], world: World) -> list[Row]:
@@ -135,7 +161,7 @@ def _header(
     comments = [number for number, line in enumerate(lines, 1) if _is_comment(line)]
     choices = [(number, cells, True) for number, cells in above[::-1]]
     for number in [number for number, _ in above[::-1]] + comments[::-1]:
-        line = lines[number - 1].removeprefix('"#').lstrip("# ")
+        line = lines[number - 1].removeprefix('"#').lstrip("# ").rstrip(",;\t")
         legend = sorted((int(a or d), b or c) for a, b, c, d in _LEGEND.findall(line[:1000]))
         splits = [[name for _, name in legend], *(_split(line, mark) for mark in ",;\t| ")]
         choices += [(number, cells, len(cells) in (actions, width)) for cells in splits]
@@ -200,15 +226,21 @@ def _number(cell: str) -> float | None:
         return None
 
 
-def _holds_numbers(cells: list[str]) -> bool:
-    filled = [cell for cell in cells if cell]
-    return 2 * sum(_number(cell) is not None for cell in filled) > len(filled) > 1
+def _count_numbers(cells: list[str]) -> int:
+    return sum(_number(cell) is not None for cell in cells)
+
+
+def _holds_numbers(cells: list[str], world: World) -> bool:
+    """Mostly; or a number for each action, before a remark of any length."""
+    filled, actions = [cell for cell in cells if cell], len(world.actions)
+    is_remarked = _count_numbers(filled[:actions]) == actions > 1
+    return is_remarked or 2 * _count_numbers(filled) > len(filled) > 1
 
 
 def _numbers_the_columns(rows: list[Row], world: World) -> bool:
     """Whether the first row is a header of 0, 1, 2..., as pandas writes one."""
     states, actions = world.table_shape
-    filled = [cell for cell in rows[0][1] if cell][-actions:]
+    filled = [cell for cell in rows[0][1] if _number(cell) is not None][-actions:]
     if len(rows) < 2 or set(map(_number, filled)) != set(range(actions)):
         return False
     # With no row to spare it is data, unless it is written unlike the rest and a row is missing.

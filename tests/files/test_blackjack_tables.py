@@ -36,3 +36,8 @@ def test_an_array_may_end_at_21(q):
     for short in (q[:21], q[12:22, 1:]):
         with pytest.raises(QtuiError, match=r"usable ace, action\), that is \(32, 11, 2, 2\)"):
             evaluate(short, BLACKJACK, episodes=0)
+    with pytest.raises(QtuiError, match=r"only 10 of the 32 places for sum.*order stick, hit"):
+        evaluate(q[12:22, 1:], BLACKJACK, episodes=0)
+    whole = np.zeros((32, 11, 2, 2))  # as docs/files.md advises
+    whole[4:12, 1:, 0, 1], whole[12:22, 1:] = 1, q[12:22, 1:]
+    assert evaluate(whole, BLACKJACK, episodes=0).costly_states == []

@@ -16,6 +16,7 @@ from qtui.files.tables import read_table
 
 TABLES = Path(__file__).parents[1] / "data" / "tables"
 Q = np.load(TABLES / "lake.npy")
+REMARKS = ["this is where it all starts", "", "a hole, so avoid it", "see 3; or 4", "x | y"]
 
 
 def lines(separator=",", number=repr, index=False):
@@ -58,6 +59,13 @@ def test_a_class_is_graded_at_once_and_a_bad_file_stops_no_other(qtui):
     assert "state 3, action 1" in result.err and "(15, 4)" in result.err and "(16, 4)" in result.err
 
 
+def test_an_error_that_many_files_share_is_told_once(qtui):
+    for name in "abcde":
+        np.save(f"{name}.npy", np.zeros((500, 6)))
+    result = qtui("eval .")
+    assert result.status == 2 and result.err.count("--env") == 1 and "and 2 more" in result.err
+
+
 def test_real_episodes_agree_with_the_exact_score(qtui):
     [grade] = qtui("eval --json --episodes 2000", TABLES / "lake.npy").json
     assert grade["mean"] == pytest.approx(grade["score"], abs=4 * grade["deviation"] / 2000**0.5)
@@ -88,6 +96,19 @@ def test_real_episodes_agree_with_the_exact_score(qtui):
         ["# left down right up", *lines(" ", "{:.18e}".format)],
         ["# a", "# b", "# trained for 900 episodes", "# up, down, left, right", *reordered(" ")],
         ["up down left right", *reordered(";")],
+        ["After 900 episodes:", "  ```` text", *lines(" "), "  ````", "It scores 0.74, or 99%."],
+        ["```python", "print(Q)", "```", "By up, down, left, right:", "~~~", *reordered(), "~~~"],
+        ["My table:", "```json", str(Q.tolist()), "```", "Thanks"],
+        ["|up|down|left|right|", *(f"|**{x}**|\n+---+---+" for x in reordered("|"))],
+        [f"{x}  # state {s}, on ice" for s, x in enumerate(lines())],
+        [",0,1,2,3,note", *(f"{x},ok" for x in lines(index=True))],
+        ["up,down,left,right", *(f"{x},{REMARKS[s % 5]}" for s, x in enumerate(reordered()))],
+        [
+            "up,down,left,right,visits,note",
+            *(f"{x},7,{REMARKS[s % 5]}" for s, x in enumerate(reordered())),
+        ],
+        ["# up down left right;;", *(f"{x};;" for x in reordered(" "))],
+        ["# up,down,left,right,,", *reordered()],
         [*reordered(), "# up|down|left|right"],
         ["# left=2, down=1, right=3, up=0", *reordered()],
         ["Q(s, up),Q(s, down),Q(s, left),Q(s, right)", *reordered()],
@@ -163,6 +184,14 @@ def test_tuples_that_fit_no_state_are_not_passed_over_in_silence(read):
     assert "not understood" in read(["at,left,down,right,up", *rows]).notices[0]
 
 
+@pytest.mark.parametrize("mark", ",; ")
+def test_remarks_under_no_heading_are_left_out_with_a_notice(read, mark):
+    imported = read([f"{x}{mark}{REMARKS[s % 5]}" for s, x in enumerate(lines(mark))])
+    assert (
+        np.array_equal(imported.q, Q) and "column 5 on is taken as remarks" in imported.notices[0]
+    )
+
+
 def test_pick_up_is_not_up(read):
     header = "Q(pick up),Q(drop_off),Q(north),Q(south),Q(west),Q(east)"
     assert read([header, *["4.5,5.5,1.5,0.5,3.5,2.5"] * 500], env="Taxi-v4").q[7].tolist() == [
@@ -184,6 +213,9 @@ def test_unknown_column_names_go_by_position_with_a_notice(read):
         ([*lines(";")[:15], "1,234;0.5;0.5;0.5"], "'1,234' is not a plain number"),
         (lines(index=True)[:5] + lines(index=True)[4:15], "no row for 15"),
         ([line.rpartition(",")[0] for line in lines(index=True)], r"\(16, 3\)"),
+        (["#DIV/0!,0,0,0", *lines()[1:]], "Line 1, column 1: '#DIV/0!'"),
+        (["```", *lines(), "```", "```", *reordered(), "```"], "Several fenced blocks"),
+        ([f"{x.rpartition(',')[0]},n/a" for x in lines()], "Line 1, column 4: 'n/a'"),
         (["up,down,lft,right", *reordered()], "neither name every action"),
         ([f"{divmod(max(s, 1), 4)},{q}" for s, q in enumerate(lines())], "no row for 0"),
         (
