@@ -6,6 +6,8 @@ from numpy.typing import NDArray
 Table = NDArray[np.float64]
 Indices = NDArray[np.int64]
 Mask = NDArray[np.bool_]
+Numbers = NDArray[np.uint32]
+"""Unsigned, so that compiled code need not allow for indices from the end."""
 
 
 def within(indices: Indices, stop: int | Indices, start: int = 0) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from qtui.agents.supervisor import Supervisor
-from qtui.arrays import Mask, Table
+from qtui.arrays import Mask, Numbers, Table
 from qtui.jit import compiled
 from qtui.settings import Values
 from qtui.settings.shared import INITIAL_Q, INITIAL_SPREAD, TEMPORAL_DIFFERENCE, Group
@@ -52,6 +52,8 @@ class Rates(NamedTuple):
     """A tuple's length is known when compiling, so loops over the actions are unrolled."""
     allowed: Mask | None
     """Which actions each state allows. The functions in `choice` heed it."""
+    guesses: Numbers
+    """By state, modulo a power of 2, the action that was last greedy. It changes no result."""
 
 
 class Update(NamedTuple):

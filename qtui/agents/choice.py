@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 from numpy.random import Generator
 
 from qtui.agents.base import Rates
@@ -44,11 +45,20 @@ def choose(q: Table, state: int, rates: Rates, rng: Generator) -> tuple[int, int
 
 @compiled
 def greedy_action(q: Table, state: int, rates: Rates, rng: Generator) -> tuple[int, int]:
+    # Checking a guess is quicker than searching: the processor need not wait for the answer.
+    place = state & (len(rates.guesses) - 1)
+    guess, rivals = int(np.int64(rates.guesses[place])), 0
+    value = value_of(q, state, guess, rates)
+    for action in range(len(rates.actions)):
+        rivals += not value_of(q, state, action, rates) < value
+    if rivals == 1:
+        return guess, GREEDY
     best, greedy, ties = best_value(q, state, rates), 0, 0
     for action in range(len(rates.actions) - 1, -1, -1):
         is_best = value_of(q, state, action, rates) == best
         greedy = action if is_best else greedy
         ties += is_best
+    rates.guesses[place] = greedy
     if ties < 2 or not rates.random_ties:
         return greedy, GREEDY
     skip = int(rng.random() * ties)

@@ -6,9 +6,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from qtui.arrays import Table
+from qtui.arrays import Numbers, Table
 from qtui.jit import compiled
-from qtui.worlds.dynamics import Numbers
 from qtui.worlds.model import Model
 
 _LONG_SUM = 32

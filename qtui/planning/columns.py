@@ -9,11 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qtui.arrays import Indices, Table
+from qtui.arrays import Indices, Numbers, Table
 from qtui.jit import Kernel, Mode
 from qtui.planning.backups import PlanningModel, SharedBackups
 from qtui.planning.sweeps import NO_HISTORY, Sweeper, Swept, Tolerance
-from qtui.worlds.dynamics import Numbers
 from qtui.worlds.model import Model
 
 LEAST_STATES, _MOST_ACTIONS = 2000, 16

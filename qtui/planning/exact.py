@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from qtui.arrays import Indices, Mask
+from qtui.arrays import Indices, Mask, Numbers
 from qtui.jit import Kernel, Mode
 from qtui.planning.backups import planning_model_of
 from qtui.planning.columns import LEAST_STATES, ValueSweeper, suits_columns
 from qtui.planning.sweeps import RowSweeper, Sweeper, Tolerance
 from qtui.slices import Job, Pace
-from qtui.worlds.dynamics import Numbers
 from qtui.worlds.model import Model
 
 # No later sweep changes a value by more than the last did, so stopping early costs at most this.

@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qtui.arrays import Indices, Table
+from qtui.arrays import Indices, Numbers, Table
 from qtui.jit import Kernel, Mode
 from qtui.planning.backups import PlanningModel, planning_model_of
-from qtui.worlds.dynamics import Numbers
 from qtui.worlds.model import Model
 
 # Less than this share of a value is rounding, and no reason to change an action.

@@ -76,6 +76,7 @@ def play(
             if state < 0:
                 return Position(steps, episode, 0, 0, 0.0, earned_before, epsilon_episode), NO_STEP
         state &= _NOT_NEGATIVE
+        time &= _NOT_NEGATIVE
         if steer >= 0 and not allows(rates.allowed, state, steer):
             at = Position(steps, episode, time, state, earned, earned_before, epsilon_episode)
             return at, NO_STEP

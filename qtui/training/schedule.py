@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from qtui.agents.base import Rates
-from qtui.arrays import Mask, Table
+from qtui.arrays import Mask, Numbers, Table
 from qtui.jit import compiled
 from qtui.settings import Values, shared
 from qtui.text import brief
@@ -40,6 +40,7 @@ class Schedule(NamedTuple):
     max_steps: int
     actions: tuple[int, ...]
     allowed: Mask | None
+    guesses: Numbers
 
     def epsilon_in(self, episode: int) -> float:
         n = max(episode - self.epsilon_from, 0)
@@ -64,6 +65,7 @@ class Schedule(NamedTuple):
             self.random_ties,
             self.actions,
             self.allowed,
+            self.guesses,
         )
 
 
@@ -93,6 +95,7 @@ def make_schedule(values: Values, world: World) -> Schedule:
         max_steps=world.episode_limit,
         actions=tuple(range(len(world.actions))),
         allowed=world.allowed,
+        guesses=np.zeros(1 << world.table_shape[0].bit_length(), np.uint32),
     )
 
 

@@ -7,12 +7,9 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from qtui.arrays import Indices, Mask, Table
+from qtui.arrays import Indices, Mask, Numbers, Table
 from qtui.jit import compiled
 from qtui.worlds.model import Model
-
-Numbers = NDArray[np.uint32]
-"""Unsigned, so that compiled code need not allow for indices from the end."""
 
 
 class Dynamics(Protocol):
