@@ -10,14 +10,13 @@ import click
 
 from qtui.cli import options
 from qtui.cli.output import notice, wants_ascii
-from qtui.cli.reading import read_world_of
 from qtui.config.presets import Recipe, preset_path, read_recipe
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError, nearest
 from qtui.files.autosave import autosaves
-from qtui.files.run_file import load_run
+from qtui.files.run_file import is_run_file, load_run
 from qtui.jit import Mode, default_mode
-from qtui.lab.reading import UNNOTICED_SECONDS, Reading
+from qtui.lab.reading import UNNOTICED_SECONDS, Reading, world_of
 from qtui.lab.speed import DEFAULT_SPEED, read_speed
 from qtui.text import counted
 from qtui.training.run import Run
@@ -126,7 +125,13 @@ def resume(run: Path | None, env: str | None, agent: str | None, speed: str, the
     path = run or next((path for path, _ in autosaves()), None)
     if path is None:
         raise QtuiError("There is no autosave to resume yet. Run `qtui`, or name a run file.")
-    read_world_of(path, {"env": env})
+    choices = {"env": env, "agent": agent}
+    world = world_of(path, choices) if is_run_file(path) else None
+    if world and not (reading := Reading(world)).work(UNNOTICED_SECONDS):
+        from qtui.lab.file_commands import open_file
+
+        reading.name, reading.then = path.name, lambda session, _: open_file(session, path, choices)
+        return _show(Run(reading.stand_in, mode=_eager()), [], speed, theme, reading)
     return _show(load_run(path, env, _eager(), agent=agent), [], speed, theme)
 
 

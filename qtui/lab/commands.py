@@ -1,34 +1,55 @@
 """The session's commands that change the settings, and with them perhaps the run."""
 
+from collections.abc import Collection
 from copy import copy
+from functools import partial
 from typing import Any
 
 from qtui.config.presets import Recipe, preset_names, preset_path, read_recipe
-from qtui.config.registry import WORLD_SETTINGS
+from qtui.config.registry import WORLD_SETTINGS, is_own
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
+from qtui.lab.background import in_background
 from qtui.lab.grid_edits import rows_to_edit, with_map
 from qtui.lab.lake_edits import carry_over
 from qtui.lab.map_preview import MapPreview
-from qtui.lab.reading import UNNOTICED_SECONDS, Reading
+from qtui.lab.reading import UNNOTICED_SECONDS, Reading, Wait, checked
 from qtui.lab.session import Session
 from qtui.planning.planner import PROBLEM
 from qtui.settings import shared
 from qtui.training.run import Run
+from qtui.worlds.data_file import is_data_file
+from qtui.worlds.registration import names_code
 
 _BELONG_TO_A_WORLD = (*WORLD_SETTINGS, shared.EPISODES.name, shared.TARGET_SCORE.name)
 
 
 def change(session: Session, changes: dict[str, Any]) -> None:
     """Apply rates to the live run, or start a new run for anything else."""
+    if session.is_put_off:
+        session.when_ready(change, changes)
+        return
     session.catch_up()
-    old, env = session.wanted, session.run.settings.env
-    if changes.get("env", env) != env:
+    old = session.wanted
+    if changes.get("env", session.run.settings.env) != session.run.settings.env:
         changes = dict.fromkeys(_BELONG_TO_A_WORLD) | changes
-    new, planning = old.replace(**changes), copy(session.planning)  # a pause cancels its orders
+    if name := _users_file_in(changes):
+        loading = Wait(name, in_background(lambda: checked(old.replace(**changes))))
+        session.wait_for(loading, partial(_change_to, changed=changes))
+    else:
+        _change_to(session, old.replace(**changes), changes)
+
+
+def _users_file_in(changes: dict[str, Any]) -> str:
+    env, agent = (str(changes.get(name, "")).strip() for name in ("env", "agent"))
+    return env if names_code(env) or is_data_file(env) else agent * is_own(agent)
+
+
+def _change_to(session: Session, new: Settings, changed: Collection[str]) -> None:
+    env, planning = session.run.settings.env, copy(session.planning)  # a pause cancels its orders
+    old, reading = session.wanted, session.reading
     running = session.running and not session.demo
-    reading = session.reading
-    if reading and new.world is old.world:
+    if isinstance(reading, Reading) and new.world is old.world:
         reading.settings = new
     else:
         reading = Reading(new)
@@ -40,7 +61,7 @@ def change(session: Session, changes: dict[str, Any]) -> None:
     if old.fixed_differences(new):
         begin(session, new)
     else:
-        session.learning.retune(new, again=changes)
+        session.learning.retune(new, again=changed)
         if any(setting in PROBLEM for setting in old.differences(new)):
             session.evaluator.replan()
     if planning and new.method is old.method:

@@ -1,6 +1,7 @@
 """What a session does about the user's own files: reloading them, and going on with one."""
 
 import math
+from functools import partial
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 
@@ -9,14 +10,19 @@ from qtui.config.settings import Settings
 from qtui.errors import QtuiError
 from qtui.files.run_file import SUFFIX, load_run, save_run
 from qtui.lab import commands
+from qtui.lab.background import in_background
+from qtui.lab.reading import Wait
 from qtui.lab.scene import Notice
 from qtui.lab.session import Session
 from qtui.text import counted
+from qtui.training.run import Run
 
 
 def seconds_until_look(session: Session) -> float:
-    """A new run would throw away a lake that is being edited, so the files wait for that."""
-    return math.inf if session.map_preview else session.watcher.seconds_until_due(session.wanted)
+    """A new run would throw away a lake being edited or a file being opened, so the files wait."""
+    if session.map_preview or session.is_put_off:
+        return math.inf
+    return session.watcher.seconds_until_due(session.wanted)
 
 
 def follow_files(session: Session) -> bool:
@@ -60,16 +66,24 @@ def choose_agent(session: Session, agent: str | None) -> None:
     if not agent or PurePath(agent.strip()).name != _absent_file(session):
         commands.change(session, {"agent": agent})
         return
-    old = session.run
+    loading = in_background(partial(_with_agent, session.run, agent))
+    session.wait_for(Wait(agent, loading), _go_on_with)
+
+
+def _with_agent(run: Run, agent: str) -> Run:
     with TemporaryDirectory() as folder:
-        save_run(old, path := Path(folder, f"run{SUFFIX}"))
+        save_run(run, path := Path(folder, f"run{SUFFIX}"))
         try:
-            run = load_run(path, old.settings.chosen.get("env"), old.mode, agent=agent)
+            return load_run(path, run.settings.chosen.get("env"), run.mode, agent=agent)
         except QtuiError as error:
             raise QtuiError(str(error).removeprefix(f"{path}: ")) from error
+
+
+def _go_on_with(session: Session, run: Run) -> None:
     session.put_away()
     session.switch_to(run)
-    session.tell(f"Loaded {agent}. Space goes on from {counted(run.episodes, 'episode')}.")
+    episodes = counted(run.episodes, "episode")
+    session.tell(f"Loaded {run.settings.agent}. Space goes on from {episodes}.")
 
 
 def _absent_file(session: Session) -> str:

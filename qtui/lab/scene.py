@@ -89,8 +89,8 @@ class Snapshot:
     picture: str
     """The environment's own text picture of where the agent is."""
     selected_picture: str
-    reading: tuple[str, int] | None
-    """While a table is being read: how far that is, and how many keys wait for it."""
+    reading: tuple[str, str] | None
+    """While a file or a table is being read: how far that is, and what keys do meanwhile."""
 
     def score_in_words(self, room: int) -> str:
         return score_in_words(self.score, self.best, room, self.awaits_best)

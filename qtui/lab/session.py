@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
-from typing import Any
+from typing import Any, TypeVar
 
 from qtui.config.settings import Settings
 from qtui.errors import AgentError, QtuiError, WorldError
@@ -17,13 +17,15 @@ from qtui.lab.lake_edits import carry_over
 from qtui.lab.learning import Learning
 from qtui.lab.map_preview import MapPreview
 from qtui.lab.planning import Planning
-from qtui.lab.reading import Reading
+from qtui.lab.reading import UNNOTICED_SECONDS, Reading, Wait
 from qtui.lab.scene import Ghost, Notice
 from qtui.lab.speed import DEFAULT_SPEED, Throttle, next_speed
 from qtui.lab.watcher import Watcher
 from qtui.planning.planner import PLANNERS, PlanningMethod
 from qtui.training.history import CurveName
 from qtui.training.run import Run
+
+T = TypeVar("T")
 
 MOST_GHOSTS = 3
 _AT_ONCE_SECONDS = 0.025
@@ -32,14 +34,14 @@ _CATCH_UP_SECONDS = 0.3
 
 class Session:
     def __init__(
-        self, run: Run, speed: float = DEFAULT_SPEED, reading: Reading | None = None
+        self, run: Run, speed: float = DEFAULT_SPEED, reading: Wait[Any] | None = None
     ) -> None:
         self.learning, self.evaluator = Learning(run), Evaluator(run)
         self.planning: Planning | None = None
         self.demo: Demo | None = None
         self.map_preview: MapPreview | None = None
         self.reading = reading
-        """While there is one, the run only stands in, and is never trained."""
+        """While there is one, the run is not trained."""
         self.speed = speed
         self.running = False
         self.selected = 0
@@ -57,9 +59,15 @@ class Session:
         return self.learning.run
 
     @property
+    def is_put_off(self) -> bool:
+        """Whether a command is waiting to be finished. If not, a reading's run only stands in."""
+        return bool(self.reading and self.reading.then)
+
+    @property
     def wanted(self) -> Settings:
         """While these are being read, asking for one of their values would wait for that."""
-        return self.reading.settings if self.reading else self.run.settings
+        reading = self.reading
+        return reading.settings if isinstance(reading, Reading) else self.run.settings
 
     @property
     def heading(self) -> Goal:
@@ -89,34 +97,49 @@ class Session:
     def when_ready(self, command: Callable[..., Any], *arguments: Any) -> None:
         """Carry out a command that drives the run: now, or once its table has been read."""
         if self.reading:
-            self.reading.waiting.append(lambda: command(self, *arguments))
+            self.reading.waiting.append((command, *arguments))
         else:
             command(self, *arguments)
 
+    def wait_for(self, wait: Wait[T], then: Callable[["Session", T], None]) -> None:
+        """Finish a command with the result: now if that is quick, and else from `work`."""
+        if wait.work(UNNOTICED_SECONDS):
+            then(self, wait.result)
+        else:
+            self.reading, self.goal, wait.then = wait, None, then
+
     def stop_reading(self) -> None:
-        if reading := self.reading:
-            self._end_reading(reading)
+        reading, self.reading = self.reading, None
+        if not reading:
+            return
+        reading.stop()
+        if reading.then:
+            self.tell(f"Stopped. {reading.name} was not opened.")
+        else:
+            self._go_on_after(reading)
             self.tell("Reading stopped. Gymnasium is stepped instead, and scores are estimates.")
 
-    def _read_on(self, reading: Reading) -> None:
+    def _read_on(self, reading: Wait[Any]) -> None:
         try:
             if not reading.work():
                 return
-            run = Run(reading.settings, mode=self.run.mode)
         except QtuiError:
             self.reading = None
             raise
-        self.learning, self.evaluator = Learning(run), Evaluator(run)
-        for notice in filter(None, [run.world.why_inexact]):
-            self.tell(notice)
-        self._end_reading(reading)
+        settings, self.reading = self.wanted, None
+        if reading.then:
+            reading.then(self, reading.result)
+        else:
+            run = Run(settings, mode=self.run.mode)
+            self.learning, self.evaluator = Learning(run), Evaluator(run)
+            for notice in filter(None, [run.world.why_inexact]):
+                self.tell(notice)
+        self._go_on_after(reading)
 
-    def _end_reading(self, reading: Reading) -> None:
-        reading.stop()
-        self.reading = None
+    def _go_on_after(self, reading: Wait[Any]) -> None:
         self.pursue_goal()
         for command in reading.waiting:
-            command()
+            self.when_ready(*command)
 
     def pursue_goal(self) -> None:
         goal, self.goal = self.goal, None

@@ -1,16 +1,18 @@
 """Takes a snapshot of a session."""
 
 import math
+from typing import Any
 
 from qtui.agents.base import Holds
 from qtui.analysis.plane import first_state
 from qtui.analysis.table_view import TableView
 from qtui.jit import is_compiling
 from qtui.lab.own_code import standing_notice
+from qtui.lab.reading import Wait
 from qtui.lab.scene import Notice, Snapshot
 from qtui.lab.session import Session
 from qtui.settings import shared
-from qtui.text import abbreviate
+from qtui.text import abbreviate, counted
 from qtui.training.schedule import describe_epsilon
 
 _WATCHABLE = 50
@@ -68,8 +70,17 @@ def take_snapshot(session: Session, assess: bool = True) -> Snapshot:
         standing_notice=standing_notice(session),
         picture=path.text or world.text_of(here),
         selected_picture=world.text_of(selected),
-        reading=(str(reading.progress), len(reading.waiting)) if reading else None,
+        reading=_lines_on(reading) if reading else None,
     )
+
+
+def _lines_on(reading: Wait[Any]) -> tuple[str, str]:
+    hint = "Esc stops this: Gymnasium is then stepped, and scores are estimates."
+    if keys := len(reading.waiting):
+        hint = f"{counted(keys, 'key')} will be carried out afterwards. Esc stops reading."
+    elif reading.then:
+        hint = "Esc stops this, and leaves it unopened."
+    return reading.line, hint
 
 
 def _start_value(table: TableView) -> float | None:

@@ -1,16 +1,14 @@
 """Notices that the user has saved a Python file of theirs, and loads it in the background."""
 
 import math
-import threading
-from concurrent.futures import Future
-from contextlib import suppress
 from time import monotonic
 
 from qtui.agents.own.load import IMPORT_SECONDS
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
+from qtui.lab.background import Background
+from qtui.lab.reading import checked
 from qtui.lab.scene import Notice
-from qtui.watchdog import EndlessError, watching
 from qtui.worlds.user_modules import Script, load_file
 
 LOOK_SECONDS = 0.08
@@ -19,34 +17,10 @@ _BLANK_SECONDS = 1.0
 _UNNOTICED_SECONDS = 0.5
 
 
-class Loading:
-    """On a thread of its own, since an import may take long or never end."""
-
-    def __init__(self, settings: Settings, changed: list[Script]) -> None:
-        self.names = " and ".join(script.path.name for script in changed)
-        self.result: Future[Settings] = Future()
-        self.is_wanted = True
-        self._started = monotonic()
-        threading.Thread(target=self._load, args=(settings, changed), daemon=True).start()
-
-    @property
-    def seconds(self) -> float:
-        return monotonic() - self._started
-
-    @property
-    def is_overdue(self) -> bool:
-        return self.seconds > IMPORT_SECONDS
-
-    def _load(self, settings: Settings, changed: list[Script]) -> None:
-        try:
-            with suppress(EndlessError):
-                with watching(lambda: self if self.is_overdue or not self.is_wanted else None, 0):
-                    for script in (each for each in changed if each.text):
-                        load_file(script)
-                (settings := settings.reloaded()).check()
-                self.result.set_result(settings)
-        except Exception as error:
-            self.result.set_exception(error)
+def _reloaded(settings: Settings, changed: list[Script]) -> Settings:
+    for script in (each for each in changed if each.text):
+        load_file(script)
+    return checked(settings.reloaded())
 
 
 class Watcher:
@@ -59,7 +33,8 @@ class Watcher:
         self._seen: list[Script] = []
         self._seen_since = self._looked_at = -math.inf
         self._is_tried = False
-        self._loading: Loading | None = None
+        self._loading: Background[Settings] | None = None
+        self._loading_since = 0.0
 
     def seconds_until_due(self, settings: Settings) -> float:
         if not (self._in_use or settings.scripts):
@@ -80,35 +55,37 @@ class Watcher:
         elif not (changed := [script for script in saved if script not in self._in_use]):
             self.notice = None
         elif self._loading:
-            return self._outcome(self._loading)
+            return self._outcome(self._loading, now - self._loading_since)
         elif not self._is_tried and (
             all(script.text for script in changed) or now - self._seen_since > _BLANK_SECONDS
         ):
-            self._is_tried, self._loading = True, Loading(settings, changed)
-            self.names = self._loading.names
+            self._is_tried, self._loading_since = True, now
+            self._loading = Background(lambda: _reloaded(settings, changed))
+            self.names = " and ".join(script.path.name for script in changed)
         return None
 
     def refuse(self, cause: object) -> None:
         words = str(cause) + "." * (not str(cause).endswith((".", "?", ":")))
         self.notice = Notice(f"{words} The last good version is still in use.", is_error=True)
 
-    def _outcome(self, loading: Loading) -> Settings | None:
-        if loading.result.done():
+    def _outcome(self, loading: Background[Settings], seconds: float) -> Settings | None:
+        if loading.future.done():
             self._loading = self.notice = None
             try:
-                return loading.result.result()
+                return loading.future.result()
             except QtuiError as error:
                 self.refuse(error)
-        elif loading.is_overdue:
+        elif seconds > IMPORT_SECONDS:
             self._stop_loading()
             self.refuse(f"Importing {self.names} had not ended after {IMPORT_SECONDS} s")
-        elif loading.seconds > _UNNOTICED_SECONDS:
+        elif seconds > _UNNOTICED_SECONDS:
             self.notice = Notice(f"Importing {self.names}… To give that up, save it again, mended.")
         return None
 
     def _stop_loading(self) -> None:
         if self._loading:
-            self._loading.is_wanted, self._loading = False, None
+            self._loading.stop()
+        self._loading = None
 
 
 def _as_saved(script: Script) -> Script:

@@ -156,7 +156,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
         self.worker.send(Session.plan, None)
 
     def action_edit_lake(self) -> None:
-        if self.editor.open():
+        if not self._must_wait() and self.editor.open():
             self.view.steering, self._zoomed = False, self._zoomed and self.grid
             self._place_parts()
             self.set_focus(self.editor)
@@ -203,7 +203,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
 
     def _must_wait(self) -> bool:
         if self.view.snapshot.reading:
-            self.view.tell("That has to wait until the table is read. Esc stops reading.")
+            self.view.tell("That has to wait until reading ends. Esc stops reading.")
         return bool(self.view.snapshot.reading)
 
     def action_write(self) -> None:

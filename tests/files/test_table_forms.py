@@ -282,6 +282,8 @@ def test_a_run_begins_from_a_bare_policy():
 def test_the_dashboard_opens_a_bare_policy():
     session = Session(api.Run(Settings()))
     open_file(session, TABLES / "policy_only.npy")
+    while session.reading:
+        session.work()
     assert np.array_equal(session.run.policy[PLAYED], POLICY[PLAYED])
     assert "no values" in str(session.notices)
 

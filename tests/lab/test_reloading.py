@@ -14,6 +14,7 @@ from qtui.lab import commands, own_code, watcher
 from qtui.lab.activity import Order
 from qtui.lab.file_commands import open_file
 from qtui.lab.session import Session
+from tests.ui.envs import HELD_IMPORT, PAUSE
 
 AGENT = """
 def update(q, state, action, reward, next_state, gamma, size=0.5, times=2):
@@ -130,9 +131,22 @@ def test_a_run_without_its_agent_goes_on_once_that_is_named(session):
     session.run.save("run.qtui")
     commands.change(session, {"agent": "sarsa"})
     open_file(session, Path("run.qtui"))
+    until(session, lambda: not session.reading)
     assert "mine.py is not loaded" in own_code.standing_notice(session).text
     own_code.choose_agent(session, "mine.py")
+    until(session, lambda: not session.reading)
     assert not own_code.standing_notice(session)
     fresh = Run(Settings(agent="mine.py", env="river.py"), mode=Mode.INTERPRETED).train(30)
     assert session.run.episodes == 20
     assert np.array_equal(session.run.train(30).q, fresh.q)
+
+
+def test_a_slow_import_that_fails_is_told_and_leaves_the_run(session, monkeypatch):
+    monkeypatch.setenv(PAUSE, "0.05")
+    Path("held.py").write_text(HELD_IMPORT + "1 / 0")
+    old = session.run
+    commands.change(session, {"env": "held.py"})
+    assert session.reading
+    monkeypatch.setenv(PAUSE, "0")
+    until(session, lambda: not session.reading)
+    assert "ZeroDivisionError" in session.notices[-1].text and session.run is old

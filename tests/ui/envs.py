@@ -93,3 +93,10 @@ class Slow(gym.Env):
 
 for kind in (Shop, Vault, Slow):
     gym.register(f"{kind.__name__}-v0", kind, max_episode_steps=100)
+
+HELD_IMPORT = f"""
+import os, time
+from tests.ui.envs import Slow
+while os.environ["{PAUSE}"] != "0":
+    time.sleep(0.01)
+"""

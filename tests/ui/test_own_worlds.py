@@ -3,13 +3,15 @@
 import itertools
 import os
 import re
+import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from qtui import Run, Settings
 from qtui.lab import commands
-from tests.ui.envs import PAUSE
+from tests.ui.envs import HELD_IMPORT, PAUSE
 from tests.ui.test_dashboard import dashboard
 from tests.ui.test_screens import settle
 
@@ -53,6 +55,47 @@ async def test_escape_stops_reading_and_goes_on_through_gymnasium(slow):
         os.environ[PAUSE] = "0"
         await user.sees("Reading stopped", "paused")
         assert (user.run.settings.engine, user.run.steps) == ("gymnasium", 1)
+
+
+async def test_opening_a_run_waits_for_its_table_and_escape_leaves_it_unopened(
+    slow, tmp_path, monkeypatch
+):
+    os.environ[PAUSE] = "0"
+    Run(Settings(**slow)).train(3).save(tmp_path / "saved.qtui")
+    monkeypatch.chdir(tmp_path)
+    # The same run, in a world that nobody has read.
+    with zipfile.ZipFile("saved.qtui") as saved, zipfile.ZipFile("a.qtui", "w") as unread:
+        for name in saved.namelist():
+            unread.writestr(name, saved.read(name).replace(b'"tag": ', b'"tag": -'))
+    async with dashboard(env=SLOW, engine="gymnasium") as user:
+        before, os.environ[PAUSE] = user.run, "0.05"
+        await user.press("o enter")
+        await user.sees("a.qtui · Reading its odds", "leaves it unopened")
+        await user.press("e escape")
+        await user.sees("a.qtui was not opened", "paused")
+        assert user.run is before and not before.steps
+        await user.press("o enter")
+        await user.sees("Reading its odds")
+        await user.press("e")
+        await user.sees("1 key will be carried out")
+        os.environ[PAUSE] = "0"
+        await user.sees("episode 4", "paused")
+        assert np.array_equal(user.run.q, Run(Settings(**slow)).train(4).q)
+
+
+async def test_keys_answer_while_the_form_imports(slow, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("held.py").write_text(HELD_IMPORT + "class Held(Slow): ...")
+    async with dashboard() as user:
+        await user.sets("env", "held.py")
+        await user.sees("Loading held.py…", "FrozenLake")
+        await user.press("escape")
+        await user.sees("held.py was not opened", "paused")
+        await user.press("enter " + " ".join("held.py") + " enter")
+        await user.sees("Loading held.py…")
+        await user.press("e")
+        os.environ[PAUSE] = "0"
+        await user.sees("Held · q-learning", "episode 1", "paused")
 
 
 @pytest.mark.parametrize(

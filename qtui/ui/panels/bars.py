@@ -11,7 +11,7 @@ from qtui.analysis.backup import explain_backup
 from qtui.analysis.explain import explain_state
 from qtui.lab.scene import Notice
 from qtui.render.canvas import Canvas, shorten
-from qtui.text import counted, fit
+from qtui.text import fit
 from qtui.ui.drawn import Drawn
 from qtui.ui.layout import SMALLEST
 from qtui.ui.panels.base import Part
@@ -66,10 +66,7 @@ class Notes(Part):
     def _passing(self, width: int) -> list[tuple[str, str | None]]:
         view, palette = self.view, self.palette
         if reading := view.snapshot.reading:
-            progress, keys = reading
-            hint = "Esc stops this: Gymnasium is then stepped, and scores are estimates."
-            if keys:
-                hint = f"{counted(keys, 'key')} will be carried out afterwards. Esc stops reading."
+            progress, hint = reading
             news = _wrapped(view.notices or view.help[:1], width - 2, palette.bad, None)
             return [(progress, palette.accent), *(news or [(hint, None)])][:_MOST_NOTE_LINES]
         if view.notices:
