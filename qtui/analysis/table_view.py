@@ -31,8 +31,9 @@ class TableView:
 
     @classmethod
     def of_run(cls, run: Run, optimal: Table | None = None) -> "TableView":
-        # A table that has overflowed is still to be drawn.
-        q, visits = np.nan_to_num(run.q, posinf=1e99, neginf=-1e99), run.visits.copy()
+        q, visits = run.q.copy(), run.visits.copy()
+        if not np.isfinite(q).all():  # a table that has overflowed is still to be drawn
+            q = np.nan_to_num(q, posinf=1e99, neginf=-1e99)
         known = (row_sums(visits) > 0) | run.inherited
         holds, allowed = (
             run.settings.method.holds,

@@ -80,7 +80,7 @@ class Evaluator:
 
     def _hurry(self, name: str) -> None:
         deadline = monotonic() + SLICE_SECONDS
-        while not self.work(name) and monotonic() < deadline:
+        while self._run.curve.is_cheap and not self.work(name) and monotonic() < deadline:
             pass
 
     def _scoring(self, policy: Indices) -> Job[None]:

@@ -6,7 +6,6 @@ from collections import deque
 import numpy as np
 
 from qtui.analysis.table_view import TableView
-from qtui.api.solve import Solution
 from qtui.arrays import Indices, Table
 from qtui.config.settings import Settings
 from qtui.jit import Mode
@@ -23,6 +22,8 @@ class Planning:
     def __init__(self, settings: Settings, method: PlanningMethod, mode: Mode) -> None:
         self.orders: deque[Order] = deque()
         self.method, self._settings = method, settings
+        from qtui.api.solve import Solution  # not before the first frame
+
         self.solution = Solution(settings, method, mode=mode)
         self._scores: dict[int, float] = {}
         self._hurry_to, self._pace = 0, Pace()

@@ -3,13 +3,12 @@
 import math
 from time import monotonic
 
-from qtui.agents.own.load import IMPORT_SECONDS
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
 from qtui.lab.background import Background
 from qtui.lab.reading import checked
 from qtui.lab.scene import Notice
-from qtui.worlds.user_modules import Script, load_file
+from qtui.worlds.user_modules import IMPORT_SECONDS, Script, load_file
 
 LOOK_SECONDS = 0.08
 _BLANK_SECONDS = 1.0

@@ -18,6 +18,8 @@ from qtui.lab.snapshot import seconds_between_frames, take_snapshot
 T = TypeVar("T")
 
 _Task = Callable[[], None]
+_DRAWING_SECONDS = 0.02
+"""The rest after a command's frame, so that drawing it need not take turns with Python's work."""
 
 
 class Worker:
@@ -30,6 +32,7 @@ class Worker:
         self._stopping = False
         self._frame_wanted = self._has_news = True
         self._frame_due = 0.0
+        self._is_answering = False
 
     def start(self, show: Callable[[Snapshot], Any], crash: Callable[[Exception], Any]) -> None:
         self._thread = threading.Thread(target=self._serve, args=(show, crash), daemon=True)
@@ -70,7 +73,7 @@ class Worker:
             self._thread.join(patience)
 
     def _show_at_once(self) -> None:
-        self._has_news, self._frame_due = True, 0.0
+        self._has_news, self._frame_due, self._is_answering = True, 0.0, True
 
     def _serve(self, show: Callable[[Snapshot], Any], crash: Callable[[Exception], Any]) -> None:
         try:
@@ -80,20 +83,26 @@ class Worker:
                     self._has_news |= follow_files(self._session)
                     self._has_news |= self._session.work()
                 self._has_news |= bool(self._session.notices)
-                self._take_commands()
+                self._take_commands(self._idle_seconds())
         except Exception as error:
             crash(error)
 
     def _offer_frame(self, show: Callable[[Snapshot], Any]) -> None:
-        if self._has_news and self._frame_wanted and monotonic() >= self._frame_due:
-            self._has_news = self._frame_wanted = False
+        while self._has_news and self._frame_wanted and monotonic() >= self._frame_due:
+            rest = _DRAWING_SECONDS * self._is_answering
+            self._has_news = self._frame_wanted = self._is_answering = False
             show(take_snapshot(self._session))
             self._frame_due = monotonic() + seconds_between_frames(self._session)
+            until = monotonic() + rest
+            while not (self._has_news or self._stopping) and (wait := until - monotonic()) > 0:
+                self._take_commands(wait)
 
-    def _take_commands(self) -> None:
+    def _idle_seconds(self) -> float:
         wait = min(self._session.idle_seconds(), seconds_until_look(self._session))
-        if self._has_news and self._frame_wanted:
-            wait = min(wait, self._frame_due - monotonic())
+        is_frame_next = self._has_news and self._frame_wanted
+        return min(wait, self._frame_due - monotonic()) if is_frame_next else wait
+
+    def _take_commands(self, wait: float) -> None:
         with suppress(Empty):
             self._tasks.get(wait > 0, wait if 0 < wait < math.inf else None)()
             while not self._stopping:

@@ -1,5 +1,6 @@
 """A plane of states as coloured tiles, with arrows, the agent and the cursor."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import compress, pairwise
@@ -129,7 +130,7 @@ class Board:
 
     def _tiles(
         self, states: Indices, marked: Mask, palette: Palette, size: tuple[int, int], has_gaps: int
-    ) -> list[tuple[tuple[int, int], Tile]]:
+    ) -> Iterator[tuple[list[int], Tile]]:
         layer, world, layout, agent_path = (
             self.layer,
             self.world,
@@ -152,20 +153,20 @@ class Board:
         numbers = layer.by_state[states]
         if size[0] < 5 and max(map(abs, layer.limits)) >= 10 and not layout.shows_values:
             numbers = np.rint(numbers.clip(-1e15, 1e15)).astype(int)  # 9.6 beside 11 is ragged
-        rows = zip(
-            places.tolist(),
-            states.tolist(),
-            layer.known[states].tolist(),
-            layer.arrows(states).tolist(),
-            numbers.tolist(),
-            marked.tolist(),
-            palette.shades(layer.shares(states)),
-            strict=True,
-        )
-        tiles, spell = [], cache(world.spell)
-        for (row, column), state, known, greedy, number, costly, shade in rows:
+
+        @cache
+        def tile_of(
+            state: int,
+            terrain: Terrain | None,
+            known: bool,
+            greedy: tuple[bool, ...],
+            number: float | None,
+            costly: bool,
+            shade: str,
+            is_odd: int,
+        ) -> Tile:
             around: tuple[tuple[str, float | None], ...] = ()
-            terrain, is_exit = layout.terrain.get(state), state in layout.exits
+            is_exit = state in layout.exits
             sign, is_lowered = terrain.sign if terrain else "", False
             if is_exit:
                 pays, arrows = layout.exits[state], layout.pays(state)
@@ -173,7 +174,9 @@ class Board:
                 ink, arrows, costly = palette.ink_on(paper), arrows if pays else "GOAL", False
                 number = None if terrain else number
                 # Numbers that fill their tiles would run together, so every other one drops a line.
-                is_lowered = len(arrows) == size[0] and not has_gaps and column % 2 == 0
+                is_lowered = (
+                    len(arrows) == size[0] and not has_gaps and world.place(state)[1] % 2 == 0
+                )
                 is_lowered &= state - 1 in layout.exits or state + 1 in layout.exits
                 paper = (is_lowered and palette.tint(paper, 0.85)) or paper
             elif terrain and terrain.kind is TileKind.WALL:
@@ -181,9 +184,9 @@ class Board:
             elif terrain:
                 (paper, ink, arrows), number = _look_of(terrain, palette), None
             elif known:
-                paper, ink, arrows = shade, palette.ink_on(shade), spell(tuple(greedy))
+                paper, ink, arrows = shade, palette.ink_on(shade), world.spell(greedy)
             else:
-                paper = chequer if chequer and (row + column) % 2 else blank
+                paper = chequer if chequer and is_odd else blank
                 ink, arrows = blank_ink, UNVISITED
                 number = number if layout.shows_values else None
             if has_sides and known and not (terrain or is_exit):
@@ -191,9 +194,25 @@ class Board:
             flags = costly, state == self.cursor, state == agent_path.state, state in path
             badge = layout.landmark(state) + layout.items.get(state, "")
             kinds = is_exit, layout.shows_values, is_lowered
-            tile = Tile(state, paper, ink, arrows, sign, number, around, badge, *flags, *kinds)
-            tiles.append(((row, column), tile))
-        return tiles
+            return Tile(state, paper, ink, arrows, sign, number, around, badge, *flags, *kinds)
+
+        shown = states
+        if size[1] == 1:  # such a tile shows no number, so most are made once for all their like
+            marks = *layout.exits, *layout.starts, *layout.landmarks, *layout.items, *path
+            is_marked = np.isin(states, (*marks, self.cursor or 0, agent_path.state or 0))
+            shown, numbers = np.where(is_marked, states, GAP), np.zeros(len(states))
+        tiles = map(
+            tile_of,
+            shown.tolist(),
+            map(layout.terrain.get, states.tolist()),
+            layer.known[states].tolist(),
+            map(tuple, layer.arrows(states).tolist()),
+            numbers.tolist(),
+            marked.tolist(),
+            palette.shades(layer.shares(states)),
+            (places.sum(axis=1) % 2).tolist(),
+        )
+        return zip(places.tolist(), tiles, strict=True)
 
     def _draw_path(self, canvas: Canvas, placing: Placing) -> None:
         """Bridge the gaps that the agent crossed."""

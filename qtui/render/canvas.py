@@ -1,6 +1,5 @@
 """A grid of cells to draw on."""
 
-import copy
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import groupby
@@ -28,7 +27,8 @@ class Canvas:
 
     def part(self, x: int, y: int, width: int | None = None, height: int | None = None) -> Self:
         """A window on the same cells. By default it reaches to the far edges."""
-        part = copy.copy(self)
+        part = object.__new__(type(self))  # copy.copy takes five times as long
+        vars(part).update(vars(self))
         x, y = max(x, 0), max(y, 0)
         part._left, part._top = self._left + x, self._top + y
         part.width = max(0, min(self.width - x, self.width if width is None else width))
@@ -46,7 +46,8 @@ class Canvas:
     ) -> int:
         """Write from (x, y), and return the column after the text. No paper keeps what is there."""
         cells = cells_of(text)
-        start, stop = max(x, 0), min(x + len(cells), self.width)
+        end = x + len(cells)
+        start, stop = x if x > 0 else 0, end if end < self.width else self.width
         if 0 <= y < self.height and start < stop:
             span, looks = slice(self._left + start, self._left + stop), self._looks[self._top + y]
             self._chars[self._top + y][span] = cells[start - x : stop - x]
@@ -55,7 +56,7 @@ class Canvas:
                 looks[span] = [(ink, look[1], attrs) for look in looks[span]]
             else:
                 looks[span] = [(ink, paper, attrs)] * (stop - start)
-        return x + len(cells)
+        return end
 
     def align(
         self,

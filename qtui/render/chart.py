@@ -79,8 +79,7 @@ def draw_chart(
         _draw_band(area, line, span, limits)
     if best is not None:
         dashes = [
-            re.sub("(.).", r"\1 ", row)
-            for row in dots((0, span), (best, best), (0, span), limits, size)
+            " ".join(row[::2]) for row in dots((0, span), (best, best), (0, span), limits, size)
         ]
         draw_dots(area, dashes, palette.muted)
     drawn = [

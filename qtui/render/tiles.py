@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from qtui.render.canvas import Canvas
+from qtui.render.canvas import Canvas, Look
 from qtui.text import fit
 
 AGENT, FOOTPRINT, UNVISITED, COSTLY = "●", "•", "·", "!"
@@ -57,10 +57,14 @@ def draw_tile(
 ) -> None:
     """Without a gap beside it, it keeps a column free so that numbers do not run together."""
     if tile.sign == WALL:
-        _draw_block(canvas.part(x, y, width, height), tile)
+        for line in range(height):
+            canvas.put(x, y + line, WALL * width, tile.ink, tile.paper)
+        if tile.selected:
+            area, text = canvas.part(x, y, width, height), "[#]" if width >= 3 else "#"
+            area.align("centre", (height - 1) // 2, text, attrs="bold reverse")
         return
     if height == 1:
-        _draw_flat(canvas, x, y, width, tile)
+        canvas.put(x, y, *_flat(tile, width, agent_look(canvas) if tile.has_agent else None))
         return
     area = canvas.part(x, y, width, height)
     area.fill(tile.paper)
@@ -95,14 +99,6 @@ def draw_tile(
         area.put(width - len(chip), agent_row, chip, *agent_look(area))
     elif tile.on_path and (agent_row == 0 or width < 3):
         area.put(width - 1 - is_large, agent_row, FOOTPRINT, tile.ink)
-
-
-def _draw_block(area: Canvas, tile: Tile) -> None:
-    for y in range(area.height):
-        area.put(0, y, WALL * area.width, tile.ink, tile.paper)
-    if tile.selected:
-        text = "[#]" if area.width >= 3 else "#"
-        area.align("centre", (area.height - 1) // 2, text, attrs="bold reverse")
 
 
 def number_text(number: float, width: int) -> str:
@@ -142,8 +138,9 @@ def _draw_sides(area: Canvas, tile: Tile) -> None:
             area.put(x, middle, text, tile.ink, attrs=attrs)
 
 
-def _draw_flat(canvas: Canvas, x: int, y: int, width: int, tile: Tile) -> None:
-    """A single line. There may be thousands of these, so it is one write."""
+@lru_cache(maxsize=1024)
+def _flat(tile: Tile, width: int, agent: Look | None) -> tuple[str, str, str, str]:
+    """The text and the look of a single line. There may be thousands, of a few kinds."""
     ink, paper, attrs = tile.ink, tile.paper, "bold" if tile.number is not None else ""
     is_number = tile.arrows.lstrip("-").isdecimal()
     room = width - 2 + (is_number and width >= 3 and not tile.selected)
@@ -154,8 +151,8 @@ def _draw_flat(canvas: Canvas, x: int, y: int, width: int, tile: Tile) -> None:
         glyph = tile.text(2)
     if len(tile.badge) > 1 or (tile.badge and width < 3 and glyph == UNVISITED):
         glyph = tile.badge[-1]
-    if tile.has_agent:
-        (ink, paper, attrs), glyph = agent_look(canvas), AGENT
+    if agent:
+        (ink, paper, attrs), glyph = agent, AGENT
     after = COSTLY if tile.costly else " "
     if tile.is_exit and not tile.selected:
         text, attrs = glyph.center(width), "bold"
@@ -168,10 +165,10 @@ def _draw_flat(canvas: Canvas, x: int, y: int, width: int, tile: Tile) -> None:
         if tile.costly and width == 1:  # there is no room for its mark
             text, attrs = text.lower(), ""
         attrs += " underline" * tile.on_path + " reverse" * tile.selected
-    canvas.put(x, y, text, ink, paper, attrs)
+    return text, ink, paper, attrs
 
 
-def agent_look(canvas: Canvas) -> tuple[str, str, str]:
+def agent_look(canvas: Canvas) -> Look:
     palette = canvas.palette
     attrs = "bold" if palette.has_colour else "reverse"
     return palette.ink_on(palette.accent), palette.accent, attrs

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any, ClassVar
 
 from textual import events
+from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.screen import Screen
@@ -45,7 +46,9 @@ class Qtui(RemoteApp, inherit_bindings=False):
         super().__init__(ascii_only)
         self.worker = Worker(session)
         self._first = take_snapshot(session, assess=False)
-        self._use_palette(light)
+        # Assigning the theme would have the styles parsed twice before the first frame.
+        self.set_reactive(App.theme, self._use_palette(light))
+        self.stylesheet.set_variables(self.get_css_variables())
 
     def get_default_screen(self) -> Screen[Any]:
         self.dashboard = Dashboard(self.worker, self._first)
@@ -92,17 +95,18 @@ class Qtui(RemoteApp, inherit_bindings=False):
         self.push_screen(Help(first | sections | others))
 
     def action_switch_theme(self) -> None:
-        self._use_palette(not self.palette.light)
+        self.theme = self._use_palette(not self.palette.light)
         self.dashboard.redraw()
 
     def action_commands(self) -> None:
         self.push_screen(command_palette(self.screen))
 
-    def _use_palette(self, light: bool) -> None:
+    def _use_palette(self, light: bool) -> str:
+        """Returns the name of its theme."""
         self.palette = palette_for(self.color_system, light)
         theme = theme_for(self.palette)
         self.register_theme(theme)
-        self.theme = theme.name
+        return theme.name
 
     def _crash(self, error: Exception) -> None:
         def reraise() -> None:

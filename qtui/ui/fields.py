@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from qtui.api.solve import settings_used
 from qtui.config.presets import read_presets
 from qtui.config.registry import BUILT_IN, GROUPS
 from qtui.config.settings import Settings
@@ -84,6 +83,8 @@ def groups_of(field: Setting[Any]) -> dict[str, str]:
 
 def describe(field: Setting[Any], snapshot: Snapshot) -> tuple[str, str]:
     """Two lines on a field."""
+    from qtui.api.solve import settings_used
+
     about = f"{field.key}: {field.help}"
     if field in shared.EPSILON_GREEDY:
         return about, snapshot.epsilon

@@ -9,7 +9,6 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
-from qtui.api.result import tell
 from qtui.config.presets import Recipe
 from qtui.errors import QtuiError
 from qtui.imports import permanent_objects
@@ -26,6 +25,8 @@ _WORKER_PATIENCE = 0.8
 
 def show(run: Run, speed: float | str = DEFAULT_SPEED) -> None:
     """Open the dashboard on a run, until `q` is pressed. What it learns there stays in `run`."""
+    from qtui.api.result import tell
+
     if not isinstance(run, Run):
         raise QtuiError(f"show takes a Run, not {type(run).__name__}. Try qtui.Run(settings).")
     if not _has_terminal():

@@ -74,7 +74,7 @@ class Model:
 
     @property
     def start_rows(self) -> Indices:
-        return np.unique(self.rows[self.starts])
+        return np.flatnonzero(np.bincount(self.rows[self.starts]))  # np.unique imports numpy.ma
 
     @cached_property
     def starts_evenly(self) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property, partial
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import gymnasium
 from gymnasium.envs.registration import EnvSpec
@@ -14,12 +14,14 @@ from qtui.worlds.adapter import Adapter, make_env
 from qtui.worlds.base import World
 from qtui.worlds.model import Model
 from qtui.worlds.progress import Progress
-from qtui.worlds.reading import Reading, Subject, reading
 from qtui.worlds.registration import class_of, find_spec, is_built_in
+
+if TYPE_CHECKING:
+    from qtui.worlds.reading import Reading
 
 _OF_MAKE = ("max_episode_steps", "disable_env_checker")
 _TABLES_KEPT = 16
-_tables: dict[object, tuple[EnvSpec, Reading]] = {}
+_tables: dict[object, tuple[EnvSpec, "Reading"]] = {}
 """With its registration, so that no other can come to have that one's id."""
 
 
@@ -61,6 +63,8 @@ class RegisteredWorld(World):
 
     def reading(self, progress: Progress) -> Job[None]:
         if self._is_to_be_read and not self._read:
+            from qtui.worlds.reading import Subject, reading
+
             # Nothing else about a run, not even its step limit, changes the table.
             key = id(self.spec), repr((self.make_args, self.axes)), self.obeys_masks
             if key not in _tables:
@@ -79,13 +83,15 @@ class RegisteredWorld(World):
         return self.reads_code and not self.engine_is_gymnasium
 
     @property
-    def _reading(self) -> Reading:
+    def _reading(self) -> "Reading | None":
         finish(self.reading(Progress()))
-        return self._read or Reading(None)
+        return self._read
 
     @cached_property
     def exact(self) -> bool:
-        return bool(self._reading.model) if self.reads_code else self.has_own_model
+        return (
+            bool(self._reading and self._reading.model) if self.reads_code else self.has_own_model
+        )
 
     @property
     def has_own_model(self) -> bool:
@@ -93,7 +99,7 @@ class RegisteredWorld(World):
 
     @cached_property
     def model(self) -> Model:
-        return self._reading.model or super().model
+        return (self._reading and self._reading.model) or super().model
 
     @cached_property
     def through_gymnasium(self) -> bool:
@@ -101,13 +107,13 @@ class RegisteredWorld(World):
 
     @property
     def why_inexact(self) -> str:
-        cause = self._reading.failure
+        cause = self._reading.failure if self._reading else ""
         return (
             cause and f"Scores are estimates, and it is stepped through Gymnasium, since {cause}."
         )
 
     def text_of(self, state: int) -> str:
-        return self._reading.texts.get(state, "")
+        return self._reading.texts.get(state, "") if self._reading else ""
 
     @property
     def make_args(self) -> dict[str, Any]:

@@ -17,6 +17,8 @@ from qtui.errors import QtuiError, about_file
 from qtui.worlds.adapter import describe_exception
 from qtui.worlds.old_gym import standing_in
 
+IMPORT_SECONDS = 15
+
 
 class Script(NamedTuple):
     """A Python file, as it was when it was read."""

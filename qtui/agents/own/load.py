@@ -23,9 +23,8 @@ from qtui.errors import QtuiError, nearest
 from qtui.settings import Setting, shared
 from qtui.settings.given import FROM_PYTHON, Given
 from qtui.watchdog import EndlessError, watching
-from qtui.worlds.user_modules import Script, load_file
+from qtui.worlds.user_modules import IMPORT_SECONDS, Script, load_file
 
-IMPORT_SECONDS = 15
 BuiltIn = Callable[[str], Setting[Any] | None]
 """Finds the agents' setting of a name, and refuses a name that is taken by anything else."""
 _made: dict[object, Method] = {}

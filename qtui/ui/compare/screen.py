@@ -23,7 +23,8 @@ from qtui.ui.dialogs import Ask, Overlay
 from qtui.ui.file_dialogs import ask_for_output
 from qtui.ui.panels.bars import Keys
 
-_FRAME_SECONDS = 0.12
+_FRAME_SECONDS = 0.25
+"""Drawing holds Python's lock, which the trials need between their slices."""
 
 
 class Comparing(Overlay[Settings], inherit_bindings=False):

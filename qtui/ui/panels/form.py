@@ -80,18 +80,19 @@ class Form(Panel):
 
     def draw(self, canvas: Canvas) -> None:
         inside, rows = self.frame(canvas, "Settings"), self.rows
-        self._first = scrolled(self._first, rows.index(self.field), inside.height, len(rows))
+        chosen = self.field
+        self._first = scrolled(self._first, rows.index(chosen), inside.height, len(rows))
         margin = int(inside.width > 22)
         area = inside.part(0, 0, min(inside.width, 60))
         for y, field in enumerate(rows[self._first :][: inside.height]):
             if field:
-                self._draw_field(area.part(0, y, height=1), field, margin)
+                self._draw_field(area.part(0, y, height=1), field, margin, field is chosen)
         if len(rows) > self._first + inside.height:
             draw_tag(canvas, canvas.height - 1, "more ↓")
 
-    def _draw_field(self, line: Canvas, field: Setting[Any], margin: int) -> None:
+    def _draw_field(self, line: Canvas, field: Setting[Any], margin: int, is_current: bool) -> None:
         palette, settings = line.palette, self.view.snapshot.settings
-        in_focus = field is self.field and self.is_active
+        in_focus = is_current and self.is_active
         attrs = "reverse" if in_focus and not palette.raised else ""
         if in_focus:
             line.fill(palette.raised, attrs)
@@ -253,7 +254,6 @@ class Form(Panel):
 
 def _fitted(value: str, width: int) -> str:
     """Of a path that is too long, the file's name says the most."""
-    path = PurePath(value)
-    if len(value) > width and path.parent.name and path.suffix[1:].isalpha():
+    if len(value) > width and (path := PurePath(value)).parent.name and path.suffix[1:].isalpha():
         value = f"…/{path.name}"
     return shorten(value, width)
