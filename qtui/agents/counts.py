@@ -54,6 +54,16 @@ class Counts(NamedTuple):
         entries.total_reward[entry] += step.reward
         self.tries[pair] += 1
 
+    def variety(self, state: int, action: int) -> tuple[int, float]:
+        """The number of outcomes seen, and how often two different tries have had the same one."""
+        outcomes, agreeing, entry = 0, 0.0, self.first_outcome[state, action]
+        while entry != NONE:
+            outcomes += 1
+            agreeing += self.entries.times[entry] * (self.entries.times[entry] - 1.0)
+            entry = self.entries.next_outcome[entry]
+        tries = self.tries[state, action]
+        return outcomes, float(agreeing / (tries * (tries - 1.0)))
+
     def is_sound(self, shape: tuple[int, int]) -> bool:
         entries, stop = self.entries, int(self.newest[0]) + 1
         earlier = np.maximum(np.arange(len(entries.state)), 1)

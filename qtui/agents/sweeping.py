@@ -7,6 +7,9 @@ It counts what follows each (s,a), and solves that model twice:
 It acts on an optimistic solution, in which k imaginary tries went as well as any could, so that
 what is rarely tried looks promising. It reports a plain one, with k = 0. After each step the states
 whose values have moved most pass the change on to those that lead to them.
+
+A few tries give rough odds, and the wrong action may look best by luck. So if outcomes have proved
+about equally likely, the plain solution counts each one that it has seen some extra times.
 """
 
 import math
@@ -49,30 +52,40 @@ REPLAN_EACH_STEP = Setting(
 )
 SMALLEST_CHANGE = 1e-4
 """As a share of the value. Smaller changes wait until they add up, so a settled model is cheap."""
+TRIES_PER_OUTCOME = 5
+"""With fewer, the rare outcomes are still unseen, and the rest look more even than they are."""
+NEARLY_EVEN = 0.1
+EXTRA_COUNT = 8
+"""A Dirichlet prior of strength n expects an unevenness of about 1 / n, so this suits the above."""
 
-GAMMA_USED, K, HOPE = range(3)
+GAMMA_USED, K, HOPE, EXTRA = range(4)
 ONCE, RECURRING = range(2)
+SUM, JUDGED = range(2)
 
 
 @compiled
 class Estimate(NamedTuple):
     q: Table
+    weights: Table
+    """The tries behind each cell, real and imaginary."""
     passed_on: Table
     """Each state's value, as the states that lead to it last heard it."""
     queue: Queue
     parameters: Table
-    """The gamma, k and hope that `q` was worked out with."""
+    """The gamma, k, hope and extra count that `q` was worked out with."""
 
-    def assume(self, counts: Counts, k: float, hope: float, rates: Rates) -> None:
+    def assume(self, counts: Counts, k: float, hope: float, extra: int, rates: Rates) -> None:
         """Work every cell out again if a parameter has changed, which is rare."""
         parameters = self.parameters
         if (
             parameters[GAMMA_USED] == rates.gamma
             and parameters[K] == k
             and parameters[HOPE] == hope
+            and parameters[EXTRA] == extra
         ):
             return
-        parameters[GAMMA_USED], parameters[K], parameters[HOPE] = rates.gamma, k, hope
+        parameters[GAMMA_USED], parameters[EXTRA] = rates.gamma, extra
+        parameters[K], parameters[HOPE] = k, hope
         for state in range(len(self.q)):
             if counts.first_arrival[state] == NONE:
                 self.passed_on[state] = hope
@@ -86,13 +99,17 @@ class Estimate(NamedTuple):
 
     def work_out(self, counts: Counts, state: int, action: int) -> None:
         gamma, k, hope = self.parameters[GAMMA_USED], self.parameters[K], self.parameters[HOPE]
-        seen, tries = counts.entries, counts.tries[state, action]
-        total, entry = k * hope, counts.first_outcome[state, action]
+        seen, tries, extra = counts.entries, counts.tries[state, action], self.parameters[EXTRA]
+        total, weight, entry = k * hope, tries + k, counts.first_outcome[state, action]
         while entry != NONE:
             future = 0.0 if seen.ended[entry] else self.passed_on[seen.next_state[entry]]
             total += seen.total_reward[entry] + seen.times[entry] * gamma * future
+            if extra:
+                total += extra * (seen.total_reward[entry] / seen.times[entry] + gamma * future)
+                weight += extra
             entry = seen.next_outcome[entry]
-        self.q[state, action] = total / (tries + k) if tries else hope
+        self.q[state, action] = total / weight if tries else hope
+        self.weights[state, action] = weight
 
     def notice(self, state: int, rates: Rates) -> None:
         value = best_value(self.q, state, rates)
@@ -114,7 +131,7 @@ class Estimate(NamedTuple):
             self.sweep(counts, backups * (step.time + 1), rates)
 
     def sweep(self, counts: Counts, backups: int, rates: Rates) -> None:
-        seen, k = counts.entries, self.parameters[K]
+        seen, extra = counts.entries, self.parameters[EXTRA]
         for _ in range(backups):
             if self.queue.length[0] == 0:
                 break
@@ -125,7 +142,7 @@ class Estimate(NamedTuple):
             while entry != NONE:
                 if not seen.ended[entry]:
                     pair = seen.state[entry], seen.action[entry]
-                    share = seen.times[entry] / (counts.tries[pair] + k)
+                    share = (seen.times[entry] + extra) / self.weights[pair]
                     self.q[pair] += rates.gamma * share * change
                     self.notice(pair[0], rates)
                 entry = seen.next_arrival[entry]
@@ -138,6 +155,8 @@ class Sweeping(NamedTuple):
     counts: Counts
     best_rewards: Table
     """The most that a step can earn, and the most seen on a step that was not an ending."""
+    unevenness: Table
+    """Its sum over the judgements so far, and their number."""
     optimism: float
     backups: int
     replan_each_step: bool
@@ -152,9 +171,10 @@ class Sweeping(NamedTuple):
 
     def learn(self, step: Step, rates: Rates, rng: Generator) -> Update:
         old = self.plain.q[step.state, step.action]
-        self.plain.assume(self.counts, 0.0, 0.0, rates)
-        self.optimistic.assume(self.counts, self.optimism, self.hope_after(step, rates), rates)
+        self.plain.assume(self.counts, 0.0, 0.0, self.extra_count(), rates)
+        self.optimistic.assume(self.counts, self.optimism, self.hope_after(step, rates), 0, rates)
         self.counts.observe_step(step)
+        self.judge_unevenness(step.state, step.action)
         self.plain.absorb(self.counts, step, self.backups, rates)
         if self.replan_each_step:
             self.optimistic.absorb(self.counts, step, self.backups, rates)
@@ -162,6 +182,23 @@ class Sweeping(NamedTuple):
             self.optimistic.absorb_later(self.counts, step, self.backups, rates)
         tries = self.counts.tries[step.state, step.action]
         return Update(True, old, 1 / tries, 0.0, self.plain.q[step.state, step.action])
+
+    def judge_unevenness(self, state: int, action: int) -> None:
+        """How much more often two tries agree than if their outcomes were equally likely.
+
+        That is about 0 for a fair die, and near 1 for a coin that nearly always falls one way.
+        """
+        tries = self.counts.tries[state, action]
+        if tries > 1 and tries & (tries - 1) == 0:  # each time that they have doubled
+            outcomes, agreement = self.counts.variety(state, action)
+            if outcomes > 1 and tries >= TRIES_PER_OUTCOME * outcomes:
+                self.unevenness[SUM] += outcomes * agreement - 1
+                self.unevenness[JUDGED] += 1
+
+    def extra_count(self) -> int:
+        """It takes evidence: the mean begins as if one action had been very uneven."""
+        is_even = self.unevenness[SUM] + 1 < NEARLY_EVEN * (self.unevenness[JUDGED] + 1)
+        return EXTRA_COUNT if is_even else 0
 
     def hope_after(self, step: Step, rates: Rates) -> float:
         """The best case: the largest reward once, or the largest that can recur on every step.
@@ -178,14 +215,15 @@ class Sweeping(NamedTuple):
 
 def _create(start: Start) -> Sweeping:
     def estimate() -> Estimate:
-        states = start.shape[0]
-        return Estimate(np.zeros(start.shape), np.zeros(states), empty_queue(states), np.zeros(3))
+        states, q, weights = start.shape[0], np.zeros(start.shape), np.zeros(start.shape)
+        return Estimate(q, weights, np.zeros(states), empty_queue(states), np.zeros(4))
 
     return Sweeping(
         plain=estimate(),
         optimistic=estimate(),
         counts=no_counts(start.shape),
         best_rewards=np.array([1.0 if start.best_reward is None else start.best_reward, 0.0]),
+        unevenness=np.zeros(2),
         optimism=start.settings[OPTIMISM],
         backups=start.settings[BACKUPS],
         replan_each_step=start.settings[REPLAN_EACH_STEP],

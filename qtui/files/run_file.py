@@ -109,6 +109,8 @@ def load_run(
         arrays.setdefault(BEFORE, run.convergence.before)
         if header.version == 1 and run.world.through_gymnasium:
             arrays.pop("body", None)  # of a registration whose arguments were overlooked
+        if run.settings.method.name == "sweeping" and "agent.unevenness" not in arrays:
+            version_1.add_to_sweeping(arrays)  # early files of version 2 lack it too
         if run.settings.method.supervise:
             _fit_own_agent(run, arrays)
         check_arrays(arrays, checkpoint_of(run).arrays)

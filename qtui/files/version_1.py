@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 import gymnasium
+import numpy as np
 
 from qtui.errors import QtuiError
 from qtui.worlds.registration import find_spec
@@ -19,6 +20,15 @@ def header(fields: dict[str, Any]) -> dict[str, Any]:
     saved = fields["settings"]
     compiled = bool(_COMPILED.fullmatch(saved["env"])) and saved["engine"] == "auto"
     return fields | {"seconds": fields["position"][0] * _SECONDS_A_STEP[compiled]}
+
+
+def add_to_sweeping(arrays: dict[str, Any]) -> None:
+    """It gave outcomes no extra count, and with an endless unevenness it never will."""
+    arrays["agent.unevenness"] = np.array([np.inf, 0])
+    for estimate in ("agent.plain", "agent.optimistic"):
+        gamma, k, hope = arrays[f"{estimate}.parameters"]
+        arrays[f"{estimate}.parameters"] = np.array([gamma, k, hope, 0])
+        arrays[f"{estimate}.weights"] = arrays["agent.counts.tries"] + k
 
 
 def settings(saved: dict[str, Any]) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""`sweeping`'s defaults by a lake's size, and replanning between episodes."""
+"""`sweeping`: its defaults by a lake's size, replanning between episodes, and extra counts."""
 
 from pathlib import Path
 
@@ -7,9 +7,10 @@ import pytest
 from pytest import approx
 
 from qtui import Run, Settings
+from qtui.agents.base import Step
 from qtui.files.run_file import load_run, save_run
 from qtui.jit import Mode
-from tests.agents.test_rules import LEFT, RIGHT, lake, walk
+from tests.agents.test_rules import LEFT, RIGHT, UP, lake, walk
 
 
 @pytest.mark.parametrize(
@@ -54,3 +55,39 @@ class TestReplanningBetweenEpisodes:
         path = Path(__file__).parents[1] / "data" / "version-1-sweeping" / "cartpole.qtui"
         run = load_run(path, mode=Mode.INTERPRETED).train(15)
         assert (run.steps, run.q.sum()) == (1123, approx(6438.703985622296))
+
+
+class TestExtraCounts:
+    @staticmethod
+    def bet(wins, losses):
+        """One state and one action, which pays 1 or nothing; they come in a well-mixed order."""
+        run = lake("HSG/", "sweeping", slippery=True)
+        for n in range(tries := wins + losses):
+            won = (n + 1) * wins // tries > n * wins // tries
+            step = Step(0, 1, UP, float(won), 2 * won, True, True, float(won))
+            run.player.agent.learn(step, run.rates, None)
+        return run.q[1, UP], run.player.agent.optimistic.q[1, UP]
+
+    def test_one_action_is_not_evidence_enough(self):
+        assert self.bet(21, 19)[0] == approx(21 / 40)
+
+    def test_even_outcomes_count_eight_more_times_in_the_table_shown(self):
+        shown, acted_on = self.bet(2200, 1900)
+        assert shown == approx((2200 + 8) / (4100 + 16), abs=1e-9)
+        assert acted_on == approx((2200 + 1.5) / (4100 + 1.5), abs=1e-9)
+
+    def test_uneven_outcomes_keep_their_plain_counts(self):
+        assert self.bet(3100, 1000)[0] == approx(3100 / 4100, abs=1e-9)
+
+    def test_the_table_solves_the_model_with_its_extra_counts(self):
+        run = Run(Settings(agent="sweeping", gamma=0.9, backups=100)).train(80)
+        values, goal = run.q.max(axis=1), np.eye(16)[15]
+        for state, action in zip(*run.visits.nonzero(), strict=True):
+            chances = run.chances_seen(state)[action]
+            counts = np.array([*chances.values()]) * run.visits[state, action] + 8
+            mean = np.average((goal + 0.9 * values)[[*chances]], weights=counts)
+            assert run.q[state, action] == approx(mean, abs=1e-3)
+
+    def test_a_version_1_run_never_gets_them(self):
+        run = load_run(Path(__file__).parents[1] / "data" / "version-1" / "sweeping.qtui")
+        assert run.train(300).q.sum() == approx(24.822491837125632)
