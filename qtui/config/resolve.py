@@ -65,29 +65,29 @@ def resolve(choices: Mapping[str, Any]) -> Resolved:
     if (translated := kind.translate(chosen)) != chosen:
         chosen = parse_all(translated)
     plain = {name: setting.default for name, setting in BUILT_IN.items()}
-    wanted = (
-        plain
-        | {each.name: each.default for each in method.own}
-        | _defaults(kind, method, chosen)
-        | chosen
-    )
+    wanted = _defaults(plain, kind, method, chosen) | chosen
     world = _world(kind, wanted)
-    if by_size := method.defaults_by_size.get(kind.family):
-        wanted |= {**by_size(world.table_shape[0]), **chosen}
     notices += world.notices
     in_effect = _in_effect(world, method, wanted)
     values = plain | {setting.name: wanted[setting.name] for setting in in_effect}
     return Resolved(chosen, notices, world, method, in_effect, values)
 
 
-def _defaults(kind: type[World], method: Method, chosen: dict[str, Any]) -> dict[str, Any]:
+def _defaults(
+    plain: dict[str, Any], kind: type[World], method: Method, chosen: dict[str, Any]
+) -> dict[str, Any]:
+    """From the most general to the most particular."""
     registered = parse_all(kind.registered(chosen.get("env", shared.ENV.default)))
     defaults = {
+        **plain,
+        **{each.name: each.default for each in method.own},
         **kind.defaults(Values(registered | chosen)),
         **registered,
         **method.defaults,
         **method.defaults_by_world.get(kind.family, {}),
     }
+    if by_size := method.defaults_by_size.get(kind.family):
+        defaults |= by_size(_world(kind, defaults | chosen).table_shape[0])
     return _paced(defaults, chosen)
 
 
