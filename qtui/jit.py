@@ -64,8 +64,9 @@ class Kernel(Generic[P, T]):
         """The best form there is now, for arguments of the same types as `example`."""
         if mode is Mode.INTERPRETED:
             return self.function
-        work = partial(_compile, self.function, example)
-        build = start_compiling(self._builds, _kind(example), work)
+        build = self._builds.get(kind := _kind(example)) or start_compiling(
+            self._builds, kind, partial(_compile, self.function, example)
+        )
         return build.result() if build.done() or mode is Mode.COMPILED else self.function
 
 
@@ -107,11 +108,9 @@ def is_compiling() -> bool:
 
 
 def _kind(value: Any) -> object:
-    if isinstance(value, tuple):
-        return type(value), *map(_kind, value)
     if isinstance(value, np.ndarray):
         return value.dtype, value.ndim, value.flags.c_contiguous
-    return type(value)
+    return (type(value), *map(_kind, value)) if isinstance(value, tuple) else type(value)
 
 
 def _compile(function: Any, example: tuple[Any, ...]) -> Any:

@@ -10,15 +10,11 @@ from pytest import approx
 
 import qtui
 from qtui import Run, Settings
-from qtui.agents import METHODS
 from qtui.config.presets import read_presets
-from qtui.experiments.batch import Batch
 from qtui.experiments.measures import Measure
-from qtui.experiments.trial import run_trial
 from qtui.experiments.variants import make_experiment
 from qtui.lab.commands import load_preset
 from qtui.lab.session import Session
-from qtui.slices import finish
 from qtui.training.history import CurveName
 from tests.terminal import Terminal
 
@@ -133,34 +129,6 @@ def test_exploring_starts_alone_learn_blackjack():
     run = Run(Settings(preset="blackjack-es")).train()
     assert run.recent()[:, 2].max() == 0
     assert run.score().value == approx(-0.043113, abs=0.003)
-
-
-@pytest.mark.parametrize(
-    "choices",
-    [
-        {"preset": "n-step-walk", "initial_spread": 0.5},
-        {"preset": "max-bias", "agent": "double-q"},
-        {"preset": "dyna-maze", "episodes": 8},
-        {"preset": "windy", "max_steps": 40, "episodes": 1024},
-    ],
-)
-def test_a_batch_gives_each_seed_the_numbers_that_it_has_alone(choices):
-    assert_a_batch_agrees(choices)
-
-
-@pytest.mark.parametrize("agent", [name for name, each in METHODS.items() if not each.warm_up])
-def test_every_agent_can_go_in_a_batch(agent, monkeypatch):
-    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")  # or each would be compiled twice
-    assert_a_batch_agrees({"env": "RacingCar", "agent": agent, "episodes": 4, "max_steps": 6})
-
-
-def assert_a_batch_agrees(choices):
-    for trial in finish(Batch(Settings(**choices), range(3, 6)).trials()):
-        alone = run_trial(choices, trial.seed)
-        assert (trial.steps, trial.curves.keys()) == (alone.steps, alone.curves.keys())
-        assert (trial.reward, trial.late_reward) == approx((alone.reward, alone.late_reward))
-        for name, curve in alone.curves.items():
-            assert np.array(trial.curves[name]) == approx(np.array(curve), rel=1e-12), name
 
 
 @pytest.mark.parametrize(

@@ -32,28 +32,49 @@ class NStepSarsa(NamedTuple):
     n_steps: int
     planned: Indices
     trail: Trail
+    """In place of each step's reward, it holds the discounted sum of those from then on."""
 
     def act(self, state: int, rates: Rates, rng: Generator) -> tuple[int, int]:
         return planned_choice(self.q, self.planned, state, rates, rng)
 
     def learn(self, step: Step, rates: Rates, rng: Generator) -> Update:
-        trail, oldest = self.trail, step.time - self.n_steps + 1
-        trail.add(step)
-        gained = future = plan_next(self.q, self.planned, step, rates, rng)
-        if oldest < 0 and not step.last:
-            return NO_UPDATE
-        oldest = max(oldest, 0)
-        for time in range(step.time, oldest - 1, -1):
-            gained = trail.rewards[time] + rates.gamma * gained
-            if step.last:  # the reward is needed no more, and its return is
-                trail.rewards[time] = gained
-        update = trail.move_at(self.q, oldest, gained, future, rates.alpha)
-        for time in range(oldest + 1, step.time + 1 if step.last else 0):
-            trail.move_at(self.q, time, trail.rewards[time], future, rates.alpha)
+        oldest = max(step.time - self.n_steps + 1, 0)
+        self.add_reward(step, oldest, rates.gamma)
+        future = plan_next(self.q, self.planned, step, rates, rng)
+        if not step.last:
+            is_due = step.time + 1 >= self.n_steps
+            return self.move(oldest, self.n_steps, future, rates) if is_due else NO_UPDATE
+        update = self.move(oldest, step.time - oldest + 1, future, rates)
+        for time in range(oldest + 1, step.time + 1):
+            self.move(time, step.time - time + 1, future, rates)
         return update
+
+    def add_reward(self, step: Step, oldest: int, gamma: float) -> None:
+        """To the return of each step that is waiting for its update."""
+        self.trail.add(step)
+        share = step.reward
+        for time in range(step.time - 1, oldest - 1, -1):
+            share *= gamma
+            if share == 0:
+                break
+            self.trail.rewards[time] += share
+
+    def move(self, time: int, steps_since: int, future: float, rates: Rates) -> Update:
+        target = self.trail.rewards[time] + _power(rates.gamma, steps_since) * future
+        return self.trail.move_at(self.q, time, target, future, rates.alpha)
 
     def is_sound(self, shape: tuple[int, int]) -> bool:
         return is_a_sound_plan(self.planned, shape)
+
+
+@compiled
+def _power(base: float, exponent: int) -> float:
+    """By squaring, which is quicker than `pow`."""
+    result = 1.0
+    while exponent:
+        result *= base if exponent & 1 else 1.0
+        base, exponent = base * base, exponent >> 1
+    return result
 
 
 def _create(start: Start) -> NStepSarsa:

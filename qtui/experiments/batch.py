@@ -4,15 +4,15 @@ Each trial has the numbers that `run_trial` gives for its seed.
 """
 
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
 from time import perf_counter
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
-from qtui.agents.base import Holds, Start
-from qtui.agents.counts import counts_in, with_room_for
-from qtui.arrays import Indices, Table, masked
+from qtui.agents.base import Agent, Holds, Start
+from qtui.agents.counts import Entries, counts_in
+from qtui.arrays import Indices, Numbers, Table
 from qtui.config.settings import Settings
 from qtui.experiments.trial import (
     Curves,
@@ -24,19 +24,22 @@ from qtui.experiments.trial import (
 )
 from qtui.settings import shared
 from qtui.slices import Job, Pace
-from qtui.training.convergence import largest_change, nearness
-from qtui.training.history import BINS, REWARD, CurveName
-from qtui.training.loop import Position
+from qtui.training.history import REWARD, STEPS, CurveName
+from qtui.training.loop import Record
+from qtui.training.many_seeds import PLAY_SEEDS, Place, Results
+from qtui.training.nearness import Nearness
 from qtui.training.run import Run
-from qtui.training.sampled import PLAY_AND_COPY, Copies
+from qtui.training.schedule import Schedule
+from qtui.training.start_again import Beginnings, in_one_block
+from qtui.worlds.dynamics import Dynamics
 
-_LEAST_SEEDS, _MOST_SEEDS = 30, 256
+_LEAST_SEEDS, _MOST_SEEDS = 30, 1024
 """For fewer than the least, compiling another kernel would not pay."""
-_MOST_CELLS = 1_000_000
-"""In all the copies of one batch's tables."""
-_MOST_COPIES = 101
+_MOST_EPISODES = 300_000
+"""In one batch, as its results are shown only when it ends."""
+_MOST_ACTIONS, _MOST_POLICIES = 1_000_000, 101
+"""In all the policies of one batch; and how many a run may have."""
 _LEAST_BATCHES = 4
-_BEGINNING = Position()
 
 
 def batch_size(settings: Settings, seeds: int, variants: int) -> int:
@@ -44,16 +47,10 @@ def batch_size(settings: Settings, seeds: int, variants: int) -> int:
     world, method = settings.world, settings.method
     if seeds < _LEAST_SEEDS or world.through_gymnasium or method.supervise or method.warm_up:
         return 1
-    if not (world.exact and 0 < settings[shared.EPISODES] <= BINS):
+    if not (world.exact and (episodes := settings[shared.EPISODES])):
         return 1
-    fitting = _MOST_CELLS // (_MOST_COPIES * world.table_shape[0] * world.table_shape[1])
-    return max(min(fitting, _MOST_SEEDS, seeds * variants // _LEAST_BATCHES), 1)
-
-
-@lru_cache(maxsize=16_384)
-def _first_state(seed: int) -> Mapping[str, Any]:
-    """Seeding a generator takes as long as a short run, and every variant has the same seeds."""
-    return np.random.default_rng(seed).bit_generator.state
+    fitting = _MOST_ACTIONS // (_MOST_POLICIES * world.table_shape[0]), _MOST_EPISODES // episodes
+    return max(min(*fitting, _MOST_SEEDS, seeds * variants // _LEAST_BATCHES), 1)
 
 
 class _OfOne(Mapping[CurveName, tuple[Indices, Table]]):
@@ -79,86 +76,91 @@ class Batch:
         """It is never trained, but lends its world, its schedule and its arrays."""
         self._seeds, self._episodes = seeds, settings[shared.EPISODES]
         self._points = checkpoints_of(run)
-        # The episode before each point too, for the change that the last one made.
-        self._stops = np.union1d(self._points, (self._points - 1).clip(0))
-        self._tables = np.empty((len(seeds), len(self._stops), *run.q.shape))
-        self._visits = np.empty(self._tables.shape, np.int64)
-        self._rows = np.empty((len(seeds), self._episodes, run.recent(0).shape[1]))
-        player, copies = run.player, Copies(run.q, self._stops, self._tables[0], self._visits[0])
-        example = player.dynamics, player.agent, player.schedule, player.record, player.rng
-        self._play = PLAY_AND_COPY.choose(run.mode, *example, _BEGINNING, 0, copies)
 
     def prepare(self) -> None:
-        """Compile what measuring needs too, so that a clock can leave that out."""
+        """Compile now, so that a clock can leave that out."""
+        PLAY_SEEDS.choose(self._run.mode, *self._arguments(), Place(), 0)
         self._run.curve.prepare(self._run.policy)
         self._run.convergence.prepare()
 
     def trials(self) -> Job[list[Trial]]:
-        started = perf_counter()
-        steps = yield from self._training()
-        curves = {CurveName.SCORE: (self._points, (yield from self._scoring()))}
-        curves |= training_curves(self._run.settings, np.arange(self._episodes) + 1, self._rows)
-        curves |= yield from self._converging()
-        earned = self._rows[:, :, REWARD]
-        late = earned[:, -late_episodes(self._episodes) :].mean(axis=1).tolist()
-        rewards, seconds = earned.mean(axis=1).tolist(), (perf_counter() - started) / len(steps)
-        return [
-            Trial(seed, steps[place], seconds, late[place], _OfOne(curves, place), rewards[place])
-            for place, seed in enumerate(self._seeds)
-        ]
-
-    def _training(self) -> Job[list[int]]:
-        """Returns each seed's number of steps."""
-        run, player, pace, taken = self._run, self._run.player, Pace(256), []
-        rng, record, has_counts = player.rng, player.record, bool(counts_in(player.agent))
-        start = Start(run.settings, run.q.shape, run.world.best_reward, rng)
-        create, fixed = run.settings.method.create, (player.schedule, record, rng)
-        rows = record.history.recent[: self._episodes]
-        for place, seed in enumerate(self._seeds):
-            rng.bit_generator.state = _first_state(seed)
-            record.visits.fill(0)
-            agent, at = create(start), _BEGINNING
-            copies = Copies(agent.q, self._stops, self._tables[place], self._visits[place])
-            while at.episode < self._episodes:
-                yield
-                agent, steps = with_room_for(agent, pace.size) if has_counts else (agent, pace.size)
-                pace.start()
-                before = at.steps
-                at = self._play(player.dynamics, agent, *fixed, at, before + steps, copies)
-                pace.finish(at.steps - before)
-            self._rows[place] = rows
-            taken.append(int(at.steps))
-        return taken
-
-    def _at(self, copies: Any, episodes: Indices) -> Any:
-        return copies.take(np.searchsorted(self._stops, episodes), axis=1)
-
-    def _scoring(self) -> Job[Table]:
-        """An exact score is the same for every seed, so each policy is scored once."""
-        policies = masked(self._at(self._tables, self._points), self._run.allowed).argmax(axis=-1)
-        flat = policies.reshape(-1, policies.shape[-1])
-        is_new = np.zeros(len(flat), np.bool_)
-        is_new[0] = is_new[1 + np.flatnonzero(flat[1:] != flat[:-1]) // flat.shape[1]] = True
-        known, scores = {}, []
-        for policy in flat[is_new]:
-            if (key := policy.tobytes()) not in known:
-                yield
-                known[key] = (yield from self._run.curve.scoring(policy)).value
-            scores.append(known[key])
-        return np.array(scores)[np.cumsum(is_new).reshape(policies.shape[:2]) - 1]
-
-    def _converging(self) -> Job[Curves]:
-        run, points = self._run, self._points
+        started, run = perf_counter(), self._run
         while not run.convergence.is_ready:
             yield
             run.convergence.work()
-        tables = self._at(self._tables, points)
-        changes = largest_change(self._at(self._tables, points[1:] - 1), tables[:, 1:])
-        curves = {CurveName.CHANGE: (points[1:], changes)}
-        if optimum := run.convergence.optimum:
-            error, optimal = nearness(optimum, tables, run.allowed)
+        results = yield from self._training()
+        curves = {CurveName.SCORE: (self._points, (yield from self._scoring(results.policies)))}
+        curves |= training_curves(run.settings, results.bins)
+        curves |= self._convergence_curves(Nearness(*results.nearness))
+        rewards = results.bins[..., REWARD].sum(axis=1) / self._episodes
+        columns = results.steps.tolist(), results.late_reward.tolist(), rewards.tolist()
+        seconds = (perf_counter() - started) / len(self._seeds)
+        return [
+            Trial(self._seeds[place], steps, seconds, late, _OfOne(curves, place), reward)
+            for place, (steps, late, reward) in enumerate(zip(*columns, strict=True))
+        ]
+
+    def _training(self) -> Job[Results]:
+        arguments, place, pace = self._arguments(), Place(), Pace(256)
+        play, results = PLAY_SEEDS.choose(self._run.mode, *arguments, place, 0), arguments[-1]
+        while place.seed < len(self._seeds):
+            yield
+            pace.start()
+            with np.errstate(all="ignore"):
+                place = play(*arguments, place, pace.size)
+            pace.finish(pace.size)
+        return results
+
+    def _arguments(
+        self,
+    ) -> tuple[Dynamics, Agent, Schedule, Record, Generator, Beginnings, Results]:
+        run, player = self._run, self._run.player
+        changing, beginnings = in_one_block(self._all_that_changes, player.rng, self._seeds)
+        agent, visits, bins, doublings = changing
+        log = player.record.history._replace(bins=bins, doublings=doublings)
+        record = player.record._replace(visits=visits, history=log)
+        seeds, points = len(self._seeds), len(self._points)
+        results = Results(
+            self._points,
+            agent.q,
+            run.convergence.before,
+            run.convergence.gauge,
+            late_episodes(self._episodes),
+            np.empty((len(Nearness._fields), seeds, points)),
+            np.empty((seeds, points, len(run.q)), np.uint32),
+            np.empty((seeds, len(bins), STEPS + 1)),
+            np.empty(seeds),
+            np.empty(seeds, np.int64),
+        )
+        return player.dynamics, agent, player.schedule, record, player.rng, beginnings, results
+
+    def _all_that_changes(self) -> tuple[Any, Indices, Table, Indices]:
+        run, record = self._run, self._run.player.record
+        start = Start(run.settings, run.q.shape, run.world.best_reward, run.player.rng)
+        agent: Any = run.settings.method.create(start)
+        for name, counts in counts_in(agent).items():  # with room for every outcome that there is
+            room = len(run.world.model.chance) + 1
+            entries = Entries._make(np.zeros(room, column.dtype) for column in counts.entries)
+            agent = agent._replace(**{name: counts._replace(entries=entries)})
+        return agent, record.visits, record.history.bins[: self._episodes], record.history.doublings
+
+    def _scoring(self, policies: Numbers) -> Job[Table]:
+        """An exact score is the same for every seed, so each policy is scored once."""
+        whole = policies.reshape(-1, len(self._run.q)).view(f"V{policies[0, 0].nbytes}").ravel()
+        is_new = np.append(True, whole[1:] != whole[:-1])
+        distinct, which = np.unique(whole[is_new], return_inverse=True)
+        scores = []
+        for policy in distinct.view(policies.dtype).reshape(len(distinct), -1).astype(np.int64):
+            yield
+            scores.append((yield from self._run.curve.scoring(policy)).value)
+        return np.take(scores, which[np.cumsum(is_new) - 1]).reshape(policies.shape[:2])
+
+    def _convergence_curves(self, near: Any) -> Curves:
+        run, points = self._run, self._points
+        curves = {CurveName.CHANGE: (points[1:], near.change[:, 1:])}
+        if run.convergence.optimum:
             if run.settings.method.holds is Holds.VALUES:
-                curves[CurveName.ERROR] = points, error
-            curves[CurveName.OPTIMAL] = points, optimal
-            curves |= mistakes_curve(points, optimum.mistakes_in(self._at(self._visits, points)))
+                curves[CurveName.ERROR] = points, near.error
+            curves[CurveName.OPTIMAL] = points, near.optimal
+            curves |= mistakes_curve(points, near.mistakes)
         return curves

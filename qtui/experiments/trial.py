@@ -75,11 +75,13 @@ class Trial(NamedTuple):
 
     def _mean_after_episodes(self, name: CurveName) -> float:
         """Each sample stands for the episodes since the one before, so the first is left out."""
-        episodes, values = self.curves.get(name, (np.zeros(1), np.zeros(1)))
-        return float(np.diff(episodes) @ values[1:] / episodes[-1]) if episodes[-1] else np.nan
+        if not (curve := self.curves.get(name)) or not (total := curve[0].item(-1)):
+            return np.nan
+        episodes, values = curve
+        return float(values[1:].dot(episodes[1:] - episodes[:-1])) / total
 
     def _last(self, name: CurveName) -> float:
-        return float(self.curves[name][1][-1]) if name in self.curves else np.nan
+        return float(curve[1][-1]) if (curve := self.curves.get(name)) else np.nan
 
     def episodes_to(self, target: float | None) -> float:
         """The first scored episode at the target that is not luck: on average it stays there."""
@@ -134,15 +136,15 @@ def _trial(choices: Mapping[str, Any], seed: int, only: Measure | None) -> Job[T
         while run.episodes < checkpoint:
             yield
             run.play_to_sample(checkpoint) if converges else run.play(until_episode=checkpoint)
-        if not only and (optimum := run.convergence.optimum):
-            mistakes[checkpoint] = int(optimum.mistakes_in(run.visits))
+        if not only and run.convergence.optimum:
+            mistakes[checkpoint] = int(run.nearness().mistakes)
         if is_dear(world) and checkpoint < episodes:
             budget = sample_budget(world, checkpoint - episodes_before, run.steps - steps_before)
             scores.append((yield from scoring(world, run.policy, seed, run.mode, budget)).value)
         elif scored:
             scores.append((yield from run.curve.scoring(run.policy, run.steps)).value)
     curves = {CurveName.SCORE: (checkpoints, np.array(scores))} if scored else {}
-    curves |= {} if only else training_curves(run.settings, *run.binned())
+    curves |= {} if only else training_curves(run.settings, run.player.record.history.bins)
     curves |= mistakes_curve(*np.array([*mistakes.items()]).T) if len(mistakes) > 1 else {}
     curves |= run.convergence_curves() if converges else {}
     late = run.recent(late_episodes(episodes))[:, history.REWARD]
@@ -165,18 +167,21 @@ def checkpoints_of(run: Run) -> Indices:
     return np.unique(points.round().astype(np.int64))
 
 
-def training_curves(settings: Settings, ends: Indices, means: Table) -> Curves:
+def training_curves(settings: Settings, sums: Table) -> Curves:
     """From the bins of one run's history, or of each of several."""
     episodes, every = settings[shared.EPISODES], settings[shared.REPORT_EVERY]
     if not every or episodes > every * _MOST_POINTS:
         every = 1 if episodes <= _SHORT_RUN else -(-episodes // _POINTS)
+    ends = history.bin_ends(episodes)
     points = np.minimum(np.arange(every, episodes + every, every), episodes)
     bins, widths = np.searchsorted(ends, points), np.diff(ends, prepend=0)
-    curves = {}
+    beyond, spans, curves = ends[bins] - points, np.diff(points, prepend=0), {}
     for name, column in ((CurveName.REWARD, history.REWARD), (CurveName.STEPS, history.STEPS)):
-        totals = np.cumsum(means[..., column] * widths, axis=-1)
-        so_far = totals[..., bins] - means[..., bins, column] * (ends[bins] - points)
-        curves[name] = points, np.diff(so_far, prepend=0) / np.diff(points, prepend=0)
+        totals = sums[..., : len(ends), column]
+        so_far = totals.cumsum(axis=-1).take(bins, axis=-1)
+        if beyond.any():  # a point within a bin takes its share
+            so_far -= totals.take(bins, axis=-1) * (beyond / widths[bins])
+        curves[name] = points, np.diff(so_far, prepend=0) / spans
     return curves | {CurveName.ELAPSED: (points, so_far)}
 
 

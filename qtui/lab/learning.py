@@ -160,7 +160,7 @@ class Learning:
             scores[run.episodes] = self._score_now[1]
         curves = {CurveName.SCORE: Curve(*np.array(sorted(scores.items())).reshape(-1, 2).T)}
         curves |= {name: Curve(ends, means[:, c], latest[c]) for name, c in history.COLUMNS.items()}
-        known = run.convergence.curves(run.convergence.measure(run.episodes, run.q, run.allowed))
+        known = run.convergence_so_far()
         for name in CONVERGENCE:
             if name in known:
                 curves[name] = Curve(*known[name], float(known[name][1][-1]))

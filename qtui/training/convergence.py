@@ -6,16 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from qtui.agents.base import Holds
-from qtui.arrays import Indices, Mask, Table, masked
+from qtui.arrays import Indices, Mask, Table
 from qtui.config.settings import Settings
 from qtui.jit import Mode
 from qtui.slices import Job, finish
 from qtui.training.history import CurveName
+from qtui.training.nearness import MEASURE, Gauge, Nearness, gauge_for
 from qtui.training.optimum import Optimum, Problem, finding_optimum
 
 CONVERGENCE = (CurveName.ERROR, CurveName.CHANGE, CurveName.OPTIMAL)
-_OVERFLOW = 1e99
-"""What a value that has overflowed counts as, so that it ranks last and can still be drawn."""
 _SPACING = 1.25
 _STATE_SWEEPS = 10_000_000
 _SCORES = 10
@@ -51,23 +50,6 @@ def why_no_error(settings: Settings, mode: Mode) -> str:
     return ""
 
 
-def nearness(optimum: Optimum, q: Table, allowed: Mask | None) -> tuple[Table, Table]:
-    """The error, and the share of states with an optimal action; of one table, or of each."""
-    states = optimum.states
-    rows = masked(q, allowed).take(states, axis=-2)
-    greedy = rows.argmax(axis=-1)
-    values = rows.ravel()[greedy.ravel() + np.arange(0, rows.size, rows.shape[-1])]
-    gaps = np.fmin(np.abs(values.reshape(greedy.shape) - optimum.values[states]), _OVERFLOW)
-    return np.sqrt(np.square(gaps).mean(axis=-1)), optimum.is_best[states, greedy].mean(axis=-1)
-
-
-def largest_change(before: Table, after: Table) -> Table:
-    with np.errstate(all="ignore"):
-        moves = np.where(after != before, np.abs(after - before), 0)
-    largest: Table = np.fmin(moves.max(axis=(-2, -1)), _OVERFLOW)
-    return largest
-
-
 class Convergence:
     """It only reads the table. Each sample is against the optimum for the gamma of its time."""
 
@@ -79,6 +61,8 @@ class Convergence:
         self._optimum: Optimum | None = None
         self._job: Job[Optimum | None] | None = None
         self.is_ready = False
+        self.gauge: Gauge = gauge_for(None, len(self.before))
+        self._measure = MEASURE.function
 
     @property
     def optimum(self) -> Optimum | None:
@@ -88,6 +72,7 @@ class Convergence:
     def follow(self, settings: Settings) -> None:
         if Problem.of(settings) != Problem.of(self._settings):
             self._optimum, self._job, self.is_ready = None, None, False
+            self.gauge = gauge_for(None, len(self.before))
         self._settings = settings
 
     def wants(self, episode: int) -> bool:
@@ -109,22 +94,24 @@ class Convergence:
             self._job = job
         except StopIteration as end:
             self._optimum, self.is_ready = end.value, True
+            self.gauge = gauge_for(self._optimum, len(self.before))
 
-    def measure(self, episode: int, q: Table, allowed: Mask | None) -> Sample:
-        """All but the change."""
-        error = optimal = np.nan
-        if optimum := self.optimum:
-            error, optimal = map(float, nearness(optimum, q, allowed))
-            error = error if self._settings.method.holds is Holds.VALUES else np.nan
-        return Sample(episode, error, np.nan, optimal)
+    def nearness(self, q: Table, visits: Indices, allowed: Mask | None) -> Nearness:
+        arguments = self.gauge, q, self.before, visits, allowed
+        if self._measure is MEASURE.function:
+            self._measure = MEASURE.choose(self._mode, *arguments)
+        with np.errstate(all="ignore"):
+            return self._measure(*arguments)
 
-    def take(self, episode: int, q: Table, allowed: Mask | None) -> None:
+    def sample(self, episode: int, near: Nearness, with_change: bool = False) -> Sample:
+        error = near.error if self._settings.method.holds is Holds.VALUES else np.nan
+        return Sample(episode, error, near.change if with_change else np.nan, near.optimal)
+
+    def take(self, episode: int, near: Nearness) -> None:
         """At the end of an episode that began with the table in `before`; or before the first."""
-        sample = self.measure(episode, q, allowed)
+        self.samples.append(self.sample(episode, near, with_change=episode > 0))
         if episode:
-            sample = sample._replace(change=float(largest_change(self.before, q)))
             self.before.fill(0)
-        self.samples.append(sample)
 
     def forget_after(self, episode: int) -> None:
         self.samples = self.up_to(episode)

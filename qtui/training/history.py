@@ -79,10 +79,15 @@ def rows(history: History, start: int, stop: int) -> Table:
     return np.concatenate((head, history.recent[: stop - start - len(head)]))
 
 
+def bin_ends(episodes: int) -> Indices:
+    """The episode count at the end of each bin that is in use."""
+    width = 1 << doublings_after(episodes)
+    return np.minimum(np.arange(width, episodes + width, width), episodes)
+
+
 def binned(history: History, episodes: int) -> tuple[Indices, Table]:
-    """The episode count at the end of each bin, and the bin's mean row."""
-    width = 1 << int(history.doublings[0])
-    ends = np.minimum(np.arange(width, episodes + width, width), episodes)
+    """Those counts, and each bin's mean row."""
+    ends = bin_ends(episodes)
     return ends, history.bins[: len(ends)] / np.diff(ends, prepend=0)[:, None]
 
 

@@ -48,11 +48,6 @@ class Optimum:
     def value_error(self, q: Table) -> float:
         return float(np.abs(q[self.cells] - self.q[self.cells]).max(initial=0))
 
-    def mistakes_in(self, visits: Indices) -> Indices:
-        """How many of the actions taken were not optimal; in one table of visits, or in each."""
-        mistakes: Indices = visits[..., self.cells & ~self.is_best].sum(axis=-1)
-        return mistakes
-
     def costly_states(self, policy: Indices) -> list[int]:
         """Those whose action loses value, the greatest loss first."""
         states = self.states[~self.is_best[self.states, policy[self.states]]]

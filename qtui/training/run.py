@@ -19,6 +19,7 @@ from qtui.training import history
 from qtui.training.convergence import Convergence
 from qtui.training.history import CurveName
 from qtui.training.loop import NEVER, UNSTEERED, Position, StepRecord
+from qtui.training.nearness import Nearness
 from qtui.training.player import AgentPath, Player, adapter_for
 from qtui.training.schedule import Change, Schedule, schedule_after
 from qtui.training.score_curve import ScoreCurve
@@ -155,8 +156,14 @@ class Run:
         """Episodes and values for `error`, `change` and `optimal`, where each is known."""
         while not self.convergence.is_ready:
             self.convergence.work()
-        now = self.convergence.measure(self.episodes, self.q, self.allowed)
-        return self.convergence.curves(now)
+        return self.convergence_so_far()
+
+    def convergence_so_far(self) -> dict[CurveName, tuple[Indices, Table]]:
+        """The same, without waiting for the optimal table to be found."""
+        return self.convergence.curves(self.convergence.sample(self.episodes, self.nearness()))
+
+    def nearness(self) -> Nearness:
+        return self.convergence.nearness(self.q, self.visits, self.allowed)
 
     def best(self) -> float | None:
         """The best score that is possible, or None if it is not known."""
@@ -187,6 +194,7 @@ class Run:
         self.player.prepare()
         self.curve.prepare(self.policy)
         self.convergence.prepare()
+        self.nearness()
 
     def step(self, action: int | None = None) -> StepRecord:
         """Take one step and learn from it. Give an action to choose it for the agent."""
@@ -222,13 +230,13 @@ class Run:
             if not convergence.is_ready:
                 return
         if not (self.steps or convergence.samples):
-            convergence.take(0, self.q, self.allowed)
+            convergence.take(0, self.nearness())
         is_last = self.episodes == due - 1
         if is_last and not self.position.time:
             convergence.before[:] = self.q
         self.play(steps, min(until_episode, due if is_last else due - 1), steer)
         if self.episodes == due:
-            convergence.take(due, self.q, self.allowed)
+            convergence.take(due, self.nearness())
 
     def forget_after(self, episode: int) -> None:
         """Drop the later points of the curves."""

@@ -8,6 +8,7 @@ import numpy as np
 import qtui
 from qtui.experiments.variants import make_experiment
 from qtui.training.history import CurveName
+from qtui.training.start_again import _seeded
 from qtui.worlds.car_rental import CarRental
 from tests.benchmarks import plain_textbook
 from tests.benchmarks.measure import best_of, milliseconds, qtui_json, report, times
@@ -17,6 +18,7 @@ PLAIN_RUNS = {"random-walk": 20, "windy": 4, "max-bias": 100, "n-step-walk": 10,
 
 
 def figure_of(preset):
+    _seeded.cache_clear()  # or only the first of several timings would seed its generators
     result = qtui.compare(preset=preset, jobs=1)
     curves = result.experiment.curves
     return [
