@@ -153,7 +153,8 @@ class Batch:
         for policy in distinct.view(policies.dtype).reshape(len(distinct), -1).astype(np.int64):
             yield
             scores.append((yield from self._run.curve.scoring(policy)).value)
-        return np.take(scores, which[np.cumsum(is_new) - 1]).reshape(policies.shape[:2])
+        each: Table = np.take(scores, which[np.cumsum(is_new) - 1])
+        return each.reshape(policies.shape[:2])
 
     def _convergence_curves(self, near: Any) -> Curves:
         run, points = self._run, self._points

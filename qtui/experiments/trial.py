@@ -15,7 +15,7 @@ from qtui.training import history
 from qtui.training.history import CurveName
 from qtui.training.run import Run
 from qtui.training.score_curve import sample_budget
-from qtui.training.scoring import is_dear, scoring
+from qtui.training.scoring import is_slow_to_score, scoring
 
 T = TypeVar("T")
 
@@ -138,7 +138,7 @@ def _trial(choices: Mapping[str, Any], seed: int, only: Measure | None) -> Job[T
             run.play_to_sample(checkpoint) if converges else run.play(until_episode=checkpoint)
         if not only and run.convergence.optimum:
             mistakes[checkpoint] = int(run.nearness().mistakes)
-        if is_dear(world) and checkpoint < episodes:
+        if is_slow_to_score(world) and checkpoint < episodes:
             budget = sample_budget(world, checkpoint - episodes_before, run.steps - steps_before)
             scores.append((yield from scoring(world, run.policy, seed, run.mode, budget)).value)
         elif scored:
@@ -159,7 +159,7 @@ def checkpoints_of(run: Run) -> Indices:
     if run.curve.is_cheap and episodes <= _SHORT_RUN:
         return np.arange(episodes + 1)
     points = np.linspace(0, episodes, 21 if run.curve.is_cheap else 6)
-    if is_dear(run.world):
+    if is_slow_to_score(run.world):
         points = np.ceil(points[1:])  # an untrained policy may well loop until the step limit
     if run.curve.is_cheap:
         early = np.geomspace(5, episodes / 5, 24)

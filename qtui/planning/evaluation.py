@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from qtui.arrays import Indices, Mask, Table
 from qtui.jit import Mode
-from qtui.planning.sweeps import NO_HISTORY, Sweeper, Swept, Tolerance
+from qtui.planning.sweeps import NO_HISTORY, Sweeper, Swept, Tolerance, by_row
 from qtui.worlds.model import Model
 
 
@@ -54,7 +54,7 @@ class PolicySweeper:
         self, model: Model, mode: Mode, reward: NDArray[Any] | None, chances: Table
     ) -> None:
         self._model, self._chances = model, chances
-        self._reward = model.reward if reward is None else reward
+        self._every_action = Sweeper(model, mode, reward)
         self._inner = Sweeper(following(model, chances, reward), mode)
         self.q, self.policy = np.zeros(model.shape), chances.argmax(axis=1)
 
@@ -76,14 +76,9 @@ class PolicySweeper:
     ) -> Swept:
         swept, model = self._inner.sweep(gamma, False, most, tolerance, history), self._model
         if swept.sweeps:
-            onward = self.values_before[model.next_state] * ~(model.ended | model.cut)
-            inner = np.add.reduceat(
-                model.chance * (self._reward + gamma * onward), model.first[:-1]
-            )
-            self.q[:] = 0
-            np.add.at(
-                self.q, model.rows, inner.reshape(len(model.rows), -1) * model.weights[:, None]
-            )
+            self._every_action.values[:-1] = self.values_before
+            self._every_action.sweep(gamma, True, 1, tolerance)
+            self.q[:] = by_row(model, self._every_action.q)
         if model.allowed is not None:
             self.q[~model.allowed] = -np.inf
         likeliest = self._chances == self._chances.max(axis=1, keepdims=True)

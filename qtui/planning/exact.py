@@ -10,7 +10,7 @@ from qtui.arrays import Indices, Mask, Numbers
 from qtui.jit import Kernel, Mode
 from qtui.planning.backups import planning_model_of
 from qtui.planning.columns import LEAST_STATES, ValueSweeper, suits_columns
-from qtui.planning.sweeps import RowSweeper, Sweeper, Tolerance
+from qtui.planning.sweeps import RowSweeper, Sweeper, Sweeps, Tolerance
 from qtui.slices import Job, Pace
 from qtui.worlds.model import Model
 
@@ -56,9 +56,7 @@ def reachable(model: Model, policy: Indices | None, mode: Mode) -> Numbers:
     return np.sort(found[: _REACH.choose(mode, *arguments)(*arguments)]).astype(np.uint32)
 
 
-def _looking_ahead(
-    sweeper: Sweeper | RowSweeper | ValueSweeper, limit: int, best: bool, pace: Pace
-) -> Job[float]:
+def _looking_ahead(sweeper: Sweeps, limit: int, best: bool, pace: Pace) -> Job[float]:
     left, tolerance = limit, Tolerance(_NEGLIGIBLE / limit)
     while True:
         pace.start()

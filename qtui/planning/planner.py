@@ -38,6 +38,7 @@ PROBLEM = (GAMMA, STEP_COST, HOLE_PENALTY)
 # With gamma 1 the values of a policy that never finishes never settle.
 MOST_SWEEPS = 100_000
 _MOST_SWEEPS_A_ROUND = 1000
+_FIRST_HISTORY = 1024
 _OUTCOMES_TO_LEAP, _LEAP_EVERY = 200_000, 16
 
 
@@ -88,7 +89,7 @@ class Planner:
         # On a large world, evaluating an early policy to the last digit is time thrown away.
         self._round_length = min(max(500_000 // len(model.rows), 20), _MOST_SWEEPS_A_ROUND)
         self._evaluations, self._settled = 0, False
-        self._history = np.empty((most_sweeps, 2))
+        self._history = np.empty((_FIRST_HISTORY, 2))
         self.method, self.most_sweeps = method, most_sweeps
         self.q, self.policy = self._sweeper.q, self._sweeper.policy
         """A forbidden action's Q is minus infinity."""
@@ -157,6 +158,8 @@ class Planner:
             self.improved = evaluated and not self.improved
             most = 1 if self.improved else min(most, self._round_length - self._evaluations)
         most = min(most, self.most_sweeps - self.sweeps)
+        if self.sweeps + most > len(self._history):
+            self._history = np.vstack((self._history, np.empty((self.sweeps + most, 2))))
         history = self._history[self.sweeps :]
         swept = self._sweeper.sweep(self._gamma, self.improved, most, self._tolerance, history)
         sweeps, self.change, self.switched, self._settled = swept

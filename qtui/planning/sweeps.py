@@ -1,6 +1,6 @@
 """The Bellman backup, over and over."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +28,16 @@ class Swept(NamedTuple):
     switched: int
     """Actions that the last sweep changed."""
     settled: bool
+
+
+class Sweeps(Protocol):
+    """What each way of sweeping can do."""
+
+    @property
+    def start_value(self) -> float: ...
+
+    def sweep(self, gamma: float, improve: bool, most: int, tolerance: Tolerance) -> Swept:
+        """Up to `most` times, or until the values have settled."""
 
 
 class Sweeper:
@@ -73,11 +83,11 @@ class Sweeper:
 
 
 class RowSweeper:
-    """For a policy that sees only rows. A row's Q is the weighted mean of its inner states'."""
+    """For a policy that sees only rows."""
 
     def __init__(self, model: Model, mode: Mode, reward: NDArray[Any] | None = None) -> None:
         self._model, self._inner = model, Sweeper(model, mode, reward)
-        self.q = self._by_row()
+        self.q = by_row(model, self._inner.q)
         self.policy: Indices = self.q.argmax(axis=1)
 
     @property
@@ -101,7 +111,7 @@ class RowSweeper:
         inner, values, switched = self._inner, self._inner.values[:-1], 0
         inner.sweep(gamma, True, 1, tolerance)
         before = inner.values_before
-        self.q[:] = self._by_row()
+        self.q[:] = by_row(self._model, inner.q)
         if improve:
             best, kept = self.q.max(axis=1), self.q[np.arange(len(self.q)), self.policy]
             better = best - kept > _CLEARLY_BETTER * np.abs(best)
@@ -112,10 +122,11 @@ class RowSweeper:
         grows = (np.abs(values) * (1 - tolerance.growth) > np.abs(before)).any()
         return Swept(1, change, switched, change <= tolerance.change and not grows)
 
-    def _by_row(self) -> Table:
-        model = self._model
-        columns = (self._inner.q * model.weights[:, None]).T
-        return np.column_stack([np.bincount(model.rows, each, model.shape[0]) for each in columns])
+
+def by_row(model: Model, q: Table) -> Table:
+    """From inner states to the table's rows: the weighted mean."""
+    columns = (q * model.weights[:, None]).T
+    return np.column_stack([np.bincount(model.rows, each, model.shape[0]) for each in columns])
 
 
 def _sweep(

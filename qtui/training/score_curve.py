@@ -9,16 +9,23 @@ from qtui.jit import Mode
 from qtui.slices import Job
 from qtui.text import round_step
 from qtui.training.loop import NEVER
-from qtui.training.scoring import LEAST_EPISODES, Budget, OverBudgetError, Score, is_dear, scoring
+from qtui.training.scoring import (
+    LEAST_EPISODES,
+    Budget,
+    OverBudgetError,
+    Score,
+    is_slow_to_score,
+    scoring,
+)
 from qtui.worlds import World
 
 _CHEAP_GAP = 10
 _FAST_CHANGE = 0.2
 """As a share of the range of all scores so far."""
 _CLOSER = 4
-_DEAR_GAP = 100
+_SLOW_GAP = 100
 _SHARE = 0.03
-"""Of the steps of training, what a dear curve may take; and the final score as much again."""
+"""Of the steps of training, what a slow curve may take; and the final score as much again."""
 _SHORT_EPISODE = 20
 """A final score can always afford its usual number of episodes of this length."""
 
@@ -52,8 +59,8 @@ class ScoreCurve:
 
     def next_after(self, episode: int) -> int:
         """The last sample decides it, so that pausing moves none."""
-        if is_dear(self._world):
-            gap = max(_DEAR_GAP, 10 ** len(str(episode)) // 20)
+        if is_slow_to_score(self._world):
+            gap = max(_SLOW_GAP, 10 ** len(str(episode)) // 20)
             return (episode // gap + 1) * gap
         values, last = self.values, self.episodes[-1] if self.episodes else 0
         wanted = (last + 1) / self.density
@@ -63,10 +70,12 @@ class ScoreCurve:
         return (episode // gap + 1) * gap
 
     def scoring(self, policy: Indices, trained: int = NEVER) -> Job[Score]:
-        """A full score. Where that is dear, it is kept in proportion to the steps `trained`."""
+        """A full score. Where that is slow, it is kept in proportion to the steps `trained`."""
         episodes = self._world.score_episodes
         steps = max(int(_SHARE * trained), _SHORT_EPISODE * episodes)
-        return self._scoring(policy, Budget(episodes, steps) if is_dear(self._world) else None)
+        return self._scoring(
+            policy, Budget(episodes, steps) if is_slow_to_score(self._world) else None
+        )
 
     def prepare(self, policy: Indices) -> None:
         """Compile what scoring needs, by starting on it."""
@@ -99,9 +108,9 @@ class ScoreCurve:
         return self.latest
 
     def _scoring_oldest(self, trained: int) -> Job[None]:
-        """A dear point that outruns its budget is left out, as is the one before any training."""
+        """A slow point that outruns its budget is left out, as is the one before any training."""
         (episode, policy), budget = self.waiting[0], None
-        if is_dear(self._world):
+        if is_slow_to_score(self._world):
             gap = episode - (self.episodes[-1] if self.episodes else 0)
             budget = sample_budget(self._world, gap, trained * gap // max(episode, 1))
             budget = budget._replace(gives_up=2 * budget.steps)

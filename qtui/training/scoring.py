@@ -48,7 +48,7 @@ class OverBudgetError(Exception):
     """Episodes were left unfinished, and the mean of the rest would favour short ones."""
 
 
-def is_dear(world: World) -> bool:
+def is_slow_to_score(world: World) -> bool:
     """Whether a step of scoring costs as much as a step of a plain Python loop."""
     return world.through_gymnasium and not world.exact
 

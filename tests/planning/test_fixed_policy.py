@@ -80,7 +80,7 @@ def test_only_the_best_is_a_hundred_percent():
 
 def test_solve_prints_four_places(qtui):
     out = qtui("solve --env grid --noise 0.2 --step-reward -0.04 --gamma 1").out
-    assert "0.7053 ↑  0.6553 ←  0.6114 ←  0.3879 ←" in out
+    assert "S ↑ │ ← │ ← │ ← .7053 │ .6553 │ .6114 │ .3879" in " ".join(out.split())
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".npy", ".pkl", ".qtui"])
