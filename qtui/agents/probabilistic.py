@@ -80,10 +80,8 @@ def _make_distribution(q: Table, state: int, allowed: Mask | None) -> None:
 
 
 def _create(start: Start) -> Probabilistic:
-    uniform, trail = (
-        np.full(start.shape, 1 / start.shape[1]),
-        empty_trail(start.settings[MAX_STEPS]),
-    )
+    uniform = np.full(start.shape, 1 / start.shape[1])
+    trail = empty_trail(start.settings[MAX_STEPS])
     return Probabilistic(uniform, start.settings[COOPERATION], trail, np.zeros(start.shape))
 
 

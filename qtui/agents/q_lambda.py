@@ -42,9 +42,8 @@ class QLambda(NamedTuple):
         return choose(self.q, state, rates, rng)
 
     def learn(self, step: Step, rates: Rates, rng: Generator) -> Update:
-        if step.time == 0 or self.q[step.state, step.action] < best_value(
-            self.q, step.state, rates
-        ):
+        explored = self.q[step.state, step.action] < best_value(self.q, step.state, rates)
+        if step.time == 0 or explored:
             self.traced_from[0] = step.time
         future = 0.0 if step.ended else best_value(self.q, step.next_state, rates)
         update = move_towards(self.q, step, future, rates)

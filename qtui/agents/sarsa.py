@@ -27,7 +27,8 @@ class Sarsa(NamedTuple):
         return planned_choice(self.q, self.planned, state, rates, rng)
 
     def learn(self, step: Step, rates: Rates, rng: Generator) -> Update:
-        return move_towards(self.q, step, plan_next(self.q, self.planned, step, rates, rng), rates)
+        future = plan_next(self.q, self.planned, step, rates, rng)
+        return move_towards(self.q, step, future, rates)
 
     def is_sound(self, shape: tuple[int, int]) -> bool:
         return is_a_sound_plan(self.planned, shape)

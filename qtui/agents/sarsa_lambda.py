@@ -30,9 +30,8 @@ class SarsaLambda(NamedTuple):
         return planned_choice(self.q, self.planned, state, rates, rng)
 
     def learn(self, step: Step, rates: Rates, rng: Generator) -> Update:
-        update = move_towards(
-            self.q, step, plan_next(self.q, self.planned, step, rates, rng), rates
-        )
+        future = plan_next(self.q, self.planned, step, rates, rng)
+        update = move_towards(self.q, step, future, rates)
         decay = rates.gamma * self.trace_decay
         self.trail.pass_back(self.q, self.last_taken, step, update.new - update.old, decay, 0)
         return update

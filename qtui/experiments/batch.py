@@ -28,9 +28,9 @@ from qtui.training.history import REWARD, STEPS, CurveName
 from qtui.training.loop import Record
 from qtui.training.many_seeds import PLAY_SEEDS, Place, Results
 from qtui.training.nearness import Nearness
+from qtui.training.restart import Restart, in_one_block
 from qtui.training.run import Run
 from qtui.training.schedule import Schedule
-from qtui.training.start_again import Beginnings, in_one_block
 from qtui.worlds.dynamics import Dynamics
 
 _LEAST_SEEDS, _MOST_SEEDS = 30, 1024
@@ -113,9 +113,9 @@ class Batch:
 
     def _arguments(
         self,
-    ) -> tuple[Dynamics, Agent, Schedule, Record, Generator, Beginnings, Results]:
+    ) -> tuple[Dynamics, Agent, Schedule, Record, Generator, Restart, Results]:
         run, player = self._run, self._run.player
-        changing, beginnings = in_one_block(self._all_that_changes, player.rng, self._seeds)
+        changing, restart = in_one_block(self._all_that_changes, player.rng, self._seeds)
         agent, visits, bins, doublings = changing
         log = player.record.history._replace(bins=bins, doublings=doublings)
         record = player.record._replace(visits=visits, history=log)
@@ -124,7 +124,7 @@ class Batch:
             self._points,
             agent.q,
             run.convergence.before,
-            run.convergence.gauge,
+            run.convergence.reference,
             late_episodes(self._episodes),
             np.empty((len(Nearness._fields), seeds, points)),
             np.empty((seeds, points, len(run.q)), np.uint32),
@@ -132,7 +132,7 @@ class Batch:
             np.empty(seeds),
             np.empty(seeds, np.int64),
         )
-        return player.dynamics, agent, player.schedule, record, player.rng, beginnings, results
+        return player.dynamics, agent, player.schedule, record, player.rng, restart, results
 
     def _all_that_changes(self) -> tuple[Any, Indices, Table, Indices]:
         run, record = self._run, self._run.player.record

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from qtui.config.registry import setting_called
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError, nearest
-from qtui.experiments.variants import BUNDLES, Experiment, Varied, label_of
+from qtui.experiments.variants import BUNDLES, Experiment, label_of, show_value
 from qtui.training.history import CurveName
 
 MOST_LINES = 6
@@ -73,7 +73,7 @@ def naming_columns(
         for name in names:
             value = experiment.value_in(index, name)
             value = settings.as_dict().get(name) if value is None and settings else value
-            rows[-1].append("" if value is None else Varied(name, ()).show(value))
+            rows[-1].append("" if value is None else show_value(name, value))
     return ["variant", *names], rows
 
 
@@ -102,7 +102,7 @@ def lines_along(experiment: Experiment, name: str) -> dict[str, list[Point]]:
             rest = f", {label}, ".replace(f", {label_of({name: value})}, ", ", ", 1)[2:-2]
         else:
             rest = label_of({each: choices[each] for each in others if each in choices})
-        shown = "default" if value is None else Varied(name, ()).show(value)
+        shown = "default" if value is None else show_value(name, value)
         lines.setdefault(rest, []).append(Point(index, value, shown))
     if not varied and all(len(points) == 1 for points in lines.values()):
         # Listed variants may differ in many settings, and their own labels say it better.

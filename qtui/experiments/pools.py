@@ -81,9 +81,7 @@ def processes(jobs: int) -> Iterator[Pool]:
         yield Pool(start)
     finally:
         held.close()
-        for process in list(
-            pool._processes.values()
-        ):  # one that is starting has no parent_pipe yet
+        for process in [*pool._processes.values()]:  # one that is starting does not watch it yet
             process.kill()
         pool.shutdown(cancel_futures=True)
 

@@ -53,8 +53,8 @@ def apart(low: float, high: float) -> tuple[str, str]:
     return next((pair for pair in pairs if pair[0] != pair[1]), pairs[0])
 
 
-def chance_of_a_fluke(wins: int, losses: int) -> float:
-    """The sign test: how often tosses of a fair coin would split at least this unevenly."""
+def sign_test(wins: int, losses: int) -> float:
+    """How often tosses of a fair coin would split at least this unevenly."""
     from scipy.special import bdtr
 
     return 1.0 if wins == losses else min(2 * float(bdtr(min(wins, losses), wins + losses, 0.5)), 1)
@@ -75,7 +75,7 @@ def find_lead(
     leader = int(np.lexsort((-wins.sum(axis=1), -np.sign(wins - wins.T).sum(axis=1)))[0])
     won, lost = wins[leader].tolist(), wins[:, leader].tolist()
     rivals = [index for index in range(len(entered)) if index != leader]
-    close = [i for i in rivals if won[i] <= lost[i] or chance_of_a_fluke(won[i], lost[i]) > level]
+    close = [i for i in rivals if won[i] <= lost[i] or sign_test(won[i], lost[i]) > level]
     rival = min(close or rivals, key=lambda i: (won[i] - lost[i], -wins[i].sum()))
     return Lead(entered[leader], entered[rival], won[rival], lost[rival], table.shape[1], not close)
 

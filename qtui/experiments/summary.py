@@ -13,7 +13,13 @@ from qtui.experiments.measures import USUAL_MEASURES, Measure
 from qtui.experiments.statistics import TIE, Verdict, apart, mean_and_margin, show_score
 from qtui.experiments.trial import Trial, late_episodes, median_episodes_to
 from qtui.experiments.variants import Experiment
-from qtui.experiments.verdict import Entrant, comparable_in, decide, no_error, problem_differences
+from qtui.experiments.verdict import (
+    VariantTrials,
+    comparable_in,
+    decide,
+    no_error,
+    problem_differences,
+)
 from qtui.settings import shared
 from qtui.text import abbreviate, brief, share_in_words
 from qtui.training.history import CurveName
@@ -243,15 +249,15 @@ class Summary:
         every = [result.settings for result in self.variants]
         # Variants that differ only in what their agent ignores are one, and must not tie.
         are_all_one = all(settings == entered[0] for settings in entered)
-        entrants = []
+        judged = []
         for index, result in enumerate(self.variants):
             label = f"({result.label})" if "," in result.label else result.label
             is_new = are_all_one or every.index(result.settings) == index
             if result.trials and not result.error and is_new:
-                entrants.append(Entrant(label, result.trials, result.target_score))
+                judged.append(VariantTrials(label, result.trials, result.target_score))
             else:
-                entrants.append(Entrant(label, ()))
-        winner, text = decide(entrants, self.experiment.by, comparable_in(entered))
+                judged.append(VariantTrials(label, ()))
+        winner, text = decide(judged, self.experiment.by, comparable_in(entered))
         if self.by.is_an_error:
             lacking = [v for v in self.variants if v.trials and not v.has(CurveName.ERROR)]
             why = no_error([v.settings for v in lacking if v.settings])

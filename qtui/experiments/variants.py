@@ -42,14 +42,18 @@ class Varied(NamedTuple):
     values: tuple[Any, ...]
 
     def show(self, value: Any) -> str:
-        if self.name in BUNDLES:
-            return str(value)
-        # Without the noise of arithmetic, as in 0.30000000000000004.
-        return SETTINGS[self.name].show(float(f"{value:.15g}") if type(value) is float else value)
+        return show_value(self.name, value)
 
     @property
     def key(self) -> str:
         return self.name.replace("_", "-")
+
+
+def show_value(name: str, value: Any) -> str:
+    if name in BUNDLES:
+        return str(value)
+    # Without the noise of arithmetic, as in 0.30000000000000004.
+    return SETTINGS[name].show(float(f"{value:.15g}") if type(value) is float else value)
 
 
 class Experiment(NamedTuple):
@@ -204,7 +208,7 @@ def label_of(changes: Mapping[str, Any]) -> str:
     return ", ".join(
         str(value).removeprefix(FROM_PYTHON if name == "agent" else "")
         if name in ("agent", "env", *BUNDLES)
-        else f"{SETTINGS[name].key} {Varied(name, ()).show(value)}"
+        else f"{SETTINGS[name].key} {show_value(name, value)}"
         for name, value in changes.items()
     )
 

@@ -35,7 +35,7 @@ _CLAIMS = {
 }
 
 
-class Entrant(NamedTuple):
+class VariantTrials(NamedTuple):
     label: str
     trials: Sequence[Trial]
     """Empty if it takes no part."""
@@ -43,14 +43,16 @@ class Entrant(NamedTuple):
 
 
 def decide(
-    entrants: Sequence[Entrant], by: Measure | None, comparable: Sequence[Measure] = tuple(Measure)
+    variants: Sequence[VariantTrials],
+    by: Measure | None,
+    comparable: Sequence[Measure] = tuple(Measure),
 ) -> Verdict:
     """Without `by`, the final score decides; and where that is too close to call, speed."""
-    main, labels = by or Measure.SCORE, [entrant.label for entrant in entrants]
-    if len(entrants) == 1 and (values := [*_by_seed(entrants, main)[0].values()]):
+    main, labels = by or Measure.SCORE, [variant.label for variant in variants]
+    if len(variants) == 1 and (values := [*_by_seed(variants, main)[0].values()]):
         mean = f"{main.title_of_means}: {show_score(float(np.mean(values)))}."
         return Verdict(None, f"{mean} To compare, vary a setting.")
-    winner, text = judge(labels, _by_seed(entrants, main), LEVELS[0], main.lower_wins)
+    winner, text = judge(labels, _by_seed(variants, main), LEVELS[0], main.lower_wins)
     if main is not Measure.SCORE:
         text = f"By {main.label}, {text[0].lower() + text[1:] if winner is None else text}"
     usual = Measure.ERROR if main is Measure.MEAN_ERROR else main
@@ -58,65 +60,65 @@ def decide(
     if by:  # whoever has said what matters is not told of the values, which are only a means
         comparable = [each for each in comparable if not each.is_an_error]
     leads = {
-        m: lead for m, level in others if m in comparable and (lead := _clear(entrants, m, level))
+        m: lead for m, level in others if m in comparable and (lead := _clear(variants, m, level))
     }
     quickest = leads[Measure.SPEED].leader if Measure.SPEED in leads else None
-    if by is None and winner is None and quickest is not None and _keeps_up(entrants, quickest):
+    if by is None and winner is None and quickest is not None and _keeps_up(variants, quickest):
         winner, lead = quickest, leads.pop(Measure.SPEED)
-        claim = _sooner(entrants, winner, "there") or _claim(entrants, Measure.SPEED, lead)
-        text = f"{_level_scores(entrants)}; {labels[winner]} {claim}."
+        claim = _sooner(variants, winner, "there") or _claim(variants, Measure.SPEED, lead)
+        text = f"{_level_scores(variants)}; {labels[winner]} {claim}."
     elif winner is not None and (main is Measure.SPEED or winner == quickest):
-        sooner = _sooner(entrants, winner, "to a good score")
+        sooner = _sooner(variants, winner, "to a good score")
         text += f" It {sooner}." if sooner else ""
     for leader in dict.fromkeys(lead.leader for lead in leads.values() if lead.leader != winner):
         measure = next(m for m, lead in leads.items() if lead.leader == leader)
-        sooner = _sooner(entrants, leader, "to a good score") if measure is Measure.SPEED else ""
-        text += f" Yet {labels[leader]} {sooner or _claim(entrants, measure, leads[measure])}."
+        sooner = _sooner(variants, leader, "to a good score") if measure is Measure.SPEED else ""
+        text += f" Yet {labels[leader]} {sooner or _claim(variants, measure, leads[measure])}."
     return Verdict(winner, text)
 
 
-def _by_seed(entrants: Sequence[Entrant], measure: Measure) -> list[dict[int, float]]:
+def _by_seed(variants: Sequence[VariantTrials], measure: Measure) -> list[dict[int, float]]:
     return [
-        {t.seed: value for t in entrant.trials if not math.isnan(value := t.measure(measure))}
-        for entrant in entrants
+        {t.seed: value for t in variant.trials if not math.isnan(value := t.measure(measure))}
+        for variant in variants
     ]
 
 
-def _clear(entrants: Sequence[Entrant], measure: Measure, level: float) -> Lead | None:
+def _clear(variants: Sequence[VariantTrials], measure: Measure, level: float) -> Lead | None:
     """If one variant beats each of the others, all of which have this measure."""
-    values = _by_seed(entrants, measure)
-    if any(entrant.trials and not known for entrant, known in zip(entrants, values, strict=True)):
+    values = _by_seed(variants, measure)
+    if any(variant.trials and not known for variant, known in zip(variants, values, strict=True)):
         return None
     lead = find_lead(values, level, measure.lower_wins)
     return lead if lead and lead.is_clear else None
 
 
-def _keeps_up(entrants: Sequence[Entrant], index: int) -> bool:
+def _keeps_up(variants: Sequence[VariantTrials], index: int) -> bool:
     """Whether no other variant clearly ends with a higher score."""
-    scores = _by_seed(entrants, Measure.SCORE)
-    duels = (find_lead([scores[index], other], LEVELS[0]) for other in scores)
-    return not any(duel and duel.is_clear and duel.leader for duel in duels)
+    scores = _by_seed(variants, Measure.SCORE)
+    leads = (find_lead([scores[index], other], LEVELS[0]) for other in scores)
+    return not any(lead and lead.is_clear and lead.leader for lead in leads)
 
 
-def _level_scores(entrants: Sequence[Entrant]) -> str:
-    means = np.array([np.mean([t.score for t in e.trials]) for e in entrants if e.trials])
+def _level_scores(variants: Sequence[VariantTrials]) -> str:
+    means = np.array([np.mean([t.score for t in e.trials]) for e in variants if e.trials])
     is_same = np.ptp(means) <= _SAME * np.abs(means).max()
     return "Same final score" if is_same else "No clear winner on the final score"
 
 
-def _claim(entrants: Sequence[Entrant], measure: Measure, lead: Lead) -> str:
+def _claim(variants: Sequence[VariantTrials], measure: Measure, lead: Lead) -> str:
     """With the means, unless a rare disaster puts them the other way round."""
-    values, rival = _by_seed(entrants, measure), entrants[lead.rival].label
+    values, rival = _by_seed(variants, measure), variants[lead.rival].label
     ours, theirs = (float(np.mean([*values[i].values()])) for i in (lead.leader, lead.rival))
     if (ours < theirs) != measure.lower_wins:
         return f"{_CLAIMS[measure]} on {lead.won:,} of {lead.seeds:,} seeds, against {rival}"
     return "{}: {}, against {} for {}".format(_CLAIMS[measure], *apart(ours, theirs), rival)
 
 
-def _sooner(entrants: Sequence[Entrant], leader: int, where: str) -> str:
+def _sooner(variants: Sequence[VariantTrials], leader: int, where: str) -> str:
     """Than the next to reach the target, by the median seed of each. Empty if that is not so."""
-    target = entrants[leader].target
-    needed = {i: median_episodes_to(e.trials, target) for i, e in enumerate(entrants) if e.trials}
+    target = variants[leader].target
+    needed = {i: median_episodes_to(e.trials, target) for i, e in enumerate(variants) if e.trials}
     ours = needed.pop(leader)
     rival = min(needed, key=needed.__getitem__)
     if target is None or not 0 < _SOONER * ours <= needed[rival] < math.inf:
@@ -124,7 +126,7 @@ def _sooner(entrants: Sequence[Entrant], leader: int, where: str) -> str:
     ratio = needed[rival] / ours
     return (
         f"gets {where} about {ratio:,.{int(ratio < 3)}f} times sooner: {brief(target)} after "
-        f"{counted(int(ours), 'episode')}, against {needed[rival]:,.0f} for {entrants[rival].label}"
+        f"{counted(int(ours), 'episode')}, against {needed[rival]:,.0f} for {variants[rival].label}"
     )
 
 

@@ -31,17 +31,17 @@ def checkpoint_of(run: Run) -> Checkpoint:
     )
 
 
-def restore(run: Run, state: Checkpoint) -> None:
+def restore(run: Run, saved: Checkpoint) -> None:
     """The run takes the arrays over."""
-    player, arrays = run.player, state.arrays
-    player.at, player.last_step, player.needs_replay = state.at, state.last_step, True
-    player.rng.bit_generator.state = state.generator
+    player, arrays = run.player, saved.arrays
+    player.at, player.last_step, player.needs_replay = saved.at, saved.last_step, True
+    player.rng.bit_generator.state = saved.generator
     player.agent = _refilled("agent", player.agent, arrays)
     player.record = _refilled("record", player.record, arrays)
     for name, array in _of_the_world(run):
         array[:] = arrays[name]
     run.convergence.before = arrays[BEFORE]
-    run.inherited, run.changes = arrays["inherited"], list(state.changes)
+    run.inherited, run.changes = arrays["inherited"], list(saved.changes)
     run.apply(run.settings)
 
 

@@ -11,7 +11,7 @@ from qtui.config.settings import Settings
 from qtui.jit import Mode
 from qtui.slices import Job, finish
 from qtui.training.history import CurveName
-from qtui.training.nearness import MEASURE, Gauge, Nearness, gauge_for
+from qtui.training.nearness import MEASURE, Nearness, reference_to
 from qtui.training.optimum import Optimum, Problem, finding_optimum
 
 CONVERGENCE = (CurveName.ERROR, CurveName.CHANGE, CurveName.OPTIMAL)
@@ -30,7 +30,7 @@ class Sample(NamedTuple):
     optimal: float
 
 
-def finding_reference(settings: Settings, mode: Mode) -> Job[Optimum | None]:
+def finding_quick_optimum(settings: Settings, mode: Mode) -> Job[Optimum | None]:
     """The optimal table, if it takes little work beside that of the score curve."""
     world = settings.world
     if not world.exact:
@@ -45,7 +45,7 @@ def why_no_error(settings: Settings, mode: Mode) -> str:
         return f"{settings.method.name} learns probabilities, not values"
     if not settings.world.exact:
         return f"the optimal values of {settings.world.title} are not known"
-    if not finish(finding_reference(settings, mode)):
+    if not finish(finding_quick_optimum(settings, mode)):
         return f"planning does not settle on optimal values at gamma {Problem.of(settings).gamma:g}"
     return ""
 
@@ -61,7 +61,7 @@ class Convergence:
         self._optimum: Optimum | None = None
         self._job: Job[Optimum | None] | None = None
         self.is_ready = False
-        self.gauge: Gauge = gauge_for(None, len(self.before))
+        self.reference = reference_to(None, len(self.before))
         self._measure = MEASURE.function
 
     @property
@@ -72,7 +72,7 @@ class Convergence:
     def follow(self, settings: Settings) -> None:
         if Problem.of(settings) != Problem.of(self._settings):
             self._optimum, self._job, self.is_ready = None, None, False
-            self.gauge = gauge_for(None, len(self.before))
+            self.reference = reference_to(None, len(self.before))
         self._settings = settings
 
     def wants(self, episode: int) -> bool:
@@ -88,16 +88,16 @@ class Convergence:
 
     def work(self) -> None:
         """Spend one slice on finding the optimal table."""
-        job, self._job = self._job or finding_reference(self._settings, self._mode), None
+        job, self._job = self._job or finding_quick_optimum(self._settings, self._mode), None
         try:
             next(job)
             self._job = job
         except StopIteration as end:
             self._optimum, self.is_ready = end.value, True
-            self.gauge = gauge_for(self._optimum, len(self.before))
+            self.reference = reference_to(self._optimum, len(self.before))
 
     def nearness(self, q: Table, visits: Indices, allowed: Mask | None) -> Nearness:
-        arguments = self.gauge, q, self.before, visits, allowed
+        arguments = self.reference, q, self.before, visits, allowed
         if self._measure is MEASURE.function:
             self._measure = MEASURE.choose(self._mode, *arguments)
         with np.errstate(all="ignore"):

@@ -9,9 +9,9 @@ from qtui.arrays import Indices, Numbers, Table
 from qtui.jit import Kernel, compiled
 from qtui.training.history import RECENT, REWARD
 from qtui.training.loop import UNSTEERED, Position, Record, play
-from qtui.training.nearness import Gauge
+from qtui.training.nearness import Reference
+from qtui.training.restart import Restart
 from qtui.training.schedule import Schedule
-from qtui.training.start_again import Beginnings
 from qtui.worlds.dynamics import Dynamics
 
 
@@ -24,7 +24,7 @@ class Results(NamedTuple):
     q: Table
     """The live table. Compiled code cannot ask every agent for it."""
     before: Table
-    gauge: Gauge
+    reference: Reference
     late_episodes: int
     nearness: Table
     """By field of `Nearness`, seed and point."""
@@ -39,11 +39,11 @@ class Results(NamedTuple):
                 self.before[state, action] = self.q[state, action]
 
     def take_point(self, seed: int, point: int, record: Record, schedule: Schedule) -> None:
-        near = self.gauge.measure(self.q, self.before, record.visits, schedule.allowed)
+        near = self.reference.measure(self.q, self.before, record.visits, schedule.allowed)
         for field in range(len(near)):
             self.nearness[field, seed, point] = near[field]
         for state in range(len(self.q)):
-            self.policies[seed, point, state] = self.gauge.policy[state]
+            self.policies[seed, point, state] = self.reference.policy[state]
 
     def take_ending(self, seed: int, at: Position, record: Record) -> None:
         for place in range(self.bins.shape[1]):
@@ -69,7 +69,7 @@ def play_seeds(
     schedule: Schedule,
     record: Record,
     rng: Generator,
-    beginnings: Beginnings,
+    restart: Restart,
     results: Results,
     place: Place,
     steps: int,
@@ -78,7 +78,7 @@ def play_seeds(
     seed, point, at = place
     while seed < len(results.steps) and steps > 0:
         if point == 0 and at.steps == 0:
-            beginnings.restore(seed)
+            restart.on_seed(seed)
         due = results.points[point]
         if at.episode < due:
             is_last = at.episode == due - 1

@@ -26,7 +26,7 @@ class Nearness(NamedTuple):
 
 
 @compiled
-class Gauge(NamedTuple):
+class Reference(NamedTuple):
     """The optimal table, in the form that compiled code reads. With no states, there is none."""
 
     states: Indices
@@ -65,11 +65,11 @@ def _size(difference: float) -> float:
     return abs(difference) if abs(difference) < _OVERFLOW else _OVERFLOW
 
 
-def gauge_for(optimum: Optimum | None, states: int) -> Gauge:
+def reference_to(optimum: Optimum | None, states: int) -> Reference:
     policy = np.zeros(states, np.uint32)
     if not optimum:
-        return Gauge(np.zeros(0, np.int64), np.zeros(0), np.zeros((0, 0), np.bool_), policy)
-    return Gauge(optimum.states, optimum.values, optimum.is_best, policy)
+        return Reference(np.zeros(0, np.int64), np.zeros(0), np.zeros((0, 0), np.bool_), policy)
+    return Reference(optimum.states, optimum.values, optimum.is_best, policy)
 
 
-MEASURE = Kernel(Gauge.measure)
+MEASURE = Kernel(Reference.measure)

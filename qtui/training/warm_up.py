@@ -13,7 +13,7 @@ class WarmUp:
     """It works on copies, so that a run saved meanwhile just begins it again."""
 
     def __init__(self) -> None:
-        self._rehearsal: Player | None = None
+        self._player: Player | None = None
 
     def is_due(self, player: Player, settings: Settings) -> bool:
         return not player.at.steps and bool(_stand_in(player, settings)[1])
@@ -21,25 +21,25 @@ class WarmUp:
     def work(self, player: Player, settings: Settings) -> int:
         """One slice. Gives the steps that it all took once it is over, and 0 until then."""
         stand_in, episodes = _stand_in(player, settings)
-        if not self._rehearsal:
+        if not self._player:
             world, seed = player.world, [settings[shared.SEED], WARM_UP]
             adapter = world.adapter(seed) if player.adapter else None
             if adapter:
                 adapter.allowed = player.masks_seen
             stand_in, rng = deepcopy((stand_in, player.rng))
-            self._rehearsal = Player(world, stand_in, player.schedule, rng, adapter, player.mode)
-        rehearsal = self._rehearsal
-        rehearsal.advance(until_episode=episodes)
-        if rehearsal.at.episode < episodes:
+            self._player = Player(world, stand_in, player.schedule, rng, adapter, player.mode)
+        at_random = self._player
+        at_random.advance(until_episode=episodes)
+        if at_random.at.episode < episodes:
             return 0
-        player.agent = player.agent._replace(**rehearsal.agent._asdict())
-        player.rng.bit_generator.state = rehearsal.rng.bit_generator.state
+        player.agent = player.agent._replace(**at_random.agent._asdict())
+        player.rng.bit_generator.state = at_random.rng.bit_generator.state
         player.notices.append(
             f"The counts are prefilled from {counted(episodes, 'episode')} of random play "
-            f"({counted(rehearsal.at.steps, 'step')})."
+            f"({counted(at_random.at.steps, 'step')})."
         )
-        self._rehearsal = None
-        return rehearsal.at.steps
+        self._player = None
+        return at_random.at.steps
 
 
 def _stand_in(player: Player, settings: Settings) -> tuple[Any, int]:

@@ -8,7 +8,7 @@ import numpy as np
 import qtui
 from qtui.experiments.variants import make_experiment
 from qtui.training.history import CurveName
-from qtui.training.start_again import _seeded
+from qtui.training.restart import _seeded
 from qtui.worlds.car_rental import CarRental
 from tests.benchmarks import plain_textbook
 from tests.benchmarks.measure import best_of, milliseconds, qtui_json, report, times

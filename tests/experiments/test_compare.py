@@ -10,7 +10,7 @@ import pytest
 
 from qtui import Run, Settings
 from qtui.experiments.compare import Comparison
-from qtui.experiments.statistics import chance_of_a_fluke, judge, mean_and_margin
+from qtui.experiments.statistics import judge, mean_and_margin, sign_test
 from qtui.experiments.trial import run_trial
 from qtui.experiments.variants import make_experiment
 from qtui.jit import Kernel
@@ -195,8 +195,8 @@ def test_different_problems_get_no_winner(qtui, flags, key):
 
 
 def test_the_sign_test_counts_seeds_and_owns_up_to_a_disaster():
-    assert chance_of_a_fluke(6, 0) == pytest.approx(2 / 64)
-    assert chance_of_a_fluke(1, 9) == pytest.approx(2 * 11 / 1024)
+    assert sign_test(6, 0) == pytest.approx(2 / 64)
+    assert sign_test(1, 9) == pytest.approx(2 * 11 / 1024)
     safe, bold = dict.fromkeys(range(10), -15), dict.fromkeys(range(10), -13) | {0: -113}
     assert judge(["safe", "bold"], [safe, bold]) == (
         1,

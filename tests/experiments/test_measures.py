@@ -12,7 +12,7 @@ from qtui.config.presets import read_presets
 from qtui.experiments.measures import Measure
 from qtui.experiments.statistics import judge
 from qtui.experiments.trial import Trial, median_episodes_to, run_trial
-from qtui.experiments.verdict import LEVELS, Entrant, decide
+from qtui.experiments.verdict import LEVELS, VariantTrials, decide
 from qtui.training.history import CurveName
 
 
@@ -26,7 +26,7 @@ def made_up(seed, early, score, reward=0.0, error=0.0):
 
 
 def entrant(label, *numbers, seeds=12):
-    return Entrant(label, [made_up(seed, *numbers) for seed in range(seeds)], 0.9)
+    return VariantTrials(label, [made_up(seed, *numbers) for seed in range(seeds)], 0.9)
 
 
 def test_speed_weighs_uneven_samples_by_their_episodes():
@@ -89,7 +89,7 @@ def test_equal_variants_are_told_apart_one_time_in_twenty_at_most(variants, seed
     for _ in range(rounds):
         drawn = rng.integers(len(pool), size=(variants, seeds)).tolist()
         trials = [[pool[i]._replace(seed=seed) for seed, i in enumerate(row)] for row in drawn]
-        verdict = decide([Entrant("v", each) for each in trials], None)
+        verdict = decide([VariantTrials("v", each) for each in trials], None)
         claims += verdict.winner is not None or "Yet" in verdict.text
     assert sum(LEVELS) == pytest.approx(0.05) and claims / rounds <= 0.05
 

@@ -7,7 +7,7 @@ from hypothesis.extra.numpy import arrays
 from pytest import approx
 
 from qtui.jit import Mode
-from qtui.training.nearness import MEASURE, Gauge
+from qtui.training.nearness import MEASURE, Reference
 
 SHAPE = 4, 3
 TABLES = arrays(np.float64, SHAPE, elements=st.sampled_from([0, 1, -2.5, np.inf, -np.inf, np.nan]))
@@ -18,7 +18,7 @@ MASKS = arrays(np.bool_, SHAPE)
 def test_the_measures_follow_their_definitions_even_after_overflow(q, before, allowed, best, mode):
     allowed[:, 1], q[:, 1] = True, np.nan_to_num(q[:, 1], neginf=0)
     states, values, visits = np.array([0, 2, 3]), np.arange(4.0), np.arange(12).reshape(SHAPE)
-    arguments = Gauge(states, values, best, np.zeros(4, np.uint32)), q, before, visits, allowed
+    arguments = Reference(states, values, best, np.zeros(4, np.uint32)), q, before, visits, allowed
     with np.errstate(all="ignore"):
         near = MEASURE.choose(mode, *arguments)(*arguments)
         moves = np.fmin(np.where(q != before, abs(q - before), 0), 1e99)

@@ -54,10 +54,8 @@ class FunctionAgent(NamedTuple):
         if not (0 <= action < len(rates.actions) and allows(rates.allowed, state, action)):
             action = self.python_choose(state, rates.epsilon)
         self.show_forbidden(HERE, state, rates)
-        is_greedy = value_of(self.q, state, max(action, 0), rates) == best_value(
-            self.q, state, rates
-        )
-        return action, GREEDY if is_greedy else EXPLORED
+        value = value_of(self.q, state, max(action, 0), rates)
+        return action, GREEDY if value == best_value(self.q, state, rates) else EXPLORED
 
     def learn(self, step: Step, rates: Rates, rng: Generator) -> Update:
         q, state, next_state, next_action = self.q, step.state, step.next_state, 0

@@ -20,8 +20,8 @@ LARGEST_VALUE = 1e30
 """A value beyond this has run away. No comparison with NaN holds, so one test finds both."""
 
 
-class Watchful(Supervisor):
-    """An exception cannot cross compiled code, so it waits for the end of the slice."""
+class UserSupervisor(Supervisor):
+    """An exception cannot cross compiled code, so this keeps it until the slice ends."""
 
     def __init__(self, agent: Any, name: str) -> None:
         super().__init__(agent)

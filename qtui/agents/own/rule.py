@@ -11,7 +11,7 @@ import numpy as np
 
 from qtui.agents.base import Start
 from qtui.agents.own import agent as own
-from qtui.agents.own.faults import LARGEST_VALUE, Watchful, runs_as_python
+from qtui.agents.own.faults import LARGEST_VALUE, UserSupervisor, runs_as_python
 from qtui.agents.own.functions import NotCompiledError, for_one_run, keeps_state, remade
 from qtui.agents.own.signature import OF_CHOOSE, OF_UPDATE, Number, entry_for, place_of, takes
 from qtui.agents.sarsa import no_plan
@@ -50,7 +50,7 @@ class Rule:
         return start_compiling(self._builds, kinds, compile_entries)
 
 
-class RuleSupervisor(Watchful):
+class RuleSupervisor(UserSupervisor):
     def __init__(self, rule: Rule, name: str, start: Start) -> None:
         self._rule, self._rng = rule, start.rng
         self._convert, self._copies = for_one_run(start.rng), dict[int, Any]()

@@ -12,8 +12,8 @@ from numpy.random import Generator
 
 from qtui import jit
 from qtui.agents.base import FAILED_UPDATE, Method, Rates, Start, Step, Update
-from qtui.agents.choice import allows
-from qtui.agents.own.faults import Watchful, blamed, runs_as_python
+from qtui.agents.choice import DRAWN, GREEDY, allows
+from qtui.agents.own.faults import UserSupervisor, blamed, runs_as_python
 from qtui.agents.own.functions import NotCompiledError
 from qtui.agents.supervisor import Tell
 from qtui.errors import AgentError
@@ -22,7 +22,7 @@ from qtui.jit import Mode
 _running = threading.local()
 
 
-class WholeSupervisor(Watchful):
+class WholeSupervisor(UserSupervisor):
     def __init__(self, method: Method, name: str, start: Start) -> None:
         try:
             agent: Any = method.create(start)
@@ -66,7 +66,7 @@ def _valid_choice(choice: Any, state: int, rates: Rates) -> tuple[int, int]:
     action, reason = choice
     if not (0 <= action < len(rates.actions) and allows(rates.allowed, state, action)):
         raise ValueError("act gave an action that this state does not have")
-    return int(action), min(max(int(reason), 0), 3)
+    return int(action), min(max(int(reason), GREEDY), DRAWN)
 
 
 @jit.compiled

@@ -21,14 +21,14 @@ _WORD = 8
 
 
 @compiled
-class Beginnings(NamedTuple):
+class Restart(NamedTuple):
     memory: Words
     first_memory: Words
     """A row for each seed, or one for all."""
     generator: Words
     first_generator: Words
 
-    def restore(self, seed: int) -> None:
+    def on_seed(self, seed: int) -> None:
         row = min(seed, len(self.first_memory) - 1)
         for word in range(len(self.memory)):
             self.memory[word] = self.first_memory[row, word]
@@ -36,7 +36,7 @@ class Beginnings(NamedTuple):
             self.generator[word] = self.first_generator[seed, word]
 
 
-def in_one_block(create: Callable[[], T], rng: Generator, seeds: range) -> tuple[T, Beginnings]:
+def in_one_block(create: Callable[[], T], rng: Generator, seeds: range) -> tuple[T, Restart]:
     """What `create` makes, which is arrays in nested tuples, and how each seed has it at first."""
     generator, first_generator = _state_of(rng), _seeded(seeds).copy()
     blocks = []
@@ -48,7 +48,7 @@ def in_one_block(create: Callable[[], T], rng: Generator, seeds: range) -> tuple
         row[:] = generator
     memory = blocks[0].copy()
     laid, _ = _laid_in(memory, 0, parts)
-    return laid, Beginnings(memory, np.stack(blocks), generator, first_generator)
+    return laid, Restart(memory, np.stack(blocks), generator, first_generator)
 
 
 def _holds_arrays(part: Any) -> bool:
