@@ -10,6 +10,8 @@ from qtui.worlds import World
 _FIRST_ALPHA, _LAST_ALPHA = 0.3, 0.002
 _SHARE_OF_STEPS = {"dyna-q": 0.15, "sweeping": 0.04}
 """Those that plan do more with a step, and take longer over it."""
+_SHARE_EXPLORING = {"monte-carlo": 1.0}
+"""Of the default episodes. Others explore for a tenth, so that a far shorter run also settles."""
 
 
 class Outline(NamedTuple):
@@ -56,6 +58,8 @@ def scaled_defaults(world: World, method: Method) -> dict[str, Any]:
         return dict(method.defaults)
     outline = Outline.of(world)
     episodes = max(int(_rounded(outline.episodes * _SHARE_OF_STEPS.get(method.name, 1))), 10)
+    # Never from the episodes chosen, or a run that is extended would differ from one that is not.
+    exploring = max(episodes * _SHARE_EXPLORING.get(method.name, 0.1), 10)
     return {
         "episodes": episodes,
         "gamma": outline.gamma,
@@ -64,7 +68,7 @@ def scaled_defaults(world: World, method: Method) -> dict[str, Any]:
         "alpha_decay": _rounded(math.log(_FIRST_ALPHA / _LAST_ALPHA) / episodes),
         "alpha_min": _LAST_ALPHA,
         "epsilon": 1.0,  # for sweeping too, or a small reward nearby can hide a great one far off
-        "epsilon_decay": _rounded(5 / episodes),
+        "epsilon_decay": _rounded(5 / exploring),
         "epsilon_min": 0.05,
         **(method.defaults if method.supervise else {}),  # the user's own word stands
     }

@@ -24,7 +24,7 @@ FAULTS = {
     "waiting costs nothing": {"gamma": 1, "agent": "sweeping"},
     "train on to 20,000": {"env": "MountainCar-v0", "episodes": 1000},
     "keeps flipping": {"alpha": 0.9, "epsilon_min": 0.1},
-    "Epsilon is still": {"env": env_id("RiverSwim"), "agent": "sarsa", "episodes": 1000},
+    "Epsilon is still": {"env": env_id("RiverSwim"), "agent": "monte-carlo", "episodes": 1000},
     "of the buckets have been visited": {"env": "CartPole-v1", "buckets": "30x30x30x30"},
 }
 

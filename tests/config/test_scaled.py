@@ -22,6 +22,12 @@ def test_the_defaults_come_within_a_twentieth_of_the_best(name):
     assert sweeping.episodes < plain.episodes
 
 
+@pytest.mark.parametrize(("agent", "share"), [("q-learning", 0.1), ("monte-carlo", 1)])
+def test_exploring_is_over_within_a_share_of_the_default_episodes(agent, share):
+    schedule = Run(Settings(env=RIVER, agent=agent)).schedule
+    assert schedule.epsilon_in(share * 60_000) == pytest.approx(0.05 + 0.95 * np.exp(-5), rel=0.01)
+
+
 def test_the_rule_by_hand():
     # 3 million steps in episodes of 50; a reward of 1 for ever is worth 1 / (1 - 0.98).
     settings = Settings(env=RIVER)
