@@ -8,7 +8,7 @@ import click
 from qtui.cli.dashboard import qtui
 from qtui.cli.output import BAD_INPUT, INTERRUPTED, complain
 from qtui.errors import QtuiError
-from qtui.worlds.adapter import describe_exception
+from qtui.worlds.creation import describe_exception
 
 
 def run(arguments: list[str]) -> int:

@@ -72,7 +72,7 @@ class Player:
         self.schedule = self._with_masks(schedule)
         self.dynamics = adapter.dynamics if adapter else world.dynamics()
         if schedule.exploring_starts:
-            self.dynamics = dynamics_of(world.from_anywhere)
+            self.dynamics = dynamics_of(world.exploring_starts_model)
         visits = np.zeros(world.table_shape, np.int64)
         self.record = Record(empty_trail(world.max_steps), visits, empty_history())
         self.at = Position()

@@ -2,35 +2,26 @@
 
 import ctypes
 import math
-import traceback
-import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any, NamedTuple
 
 import gymnasium
 import numpy as np
-from gymnasium.envs.registration import EnvSpec, load_env_creator
 from gymnasium.wrappers import OrderEnforcing, TimeLimit
 from numpy.typing import NDArray
 
 from qtui.arrays import Mask
-from qtui.errors import QtuiError, WorldError
+from qtui.errors import WorldError
 from qtui.jit import compiled
-from qtui.worlds.masks import mask_of
-from qtui.worlds.old_gym import AnyApi, takes
-from qtui.worlds.seeding import (
-    GlobalStreams,
-    leaves_globals_alone,
-    seed_globals,
-    share_global_stream,
-)
+from qtui.worlds.ansi import render_ansi, renders_ansi
+from qtui.worlds.creation import blamed_on
+from qtui.worlds.masks import mask_of, offers_mask
+from qtui.worlds.old_gym import AnyApi
+from qtui.worlds.seeding import GlobalStreams, leaves_globals_alone, seed_globals
 from qtui.worlds.spaces import Encoder
 
 FAILED = -1
-_LONGEST_TEXT = 20_000
 _Callback = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 
 
@@ -41,6 +32,7 @@ class GymDynamics(NamedTuple):
     call_reset: Any
     call_step: Any
     result: NDArray[np.float64]
+    """Where `call_step` leaves the reward, and whether the episode ended or was cut off."""
 
     def reset(self, episode: int, rng: np.random.Generator) -> int:
         return int(self.call_reset(episode))
@@ -68,8 +60,10 @@ class Adapter:
             inner = inner.env if type(inner) is wrapper else inner
         self._reset_env, self._step_env = inner.reset, inner.step
         self._seeds_globals = seeds_globals
-        # A function or an instance may have been handed code from anywhere.
-        self._may_be_tidy = seeds_globals and isinstance(inner, AnyApi) and inner.is_from_a_class
+        # Seeding the global generators is slow, and is skipped if the class's source shows that it
+        # never uses them. A function or an instance may have been handed code from anywhere.
+        is_from_a_class = isinstance(inner, AnyApi) and inner.is_from_a_class
+        self._may_skip_seeding = seeds_globals and is_from_a_class
         self._encode = encode
         self._first_seed = int(np.random.SeedSequence(seed).generate_state(1)[0])
         self._first_action = int(getattr(env.action_space, "start", 0))
@@ -97,20 +91,25 @@ class Adapter:
 
     def gives_masks(self) -> bool:
         """This begins an episode, so ask it of an adapter that is used for nothing else."""
-        with self.in_use(), _blamed_on(self._name), self._env as env:
-            if _offers_mask(env, env.reset(seed=0)[1]):
+        with self.in_use(), blamed_on(self._name), self._env as env:
+            if offers_mask(env, env.reset(seed=0)[1]):
                 return True
             with suppress(Exception):  # old Gym's reset has no info; training reports a failure
-                return _offers_mask(env, env.step(self._first_action)[4])
+                return offers_mask(env, env.step(self._first_action)[4])
         return False
 
     def text(self) -> str:
         """Its `ansi` rendering, if it has one that works."""
         env: Any = self._env.unwrapped
         with suppress(Exception):
-            if "ansi" in env.metadata.get("render_modes", env.metadata.get("render.modes", ())):
-                with GlobalStreams().in_place():  # so that looking changes no run
-                    return _render_ansi(env)[:_LONGEST_TEXT]
+            if renders_ansi(env):
+                # Set only meanwhile, since some environments render in every step if it is.
+                mode, env.render_mode = getattr(env, "render_mode", None), "ansi"
+                try:
+                    with GlobalStreams().in_place():  # so that looking changes no run
+                        return render_ansi(env)
+                finally:
+                    env.render_mode = mode
         return ""
 
     @property
@@ -122,7 +121,7 @@ class Adapter:
         """An exception cannot cross compiled code, so it waits here."""
         failure, self._failure = self._failure, None
         if failure:
-            with _blamed_on(self._name):
+            with blamed_on(self._name):
                 raise failure
 
     def _reset(self, episode: int) -> int:
@@ -132,8 +131,8 @@ class Adapter:
             if self._seeds_globals:
                 seed_globals(seed)
             self.observation, info = self._reset_env(seed=seed)
-            if self._may_be_tidy:
-                self._may_be_tidy = False
+            if self._may_skip_seeding:
+                self._may_skip_seeding = False
                 self._seeds_globals = not leaves_globals_alone(self._env.unwrapped)
             state = self._encode(self.observation)
             if self.allowed is not None:
@@ -161,63 +160,5 @@ class Adapter:
 
     def _note_mask(self, allowed: Mask, state: int, info: Any) -> None:
         mask = mask_of(self._env, info)
-        if mask or _offers_mask(self._env, info):
+        if mask or offers_mask(self._env, info):
             allowed[state] = mask or True
-
-
-def _offers_mask(env: Any, info: Any) -> bool:
-    """Even one that forbids nothing, for which `mask_of` gives None."""
-    return (isinstance(info, dict) and "action_mask" in info) or env.has_wrapper_attr(
-        "action_masks"
-    )
-
-
-def _render_ansi(env: Any) -> str:
-    """The mode is set only meanwhile, since some environments render in every step if it is."""
-    mode, env.render_mode = getattr(env, "render_mode", None), "ansi"
-    try:
-        text = env.render(mode="ansi") if takes(env.render, "mode") else env.render()
-    finally:
-        env.render_mode = mode
-    text = text.getvalue() if hasattr(text, "getvalue") else text
-    return text if isinstance(text, str) else ""
-
-
-def make_env(spec: EnvSpec, max_steps: int, args: Mapping[str, Any]) -> gymnasium.Env[Any, Any]:
-    with _blamed_on(spec.id), warnings.catch_warnings(action="ignore"), GlobalStreams().in_place():
-        seed_globals(0)  # so that a layout drawn at random is the same in training and in scoring
-        spec = replace(spec, entry_point=_for_any_api(spec.entry_point))
-        env = gymnasium.make(spec, max_episode_steps=max_steps, disable_env_checker=True, **args)
-        share_global_stream(env)
-        return env
-
-
-def _for_any_api(entry_point: Any) -> Any:
-    create = load_env_creator(entry_point) if isinstance(entry_point, str) else entry_point
-    if create is None or getattr(create, "__module__", "").startswith("gymnasium.envs."):
-        return entry_point
-    is_a_class = isinstance(create, type) and not issubclass(create, gymnasium.Wrapper)
-    return lambda **args: AnyApi(create(**args), is_a_class and _is_plain(args))
-
-
-def _is_plain(value: Any) -> bool:
-    if isinstance(value, dict | list | tuple):
-        return all(map(_is_plain, value.values() if isinstance(value, dict) else value))
-    return value is None or isinstance(value, int | float | str)
-
-
-@contextmanager
-def _blamed_on(env_id: str) -> Iterator[None]:
-    try:
-        yield
-    except QtuiError as error:
-        raise WorldError(f"{env_id} failed: {error}.") from error
-    except (Exception, SystemExit) as error:
-        raise WorldError(f"{env_id} {describe_exception(error)}") from error
-
-
-def describe_exception(error: BaseException) -> str:
-    """What someone else's code raised, and where."""
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    cause = str(error).split(" was raised from the environment creator")[0]
-    return f"raised {type(error).__name__}: {cause} ({Path(frame.filename).name}:{frame.lineno})"

@@ -51,7 +51,7 @@ class World:
     shaping: ClassVar[Group] = ()
     """Agents' settings that mean something only in worlds like this."""
     scales_defaults: ClassVar[bool] = False
-    """Whether its defaults follow from its size and rewards, for want of tried ones."""
+    """Whether its defaults are worked out from its size and rewards, since none are tuned."""
     has_goal: bool = False
     """Whether an episode is meant to come to an ending, rather than to last."""
     score_episodes: ClassVar[int] = 100
@@ -118,7 +118,7 @@ class World:
 
     @property
     def why_inexact(self) -> str:
-        """If a table was looked for and not found."""
+        """A sentence for the user, if qtui tried to read a table out of its code and could not."""
         return ""
 
     @cached_property
@@ -153,6 +153,7 @@ class World:
 
     @cached_property
     def playable(self) -> Mask:
+        """The states in which the agent acts."""
         playable = np.ones(self.table_shape[0], np.bool_)
         playable[list(self.layout.terrain)] = False
         return playable
@@ -170,7 +171,7 @@ class World:
         )
 
     @cached_property
-    def from_anywhere(self) -> Model:
+    def exploring_starts_model(self) -> Model:
         """With every state in which the agent acts as a start."""
         if not self.exact or self.through_gymnasium:
             raise QtuiError(
@@ -213,11 +214,8 @@ class World:
     def state_name(self, state: int) -> str:
         """A few words for its row of the table. Nothing where its number says as much."""
         is_a_number = len(self.axes) == 1 and not (self.axes[0].names or self.axes[0].edges)
-        return (
-            ""
-            if is_a_number or (self.layout.is_grid and not self.axes[2:])
-            else self.describe(state)
-        )
+        is_a_tile = self.layout.is_grid and len(self.axes) <= 2
+        return "" if is_a_number or is_a_tile else self.describe(state)
 
     def text_of(self, state: int) -> str:
         """The environment's own `ansi` picture of a state, if it has one."""
@@ -237,14 +235,12 @@ class World:
         if not self.layout.is_grid:
             return action
         (row, column), (next_row, next_column) = self.place(state), self.place(next_state)
-        offsets, made = (
-            [move.offset for move in self.actions],
-            (next_row - row, next_column - column),
-        )
+        offsets = [move.offset for move in self.actions]
+        made = next_row - row, next_column - column
         return offsets.index(made) if made in offsets else action
 
     def mishap(self, reward: float) -> str:
-        """Words for a step that does not end where it was going."""
+        """Words for a step that sends the agent back, such as a fall off the cliff."""
         return ""
 
     def check_size(self, cure: str) -> None:
@@ -260,15 +256,9 @@ def check_cells(title: str, shape: tuple[int, int], cure: str = "") -> None:
 
 
 def actions_called(names: Sequence[str]) -> tuple[Action, ...]:
-    """Each goes by an arrow, its initial or its number: the first that tells them all apart."""
+    """Each is drawn as an arrow or its initial; or all as numbers, if two would look alike."""
     arrows = {action.name: action.glyph for action in (LEFT, DOWN, RIGHT, UP)}
-    for glyphs in (
-        [
-            arrows.get(name.lower(), name[0].upper()) if name[0].isalpha() else name
-            for name in names
-        ],
-        [*map(str, range(len(names)))],
-    ):
-        if len({*glyphs}) == len(names) and max(map(len, glyphs)) < 4:
-            break
+    glyphs = [arrows.get(n.lower(), n[0].upper()) if n[0].isalpha() else n for n in names]
+    if len(set(glyphs)) < len(names) or max(map(len, glyphs)) > 3:
+        glyphs = [str(number) for number in range(len(names))]
     return tuple(map(Action, glyphs, names))

@@ -55,6 +55,7 @@ class Blackjack(RegisteredWorld):
         terrain |= dict.fromkeys(
             hands[never].tolist(), Terrain(TileKind.UNUSED, "never dealt", " ")
         )
+        # Sums from 21 down to 4, and dealer's cards from the ace up.
         hard, soft = np.where(never, GAP, hands)[21:3:-1, 1:].transpose(2, 0, 1)
         states = np.hstack([hard, np.full((len(hard), 1), GAP), soft])
         plane = Plane(states, tuple(map(str, range(21, 3, -1))), (*"A23456789T", "", *"A23456789T"))

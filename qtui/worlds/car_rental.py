@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from qtui.arrays import Table
+from qtui.arrays import Indices, Table
 from qtui.settings import Values
 from qtui.worlds.base import Action, World
 from qtui.worlds.layout import Layout
@@ -38,13 +38,12 @@ class CarRental(World):
     @cached_property
     def model(self) -> Model:
         """An outcome's reward is the mean over all the days that end with those cars."""
+        # The cars in each lot after the move, for every state and action.
         first, second = np.indices(self.shape).reshape(2, -1, 1)
         first, second = (first - _MOVES).ravel(), (second + _MOVES).ravel()
         pairs = np.flatnonzero((first >= 0) & (second >= 0))
-        (chance, rent), (other_chance, other_rent) = (
-            [table[cars[pairs].clip(max=MOST_CARS)] for table in _day(*means)]
-            for cars, *means in zip((first, second), REQUESTS, RETURNS, strict=True)
-        )
+        chance, rent = _day(first[pairs], REQUESTS[0], RETURNS[0])
+        other_chance, other_rent = _day(second[pairs], REQUESTS[1], RETURNS[1])
         rent -= MOVING_COST * abs(_MOVES[pairs % len(_MOVES), None])
         return model_of_columns(
             self.table_shape,
@@ -56,19 +55,21 @@ class CarRental(World):
         )
 
 
-def _day(requests: float, returns: float) -> tuple[Table, Table]:
-    """By one lot's cars in the morning and in the evening: the chance, and the mean rent."""
+def _day(mornings: Indices, requests: float, returns: float) -> tuple[Table, Table]:
+    """For each morning's cars in a lot, by its cars that evening: the chance and the mean rent."""
     chance, rent = np.zeros((2, _PLACES, _PLACES))
     for cars in range(_PLACES):
         for rented, asked in enumerate(_poisson(requests, cars)):
             evening = asked * _poisson(returns, MOST_CARS - cars + rented)
             chance[cars, cars - rented :] += evening
             rent[cars, cars - rented :] += evening * rented * RENT
-    return chance, np.divide(rent, chance, out=rent, where=chance > 0)
+    np.divide(rent, chance, out=rent, where=chance > 0)
+    mornings = mornings.clip(max=MOST_CARS)
+    return chance[mornings], rent[mornings]
 
 
 def _poisson(mean: float, most: int) -> Table:
-    """The last is the chance of that many or more."""
+    """The chances of 0 to `most`. The last is the chance of that many or more."""
     chances = math.exp(-mean) * np.cumprod(np.append(1, mean / np.arange(1, 60)))
     return np.append(chances[:most], chances[most:].sum())
 

@@ -8,14 +8,14 @@ from qtui.settings.shared import SLIPPERY
 from qtui.worlds.base import DOWN, LEFT, RIGHT, UP
 from qtui.worlds.layout import GOAL, Layout, Terrain, TileKind
 from qtui.worlds.spaces import Axis
-from qtui.worlds.tabular import GridWorld
+from qtui.worlds.toy_text import ToyTextWorld
 
 START, FINISH = 36, 47
 FALL = -100
 _EDGE = dict.fromkeys(range(START + 1, FINISH), Terrain(TileKind.HAZARD, "cliff", "×"))
 
 
-class Cliff(GridWorld):
+class Cliff(ToyTextWorld):
     family = "CliffWalking"
     ids: ClassVar = {"CliffWalking-v1": "the short way runs along the edge"}
     settings = (SLIPPERY,)

@@ -12,7 +12,7 @@ from qtui.errors import QtuiError
 from qtui.settings import Setting, Values
 from qtui.text import brief
 from qtui.worlds.base import DOWN, LEFT, RIGHT, UP, Action, World
-from qtui.worlds.grid_map import FLOOR, MAX_SIDE, START, WALL, Tiles, tiles_of
+from qtui.worlds.grid_map import FLOOR, MAX_SIDE, START, WALL, Tiles, tiles_of, usual_step_limit
 from qtui.worlds.lake_map import MAP, is_a_lake
 from qtui.worlds.layout import BLOCK, Layout, Terrain, TileKind
 from qtui.worlds.model import Model, model_of_columns
@@ -25,8 +25,11 @@ _DIAGONALS = (
     Action("↗", "up-right", (-1, 1)),
     Action("↖", "up-left", (-1, -1)),
 )
-_SIDES = {4: [(1, 3), (0, 2), (1, 3), (0, 2)]}
-_SIDES[8] = [(4, 7), (4, 5), (5, 6), (6, 7), (0, 1), (1, 2), (2, 3), (0, 3)]
+_SIDES = {
+    4: [(1, 3), (0, 2), (1, 3), (0, 2)],
+    8: [(4, 7), (4, 5), (5, 6), (6, 7), (0, 1), (1, 2), (2, 3), (0, 3)],
+}
+"""With 4 moves and with 8: for each action, the two that it may slip into."""
 
 
 def _read_wind(raw: Any) -> str:
@@ -95,13 +98,15 @@ class Grid(World):
         self.exits = {int(state): float(self._flat[state]) for state in np.flatnonzero(is_exit)}
         self.has_goal = bool(self.exits)
         self.best_reward = max(self.step_reward, float(self.model.reward.max()))
-        noisy = f", noise {brief(self.noise)}" * bool(self.noise)
-        self.title = "Grid {}x{}".format(*self.shape) + ", windy" * any(self.wind) + noisy
+        self.title = "Grid {}x{}".format(*self.shape)
+        if any(self.wind):
+            self.title += ", windy"
+        if self.noise:
+            self.title += f", noise {brief(self.noise)}"
 
     @classmethod
     def defaults(cls, chosen: Values) -> Mapping[str, Any]:
-        tiles = _tiles(chosen)
-        return {"map": USUAL_MAP, "max_steps": max(100, 25 * max(len(tiles), len(tiles[0])))}
+        return {"map": USUAL_MAP, "max_steps": usual_step_limit(_tiles(chosen))}
 
     @cached_property
     def layout(self) -> Layout:
@@ -121,13 +126,16 @@ class Grid(World):
         )
 
     def _captions(self) -> tuple[str, str] | None:
-        noise, step = brief(self.noise), f"{'+' * (self.step_reward > 0)}{brief(self.step_reward)}"
-        parts = [
-            ("wind ↑ by column", "wind ↑") * any(self.wind),
-            (f"noise {noise}",) * 2 * bool(self.noise),
-            (f"each step pays {step}", f"step {step}") * bool(self.step_reward),
-        ]
-        long, short = ([part[form] for part in parts if part] for form in (0, 1))
+        long, short = [], []
+        if any(self.wind):
+            long.append("wind ↑ by column")
+            short.append("wind ↑")
+        if self.noise:
+            long.append(f"noise {brief(self.noise)}")
+            short.append(long[-1])
+        if self.step_reward:
+            long.append(f"each step pays {_signed(self.step_reward)}")
+            short.append(f"step {_signed(self.step_reward)}")
         return (" · ".join(long), "  ".join(short)) if long else None
 
     @cached_property
@@ -136,15 +144,19 @@ class Grid(World):
         states, actions = self.table_shape
         made = np.array([(action, *sides) for action, sides in enumerate(_SIDES[actions])])
         chances = np.array([1 - self.noise, self.noise / 2, self.noise / 2])
+        # `reached`, `ended`, `reward` and `chance` are by state, action and outcome.
         reached = self._reached[:, made[:, chances > 0]]
         pays, is_exit = np.zeros(states), np.zeros(states, np.bool_)
         pays[[*self.exits]], is_exit[[*self.exits]] = [*self.exits.values()], True
         ended = is_exit[reached] & (not self.exits_by_action)
         reward = self.step_reward + pays[reached] * ended
         chance = np.tile(chances[chances > 0], (states, actions, 1))
+        # In a wall or an exit, every action has one outcome: it stays, and the episode ends.
         idle = np.flatnonzero(is_exit | (self._flat == WALL))
-        reached[idle], ended[idle], chance[idle] = idle[:, None, None], True, 0
-        reward[idle], chance[idle, :, 0] = (pays[idle] * self.exits_by_action)[:, None, None], 1
+        reached[idle], ended[idle] = idle[:, None, None], True
+        reward[idle] = (pays[idle] * self.exits_by_action)[:, None, None]
+        chance[idle] = 0
+        chance[idle, :, 0] = 1
         real = chance > 0
         starts = np.flatnonzero(self._flat == (START if START in self._flat else FLOOR))
         pairs = real.reshape(states * actions, -1).nonzero()[0]
@@ -159,6 +171,7 @@ class Grid(World):
         row, column = np.indices(self.shape).reshape(2, -1, 1).repeat(len(self.actions), axis=2)
         wind = np.array(self.wind or [0] * width).clip(-height, height)[column]
         moves = [np.array([action.offset for action in self.actions]).T]
+        # The wind pushes one cell at a time, so that a wall stops it.
         moves += [(-np.sign(wind) * (abs(wind) > k), 0) for k in range(abs(wind).max())]  # type: ignore[misc]
         for down, across in moves:
             is_free = is_open[row + down + 1, column + across + 1]
@@ -180,10 +193,14 @@ def _tiles(values: Values) -> Tiles:
 
 
 def _exit(pays: float) -> Terrain:
-    kind = TileKind.GOAL if pays > 0 else TileKind.HAZARD if pays < 0 else TileKind.UNUSED
-    return Terrain(
-        kind, f"exit {'+' * (pays > 0)}{brief(pays)}", "+" if pays > 0 else "-" if pays else "E"
-    )
+    word = f"exit {_signed(pays)}"
+    if pays > 0:
+        return Terrain(TileKind.GOAL, word, "+")
+    return Terrain(TileKind.HAZARD, word, "-") if pays else Terrain(TileKind.UNUSED, word, "E")
+
+
+def _signed(number: float) -> str:
+    return f"+{brief(number)}" if number > 0 else brief(number)
 
 
 WORLD = Grid

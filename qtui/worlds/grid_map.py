@@ -1,7 +1,7 @@
 """Maps of a gridworld: `.` is floor, `#` a wall, `S` a start, and a number an exit that pays it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from qtui.errors import QtuiError
@@ -15,11 +15,17 @@ MAX_SIDE = 256
 _ALSO_WRITTEN = {"_": FLOOR, "·": FLOOR, "…": FLOOR, "s": START}
 _HELP = "Use . (floor), # (wall), S (start), or a number for an exit that pays it."
 _UNSPACED = re.compile(r"(?!.*\d\d)(?![-+]?\d*\.?\d+\.?$)([._#Ss]|-?\d){2,}")
+"""A row of one-digit exits and other tiles with nothing between them, such as S.#-1."""
 _ROW_BREAK = re.compile(r"\r\n?|\n|/|\][\s,]*\[")
 
 
+def usual_step_limit(rows: Sequence[Sequence[str]]) -> int:
+    """For a grid or a lake."""
+    return max(100, 25 * max(len(rows), len(rows[0])))
+
+
 def is_like_a_grid(text: str) -> bool:
-    """More so than like a lake."""
+    """Whether it has more of a grid's tiles than of a lake's."""
     words = re.findall(r"[\w.#+-]+", text.upper())
     of_a_lake = sum(len(word.replace("S", "")) for word in words if not word.strip("SFHG"))
     of_a_grid = [word for word in words if not word.strip("._#S+-0123456789")]
@@ -35,7 +41,7 @@ def tiles_of(spelling: str) -> Tiles:
     return tuple(tuple(row.split()) for row in spelling.split("/"))
 
 
-def parse_grid(text: str, tell: Callable[[str], None] = lambda note: None) -> Tiles:
+def parse_grid(text: str, tell: Callable[[str], None]) -> Tiles:
     text = re.sub(r"^\s*\w+\s*=\s*(?=\[)", "", text).replace("\\n", "\n")
     if "[" in text:  # a Python list, in which a blank is floor
         text = re.sub(r"""(['"]) ?\1""", FLOOR, text)
@@ -72,9 +78,9 @@ def _cells(line: str) -> list[str]:
     line = re.sub(r"^[\s\[]*\[|\][\s\],]*$|`", "", line).strip(" |")
     if "[" in line or re.fullmatch(r"[-:| ]*", line):  # or the rule under a Markdown heading
         line = line.strip("-:| ")
-    mark = next((mark for mark in ";\t|," if mark in line), None)
-    cells = [cell.strip(" '\"\xa0") for cell in line.split(mark)]
-    if mark == "," and not cells[-1] and "'" in line:
+    delimiter = next((delimiter for delimiter in ";\t|," if delimiter in line), None)
+    cells = [cell.strip(" '\"\xa0") for cell in line.split(delimiter)]
+    if delimiter == "," and not cells[-1] and "'" in line:
         cells.pop()
     if len(filled := [*filter(None, cells)]) == 1 and not _is_prose(filled):
         if _UNSPACED.fullmatch(filled[0]):
@@ -96,7 +102,7 @@ def read_tile(cell: str, row: int, column: int) -> str:
     try:
         pays = number_in(cell)
     except QtuiError as error:
-        cause = str(error).replace("a number", "a tile") if cell else "the cell is empty."
+        cause = str(error).replace("a number", "a tile")
         raise QtuiError(f"Map row {row}, column {column}: {cause} {_HELP}") from None
     if abs(pays) > LARGEST:
         raise QtuiError(f"Map row {row}, column {column}: an exit pays at most {LARGEST:,.0f}.")

@@ -16,7 +16,14 @@ from qtui.settings.shared import ENV, MAX_STEPS
 from qtui.worlds import observations
 from qtui.worlds.base import DOWN, LEFT, MAX_CELLS, RIGHT, UP, Action
 from qtui.worlds.buckets import BUCKETING, BUCKETS, bucket_encoder, cut_into_buckets
-from qtui.worlds.floor import DIRECTIONS, Floor, Move, find_floor, random_play, upright
+from qtui.worlds.grid_axes import (
+    DIRECTIONS,
+    GridAxes,
+    Transition,
+    arrange_as_grid,
+    find_grid_axes,
+    random_play,
+)
 from qtui.worlds.layout import Chart, Layout, Place, Plane
 from qtui.worlds.naming import Names, check_count, names_in
 from qtui.worlds.observations import Number, Part, part_at
@@ -36,7 +43,7 @@ class GymWorld(RegisteredWorld):
 
     def __init__(self, values: Values) -> None:
         super().__init__(values)
-        self._floor: Floor | None = None
+        self._grid_axes: GridAxes | None = None
         self._counts = [int(count) for count in values[BUCKETS].split("x")]
         with self.make_env() as env:
             space, self.actions = env.observation_space, self._actions_of(env.action_space)
@@ -47,9 +54,9 @@ class GymWorld(RegisteredWorld):
             read = observations.reader(space, parts)
             if all(number.whole for number in numbers):
                 self.settings = ()
-                self._count(space, numbers, read, played)
+                self._use_whole_numbers(space, numbers, read, played)
             else:
-                self._cut(values, numbers, read)
+                self._use_buckets(values, numbers, read)
         self._name_actions(names)
         check_count(self.env_id, "states", len(names.states), self.table_shape[0])
         self.check_size("Use fewer buckets." if self.settings else "Give it fewer observations.")
@@ -73,12 +80,12 @@ class GymWorld(RegisteredWorld):
 
     @cached_property
     def layout(self) -> Layout:
-        floor, plain = self._floor, replace(super().layout, title="States")
-        if floor and floor[:3] == (0, 1, False):
+        grid, plain = self._grid_axes, replace(super().layout, title="States")
+        if grid and grid.pair == (0, 1) and not grid.runs_upward:
             return replace(plain, title="Grid", is_grid=True)
-        if floor and floor.rises and len(self.axes) == 2:
-            states = np.arange(self.table_shape[0]).reshape(self.shape).transpose(floor[:2])
-            down, across = (self.axes[axis] for axis in floor[:2])
+        if grid and grid.runs_upward and len(self.axes) == 2:
+            states = np.arange(self.table_shape[0]).reshape(self.shape).transpose(grid.pair)
+            down, across = (self.axes[axis] for axis in grid.pair)
             rows, columns = (tuple(map(a.label, range(a.size))) for a in (down, across))
             heading = f"Policy by {down.name} (up) and {across.name} (across)"
             first = next(iter(plain.starts), 0)
@@ -110,9 +117,9 @@ class GymWorld(RegisteredWorld):
         check_count(self.env_id, "actions", len(names.actions), len(self.actions))
         words = names.actions or [action.name for action in self.actions]
         offsets: list[Place | None] = [DIRECTIONS.get(word.lower()) for word in words]
-        for index, offset in enumerate(self._floor.offsets if self._floor else ()):
-            if offset and self._floor:
-                offsets[index] = -offset[0] if self._floor.rises else offset[0], offset[1]
+        if self._grid_axes:
+            seen = self._grid_axes.drawn_offsets
+            offsets = [made or said for made, said in zip(seen, offsets, strict=True)]
         self.actions = tuple(
             Action(_ARROWS[offset], word, offset)
             if offset and offsets.count(offset) == 1
@@ -120,15 +127,17 @@ class GymWorld(RegisteredWorld):
             for action, word, offset in zip(self.actions, words, offsets, strict=True)
         )
 
-    def _part(self, path: observations.Path, space: Any, played: Callable[[], list[Move]]) -> Part:
-        if observations.may_be_one_hot(space) and not self._is_taken_as_it_stands(space):
+    def _part(
+        self, path: observations.KeyPath, space: Any, played: Callable[[], list[Transition]]
+    ) -> Part:
+        if observations.may_be_one_hot(space) and not self._is_never_one_hot(space):
             with suppress(LookupError, TypeError):  # training will say what is wrong with them
-                seen = [part_at(each, path) for move in played() for each in move[::2]]
+                seen = [part_at(each, path) for old, _, new in played() for each in (old, new)]
                 if part := observations.one_hot_part(path, space.shape, seen):
                     return part
         return observations.plain_part(self.env_id, path, space)
 
-    def _is_taken_as_it_stands(self, space: Any) -> bool:
+    def _is_never_one_hot(self, space: Any) -> bool:
         """With the gymnasium engine, an array that fits a table is never taken for one-hot."""
         size = math.prod(space.shape)
         if not self.engine_is_gymnasium or size > observations.MAX_AXES:
@@ -146,41 +155,43 @@ class GymWorld(RegisteredWorld):
             usual = names.axes or usual
         return [number._replace(name=name) for number, name in zip(numbers, usual, strict=True)]
 
-    def _cut(self, values: Values, numbers: list[Number], read: Reader) -> None:
-        bounds = [(low, high + whole) for _, low, high, whole in numbers]
-        exact = [int(high - low + 1) if whole else None for _, low, high, whole in numbers]
-        buckets, axes = cut_into_buckets(values, [n.name for n in numbers], bounds, exact)
+    def _use_buckets(self, values: Values, numbers: list[Number], read: Reader) -> None:
+        bounds = [(n.low, n.high + 1 if n.whole else n.high) for n in numbers]
+        sizes = [int(n.high - n.low + 1) if n.whole else None for n in numbers]
+        buckets, axes = cut_into_buckets(values, [n.name for n in numbers], bounds, sizes)
         self.axes, self._encoder = axes, bucket_encoder(buckets, read)
 
-    def _count(
+    def _use_whole_numbers(
         self,
         space: spaces.Space[Any],
         numbers: list[Number],
         read: Reader,
-        played: Callable[[], list[Move]],
+        played: Callable[[], list[Transition]],
     ) -> None:
         axes = [Axis(name, int(high - low) + 1, int(low)) for name, low, high, _ in numbers]
         encode = whole_number_encoder([a.first for a in axes], [a.size for a in axes], read)
         names = self._names
         if names.grid:
-            axes = self._as_grid(axes, names.grid)
+            axes = self._as_declared_grid(axes, names.grid)
         elif len(axes) == 1 and len(names.states) == axes[0].size:
             axes[0] = axes[0]._replace(names=tuple(names.states))
         if axes[1:] and math.prod(axis.size for axis in axes) <= MAX_CELLS:
             shape, moves = [axis.size for axis in axes], []
             with suppress(WorldError, TypeError, ValueError):  # training will say what is wrong
                 for before, action, after in played():
-                    places = (np.unravel_index(encode(each), shape) for each in (before, after))
-                    moves.append((next(places), action, next(places)))
+                    old, new = (np.unravel_index(encode(each), shape) for each in (before, after))
+                    moves.append((old, action, new))
             actions = names.actions or [""] * len(self.actions)
-            self._floor = find_floor([axis.name for axis in axes], actions, moves)
-        if self._floor:
+            self._grid_axes = find_grid_axes([axis.name for axis in axes], actions, moves)
+        if self._grid_axes:
             # A Dict's keys have no order that a user's own table could rely on.
             may_reorder = observations.has_dict(space) and not names.states
-            axes, encode, self._floor = upright(axes, encode, self._floor, may_reorder)
-        self.axes, self._encoder = tuple(axes), observations.remembering(space, encode)
+            axes, encode, self._grid_axes = arrange_as_grid(
+                axes, encode, self._grid_axes, may_reorder
+            )
+        self.axes, self._encoder = tuple(axes), observations.cached_encoder(space, encode)
 
-    def _as_grid(self, axes: list[Axis], grid: tuple[int, int]) -> list[Axis]:
+    def _as_declared_grid(self, axes: list[Axis], grid: tuple[int, int]) -> list[Axis]:
         """One axis becomes two, and the states keep their numbers."""
         if axes[1:]:
             if sorted(grid) != sorted(axis.size for axis in axes[:2]):

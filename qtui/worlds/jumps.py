@@ -38,10 +38,10 @@ class Jumps(World):
         return make_model(self.table_shape, outcomes, dict.fromkeys(states, 1 / len(states)))
 
     def _outcome(self, state: int, move: Place) -> Outcome:
-        row, column = (
-            place + change for place, change in zip(self.place(state), move, strict=True)
-        )
-        walked = (row * SIDE + column, 0.0) if {row, column} <= {*range(SIDE)} else (state, -1.0)
+        (row, column), (down, across) = self.place(state), move
+        row, column = row + down, column + across
+        is_inside = 0 <= row < SIDE and 0 <= column < SIDE
+        walked = (row * SIDE + column, 0.0) if is_inside else (state, -1.0)
         return Outcome(1.0, *JUMPS.get(state, walked), False)
 
     def move_made(self, state: int, action: int, next_state: int, reward: float) -> int:

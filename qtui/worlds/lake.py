@@ -12,10 +12,11 @@ from qtui.settings import Setting, Values
 from qtui.settings.setting import LARGEST
 from qtui.settings.shared import HOLE_PENALTY, SLIPPERY
 from qtui.worlds.base import DOWN, LEFT, RIGHT, UP
+from qtui.worlds.grid_map import usual_step_limit
 from qtui.worlds.lake_map import MAP, rows_of
 from qtui.worlds.layout import GOAL, Layout, Terrain, TileKind
 from qtui.worlds.spaces import Axis
-from qtui.worlds.tabular import GridWorld
+from qtui.worlds.toy_text import ToyTextWorld
 
 ICE = Setting(
     "ice",
@@ -29,7 +30,7 @@ ICE = Setting(
 _TERRAIN = {"H": Terrain(TileKind.HAZARD, "hole", "H"), "G": GOAL}
 
 
-class Lake(GridWorld):
+class Lake(ToyTextWorld):
     family = "FrozenLake"
     ids: ClassVar = {"FrozenLake-v1": "cross the ice without falling in"}
     settings = (MAP, ICE, SLIPPERY)
@@ -43,7 +44,8 @@ class Lake(GridWorld):
         self.tiles = "".join(self.rows)
         self.slippery = values[SLIPPERY]
         self.axes = (Axis("row", len(self.rows)), Axis("column", len(self.rows[0])))
-        self.title = "FrozenLake {}x{}, ".format(*self.shape) + ("dry", "slippery")[self.slippery]
+        ice = "slippery" if self.slippery else "dry"
+        self.title = "FrozenLake {}x{}, {}".format(*self.shape, ice)
         rewards = self.env_args.get("reward_schedule", [1, 0, 0])
         is_a_list = isinstance(rewards, list | tuple) and len(rewards) == 3
         if not (is_a_list and all(type(r) in (int, float) and abs(r) <= LARGEST for r in rewards)):
@@ -58,7 +60,7 @@ class Lake(GridWorld):
         rows = rows_of(chosen[MAP], chosen[ICE])
         tiles = len(rows) * len(rows[0])
         return {
-            "max_steps": max(100, 25 * max(len(rows), len(rows[0]))),
+            "max_steps": usual_step_limit(rows),
             "mark": 1.0,
             # No tile is worth more than 1, so every untried action is tempting.
             "initial_q": 1.0,

@@ -12,7 +12,7 @@ from gymnasium.envs.toy_text.frozen_lake import MAPS, generate_random_map
 
 from qtui.errors import QtuiError, about_file
 from qtui.settings import Setting
-from qtui.text import decode, read_bytes, user_path
+from qtui.text import MEGABYTE, decode, read_bytes, user_path
 from qtui.worlds.grid_map import MAX_SIDE, is_like_a_grid, parse_grid, spell_grid
 
 Rows = tuple[str, ...]
@@ -89,13 +89,15 @@ def is_a_lake(spelling: str) -> bool:
 
 
 def _spelled(text: str) -> Spelling:
-    """No text is both, since a lake has a G and a grid cannot."""
+    """As a lake, or else as a grid. No text is both, since a lake has a G and a grid cannot."""
+    notes: list[str] = []
     try:
-        spelling = Spelling(spell(parse_rows(text, (notes := list[str]()).append)))
+        spelling = Spelling(spell(parse_rows(text, notes.append)))
     except QtuiError:
-        if len(text) > _MAX_MEGABYTES << 20 or not is_like_a_grid(text):
+        if len(text) > _MAX_MEGABYTES * MEGABYTE or not is_like_a_grid(text):
             raise
-        spelling = Spelling(spell_grid(parse_grid(text, (notes := list[str]()).append)))
+        notes.clear()
+        spelling = Spelling(spell_grid(parse_grid(text, notes.append)))
     spelling.notes = notes
     return spelling
 
@@ -118,7 +120,7 @@ def rows_of(spelling: str, ice: float) -> Rows:
 
 
 def parse_rows(text: str, tell: Callable[[str], None] = lambda note: None) -> Rows:
-    if len(text) > _MAX_MEGABYTES << 20:
+    if len(text) > _MAX_MEGABYTES * MEGABYTE:
         raise _too_large("The map is")
     plain = _COLOUR_CODE.sub("", text).replace("\\n", "\n")
     every_line = [
@@ -138,7 +140,7 @@ def parse_rows(text: str, tell: Callable[[str], None] = lambda note: None) -> Ro
         tell("A row of empty cells is passed over. If it is ice, fill it with F.")
     rows = _without_margins([row for line in lines for row in _rows_in(line)])
     if len(rows) == 1 and "/" not in text and _BLANK not in rows[0]:
-        rows = _unfolded(lines[0], rows[0], tell)
+        rows = _split_into_rows(lines[0], rows[0], tell)
     return check_rows(tuple(rows))
 
 
@@ -173,7 +175,7 @@ def _without_margins(rows: list[str]) -> list[str]:
     return [row[start:end] for row in rows]
 
 
-def _unfolded(line: str, tiles: str, tell: Callable[[str], None]) -> list[str]:
+def _split_into_rows(line: str, tiles: str, tell: Callable[[str], None]) -> list[str]:
     """One line may be rows with spaces or commas between them, or a square with nothing."""
     if len(words := re.findall(r"\w\w+", line.upper())) > 1 and "".join(words) == tiles:
         return words
@@ -194,11 +196,10 @@ def check_rows(rows: Rows) -> Rows:
     for number, row in enumerate(rows, 1):
         if wrong := re.search(f"[^{_TILES}]", row):
             cause = "the cell is empty" if wrong[0] == _BLANK else f"{wrong[0]!r} is not a tile"
+            hint = " For walls, use --env grid." if "#" in "".join(rows) else ""
             raise QtuiError(
                 f"Map row {number}, column {wrong.start() + 1}: {cause}. "
-                "Use S (start), F (ice), H (hole) or G (goal)."
-                + " For walls, use --env grid."
-                * ("#" in "".join(rows))
+                f"Use S (start), F (ice), H (hole) or G (goal).{hint}"
             )
     for number, row in enumerate(rows, 1):
         if len(row) != len(rows[0]):
@@ -218,7 +219,7 @@ def _rows_in(line: str) -> list[str]:
 
 
 def _tiles_in(row: str) -> str:
-    delimiter = next((mark for mark in ",;|\t" if mark in row), ",")
+    delimiter = next((each for each in ",;|\t" if each in row), ",")
     cells = [_PUNCTUATION.sub("", cell).upper() for cell in row.split(delimiter)]
     is_a_tile_a_cell = all(len(cell) < 2 for cell in cells)
     return "".join(cell or _BLANK * is_a_tile_a_cell for cell in cells)

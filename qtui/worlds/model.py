@@ -28,8 +28,8 @@ class Outcome(NamedTuple):
 class Model:
     """The outcomes of action a in state s are those from `first[s × actions + a]` to the next.
 
-    Its states are inner ones. Where the agent cannot tell several apart, they share a row of its
-    table; in most worlds each is the row of the same number.
+    Its states are inner states: the world's true ones, which may hold more than the agent sees.
+    Those that look alike share a row of the agent's table. In most worlds state n is row n.
     """
 
     shape: tuple[int, int]
@@ -153,22 +153,18 @@ def make_model(
         listed[pair] = [Outcome(1.0, pair // shape[1], 0.0, True)[:width]]
     fields = list(zip(Outcome._fields[:width], ("f8", "u4", "f8", "?", "?"), strict=False))
     table = np.fromiter(chain.from_iterable(listed), fields)
-    columns = [table[name].copy() for name, _ in fields]
-    chance, next_state, reward, ended, cut, *_ = *columns, np.zeros(len(table), np.bool_)
+    columns: dict[str, Any] = {name: table[name].copy() for name, _ in fields}
+    columns.setdefault("cut", np.zeros(len(table), np.bool_))
     if allowed is not None:
         allowed = None if allowed.all() else allowed | ~allowed.any(axis=1, keepdims=True)
     return Model(
         shape,
-        np.cumsum([0, *map(len, listed)], dtype=np.int64),
-        chance,
-        next_state,
-        reward,
-        ended,
-        cut,
-        np.array([*starts], np.uint32),
-        np.array([*starts.values()], np.float64),
-        np.arange(shape[0]) if rows is None else np.array(rows, np.int64),
-        allowed,
+        first=np.cumsum([0, *map(len, listed)], dtype=np.int64),
+        starts=np.array([*starts], np.uint32),
+        start_chances=np.array([*starts.values()], np.float64),
+        rows=np.arange(shape[0]) if rows is None else np.array(rows, np.int64),
+        allowed=allowed,
+        **columns,
     )
 
 
@@ -193,29 +189,22 @@ def model_of_columns(
     allowed, empty = listed | ~acts_in[:, None], np.flatnonzero(counts == 0)
 
     def filled(column: Any, value: Any) -> Any:
+        """With one outcome put in for each pair that has none."""
         return np.insert(column, np.searchsorted(pairs, empty), value) if len(empty) else column
 
     ended = filled(~acts_in[next_state] if ended is None else ended, True)
     return Model(
         shape,
-        np.append(0, np.maximum(counts, 1).cumsum()),
-        filled(chance, 1.0),
-        filled(next_state.astype(np.uint32), empty // shape[1]),
-        filled(reward, 0.0),
-        ended,
-        np.zeros(len(ended), np.bool_),
-        np.array(starts, np.uint32),
-        np.full(len(starts), 1 / len(starts)),
-        np.arange(shape[0]),
-        None if allowed.all() else allowed,
+        first=np.append(0, np.maximum(counts, 1).cumsum()),
+        chance=filled(chance, 1.0),
+        next_state=filled(next_state.astype(np.uint32), empty // shape[1]),
+        reward=filled(reward, 0.0),
+        ended=ended,
+        cut=np.zeros(len(ended), np.bool_),
+        starts=np.array(starts, np.uint32),
+        start_chances=np.full(len(starts), 1 / len(starts)),
+        rows=np.arange(shape[0]),
+        allowed=None if allowed.all() else allowed,
         acts_in=acts_in,
         spread=filled(spread, 0.0) if spread is not None and spread.any() else None,
     )
-
-
-def model_in(env: Any) -> Model:
-    """The table `P` of one of Gymnasium's own environments."""
-    listed = (row for state in range(len(env.P)) for _, row in sorted(env.P[state].items()))
-    chances = env.initial_state_distrib
-    starts = {int(state): chances[state] for state in np.flatnonzero(chances)}
-    return make_model((len(env.P), len(env.P[0])), listed, starts)

@@ -13,12 +13,14 @@ MAX_AXES = 24
 MAX_BOX_VALUES = 100
 _MOST_REMEMBERED = 200_000
 _FEW_FLAGS = 4
-"""So few get a state for each combination, which costs little and cannot be wrong."""
-Path = tuple[Any, ...]
+"""Up to so many 0/1 values are never taken for one-hot: each combination gets a state."""
+KeyPath = tuple[Any, ...]
 """The keys and indices that lead to a part of an observation."""
 
 
 class Number(NamedTuple):
+    """One of the numbers in an observation. It becomes an axis."""
+
     name: str
     low: float
     high: float
@@ -28,12 +30,12 @@ class Number(NamedTuple):
 class Part(NamedTuple):
     """A Discrete or an array, somewhere within an observation."""
 
-    path: Path
+    path: KeyPath
     numbers: list[Number]
     read: Reader
 
 
-def leaves(space: spaces.Space[Any], path: Path = ()) -> Iterator[tuple[Path, Any]]:
+def leaves(space: spaces.Space[Any], path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
     if isinstance(space, spaces.Dict | spaces.Tuple):
         inner = space.spaces.items() if isinstance(space, spaces.Dict) else enumerate(space.spaces)
         for key, each in inner:
@@ -42,7 +44,7 @@ def leaves(space: spaces.Space[Any], path: Path = ()) -> Iterator[tuple[Path, An
         yield path, space
 
 
-def part_at(observation: Any, path: Path) -> Any:
+def part_at(observation: Any, path: KeyPath) -> Any:
     for key in path:
         observation = observation[key]
     return observation
@@ -58,8 +60,8 @@ def may_be_one_hot(space: Any) -> bool:
     return len(space.shape) <= 2 and bool(np.prod(space.shape) > (_FEW_FLAGS if is_whole else 1))
 
 
-def one_hot_part(path: Path, shape: tuple[int, ...], seen: Sequence[Any]) -> Part | None:
-    """If all that was seen is one-hot. An array of zeros, if one was seen, is one place more."""
+def one_hot_part(path: KeyPath, shape: tuple[int, ...], seen: Sequence[Any]) -> Part | None:
+    """None unless all the arrays seen are one-hot. If one was all zeros, that gets a state too."""
     arrays = [np.asarray(each).ravel() for each in seen]
     size, has_none = int(np.prod(shape)), not all(array.any() for array in arrays)
     if any(np.count_nonzero(array) > 1 or array.sum() not in (0, 1) for array in arrays):
@@ -71,7 +73,8 @@ def one_hot_part(path: Path, shape: tuple[int, ...], seen: Sequence[Any]) -> Par
     def read(observation: Any) -> list[Any]:
         array = np.asarray(observation).ravel()
         hot = array.nonzero()[0].tolist()
-        if array.size != size or len(hot) not in (1, 1 - has_none) or (hot and array[hot[0]] != 1):
+        is_one_hot = len(hot) == 1 and array[hot[0]] == 1
+        if array.size != size or not (is_one_hot or (has_none and not hot)):
             raise WorldError(f"its observations were one-hot at first, and {observation} is not")
         return [*divmod(hot[0], sizes[1])] if sizes[1:] else hot or [size]
 
@@ -80,7 +83,7 @@ def one_hot_part(path: Path, shape: tuple[int, ...], seen: Sequence[Any]) -> Par
     return Part(path, [Number(_name(path, word), 0, n - 1, True) for word, n in named], read)
 
 
-def plain_part(env_id: str, path: Path, space: Any) -> Part:
+def plain_part(env_id: str, path: KeyPath, space: Any) -> Part:
     if isinstance(space, spaces.Discrete):
         first = int(space.start)
         return Part(path, [Number(_name(path), first, first + int(space.n) - 1, True)], flatten)
@@ -113,7 +116,7 @@ def plain_part(env_id: str, path: Path, space: Any) -> Part:
     return Part(path, numbers, flatten)
 
 
-def _name(path: Path, last: str = "") -> str:
+def _name(path: KeyPath, last: str = "") -> str:
     """From the first Dict key on; nothing if there is none."""
     keys = next((path[n:] for n, key in enumerate(path) if isinstance(key, str)), ())
     return " ".join(map(str, (*keys, last))).strip()
@@ -140,7 +143,7 @@ def has_dict(space: spaces.Space[Any]) -> bool:
     return any(map(has_dict, space)) if is_tuple else isinstance(space, spaces.Dict)  # type: ignore[call-overload]
 
 
-def remembering(space: spaces.Space[Any], encode: Encoder) -> Encoder:
+def cached_encoder(space: spaces.Space[Any], encode: Encoder) -> Encoder:
     """For whole numbers, where looking an observation up is far quicker than working it out."""
     if any(np.prod(leaf.shape) > MAX_AXES for _, leaf in leaves(space)):
         return encode

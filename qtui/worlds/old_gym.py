@@ -29,8 +29,8 @@ class AnyApi(gymnasium.Wrapper[Any, Any, Any, Any]):
         for name in ("reset", "step", "action_space", "observation_space"):
             if getattr(env, name, None) is None:
                 raise WorldError(f"it has no {name}")
-        self.action_space = modern_space(env.action_space)
-        self.observation_space = space = modern_space(env.observation_space)
+        self.action_space = _modern_space(env.action_space)
+        self.observation_space = space = _modern_space(env.observation_space)
         self.is_from_a_class = is_from_a_class
         """Whether its class made it, from plain arguments, so that it holds no code but its own."""
         self._takes_seed = takes(env.reset, "seed")
@@ -88,16 +88,14 @@ def takes(function: Callable[..., Any], name: str) -> bool:
     return name in parameters or any(each.kind is each.VAR_KEYWORD for each in parameters.values())
 
 
-def modern_space(space: Any) -> spaces.Space[Any]:
+def _modern_space(space: Any) -> spaces.Space[Any]:
     """Gymnasium's space for one of old Gym's, or for anything with the same attributes."""
-    if isinstance(parts := getattr(space, "spaces", None), dict | tuple | list):
-        if isinstance(space, spaces.Space):
-            return space
-        if isinstance(parts, dict):
-            return spaces.Dict([(key, modern_space(part)) for key, part in parts.items()])
-        return spaces.Tuple(map(modern_space, parts))
     if isinstance(space, spaces.Space):
         return space
+    if isinstance(parts := getattr(space, "spaces", None), dict):
+        return spaces.Dict([(key, _modern_space(part)) for key, part in parts.items()])
+    if isinstance(parts, _SEQUENCES):
+        return spaces.Tuple(map(_modern_space, parts))
     if hasattr(space, "nvec"):
         return spaces.MultiDiscrete(space.nvec)
     if hasattr(space, "low") and hasattr(space, "high"):
@@ -129,7 +127,7 @@ def _old_np_random(seed: int | None = None) -> tuple[_OldGenerator, int | None]:
 
 
 @contextmanager
-def standing_in() -> Iterator[dict[str, EnvSpec]]:
+def importable_gym() -> Iterator[dict[str, EnvSpec]]:
     """Inside, `import gym` works. Gives what is registered with it, which Gymnasium never sees."""
     registered: dict[str, EnvSpec] = {}
     if "gym" in sys.modules or importlib.util.find_spec("gym"):

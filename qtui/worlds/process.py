@@ -18,7 +18,7 @@ from qtui.worlds.data_file import DataFile
 from qtui.worlds.layout import Layout
 from qtui.worlds.model import Model
 from qtui.worlds.process_arrays import read_arrays
-from qtui.worlds.process_rows import Listing, read_rows
+from qtui.worlds.process_rows import NamedModel, read_rows
 from qtui.worlds.spaces import Axis
 
 START = Setting(
@@ -38,27 +38,25 @@ class Process(World):
 
     def __init__(self, values: Values) -> None:
         super().__init__(values)
-        self.names, actions, model, notices = self.listing(values)
-        self.axes, self.actions = (
-            (Axis("state", len(self.names), names=self.names),),
-            actions_called(actions),
-        )
+        self.names, actions, model, notices = self.named_model(values)
+        self.axes = (Axis("state", len(self.names), names=self.names),)
+        self.actions = actions_called(actions)
         self.title, self.notices = Path(self.env_id).name, notices
         self._model = self._starting_in(values[START], model) if values[START] else model
         self.has_goal = self.has_ending
         self.best_reward = float(model.reward.max())
 
     @classmethod
-    def listing(cls, values: Values) -> Listing:
+    def named_model(cls, values: Values) -> NamedModel:
         env = values[ENV]
         assert isinstance(env, Given)
         with about_file(Path(env)):
-            return _listing_in(env.source)
+            return _read_file(env.source)
 
     @classmethod
     def defaults(cls, chosen: Values) -> Mapping[str, Any]:
         """Where nothing ends, an episode is only a stretch of play."""
-        names, _, model, _ = cls.listing(chosen)
+        names, _, model, _ = cls.named_model(chosen)
         return {"max_steps": min(max(1000, 10 * len(names)), 100_000) if model.has_ending else 100}
 
     @cached_property
@@ -91,7 +89,7 @@ class Process(World):
 
 
 @lru_cache(maxsize=2)
-def _listing_in(file: DataFile) -> Listing:
+def _read_file(file: DataFile) -> NamedModel:
     return read_arrays(file.text) if file.text.startswith(b"PK") else read_rows(decode(file.text))
 
 

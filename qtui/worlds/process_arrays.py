@@ -11,12 +11,12 @@ from qtui.settings.setting import LARGEST
 from qtui.text import MEGABYTE, brief
 from qtui.worlds.base import check_cells
 from qtui.worlds.model import model_of_columns
-from qtui.worlds.process_rows import Listing
+from qtui.worlds.process_rows import NamedModel
 
 MAX_UNPACKED_MEGABYTES = 1024
 
 
-def read_arrays(data: bytes) -> Listing:
+def read_arrays(data: bytes) -> NamedModel:
     chances, rewards = _arrays_in(data)
     if chances.ndim != 3 or chances.shape[1] != chances.shape[2] or not chances.size:
         swap = chances.ndim == 3 and chances.shape[0] == chances.shape[2]
@@ -47,7 +47,7 @@ def read_arrays(data: bytes) -> Listing:
     if not sums[:actions].any():
         raise QtuiError("P has no chances for state 0, in which it starts.")
     model = model_of_columns((states, actions), pairs, chance / sums[pairs], reached, reward)
-    return Listing(tuple(map(str, range(states))), tuple(map(str, range(actions))), model, [])
+    return NamedModel(tuple(map(str, range(states))), tuple(map(str, range(actions))), model, [])
 
 
 def _arrays_in(data: bytes) -> list[Any]:

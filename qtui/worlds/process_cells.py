@@ -27,8 +27,9 @@ _REMARKS = re.compile(r"(?i)(note|remark|comment)s?|Unnamed: \d+|")
 _LINES_ABOVE_HEADER = 30
 
 
-class Rows(NamedTuple):
+class CsvRows(NamedTuple):
     lines: list[int]
+    """Each row's line in the file, for messages."""
     columns: dict[str, list[str]]
 
     def error(self, row: int | np.integer[Any], cause: str) -> QtuiError:
@@ -44,39 +45,37 @@ class Rows(NamedTuple):
         return np.fromiter(map(known.__getitem__, cells), np.float64, len(cells))
 
 
-def rows_in(text: str) -> tuple[Rows, set[str]]:
-    """And the states that stand alone on a row, which says that they are endings."""
+def rows_in(text: str) -> tuple[CsvRows, set[str]]:
+    """The rows, and the states that stand alone on a row, which says that they are endings."""
     if text.count("\n") > MAX_ROWS:
         raise QtuiError(f"It has more rows than the limit of {MAX_ROWS:,}.")
-    above, mark, header = _header_in(text)
+    above, delimiter, header = _header_in(text)
     places = {name: place for place, name in enumerate(header) if name}
     source = io.StringIO(text, newline=None)
-    lines = (re.sub(r"\s+", " ", line.strip()) for line in source) if mark == " " else source
-    reader = csv.reader(islice(lines, above, None), delimiter=mark, skipinitialspace=True)
-    rows, endings = Rows([], {name: [] for name in places}), set()
+    lines = (re.sub(r"\s+", " ", line.strip()) for line in source) if delimiter == " " else source
+    reader = csv.reader(islice(lines, above, None), delimiter=delimiter, skipinitialspace=True)
+    rows, endings = CsvRows([], {name: [] for name in places}), set()
     state, action, reached = (places[name] for name in _NEEDED[:3])
-    filling = [(place, rows.columns[name].append) for name, place in places.items()]
-    last, width, known = [""] * len(header), len(header), dict[str, str]().setdefault
+    appenders = [(place, rows.columns[name].append) for name, place in places.items()]
+    last, width = [""] * len(header), len(header)
+    one_copy_of = dict[str, str]().setdefault  # a name may be repeated on millions of rows
     try:
         for raw in reader:
             cells = [*map(str.strip, raw)]
             if len(cells) != width or not cells[reached] or not (cells[state] and cells[action]):
-                filled, line = (
-                    [cell for cell in cells if cell.strip("-: ")],
-                    above + reader.line_num,
-                )
+                filled = [cell for cell in cells if cell.strip("-: ")]
                 if not filled or (filled[0].startswith(("#", "```")) and len(filled) < 5):
                     continue
                 cells += [""] * (width - len(cells))
                 if filled == [cells[state]]:
                     endings.add(filled[0])
                     continue
-                _complete(cells, last, places, width, line)
+                _complete(cells, last, places, width, above + reader.line_num)
             if cells[reached].startswith("--") or (cells[state][0] == "#" and " " in cells[state]):
                 continue
             rows.lines.append(above + reader.line_num)
-            for place, append in filling:
-                append(known(cell := cells[place], cell))  # one copy of each name
+            for place, append in appenders:
+                append(one_copy_of(cell := cells[place], cell))
             last = cells
     except csv.Error as error:
         raise QtuiError(f"Row {above + reader.line_num}: {error}.") from error
@@ -94,8 +93,8 @@ def _complete(
             f"Row {line} has {len(cells)} cells, and the header {width}. "
             "Put quotes round a name or a number that has a comma."
         )
-    for name in ("action", "state"):
-        if not cells[places["state"]]:
+    if not cells[places["state"]]:
+        for name in ("state", "action"):
             cells[places[name]] = cells[places[name]] or last[places[name]]
     for name in _NEEDED[:3]:
         if not cells[places[name]]:
@@ -103,16 +102,14 @@ def _complete(
 
 
 def _header_in(text: str) -> tuple[int, str, list[str]]:
-    """The header's line, what parts its cells, and each one's column. Titles may stand above."""
+    """The header's line number, its delimiter and its columns. Titles may stand above it."""
+    lines = islice(io.StringIO(text, newline=None), _LINES_ABOVE_HEADER)
     tried = [
-        (number, mark, [cell.strip("\"'*` ") if cell.strip() != "s'" else "s'" for cell in cells])
-        for number, line in enumerate(
-            islice(io.StringIO(text, newline=None), _LINES_ABOVE_HEADER), 1
-        )
-        for mark in ",;\t| "
-        for cells in [line[:1000].strip("\n#").split(mark.strip(" ") or None)]
+        (number, delimiter, _headings(line, delimiter))
+        for number, line in enumerate(lines, 1)
+        for delimiter in ",;\t| "
     ]
-    number, mark, cells = max(
+    number, delimiter, cells = max(
         tried, key=lambda each: len({*map(_column, each[2])} - {None}), default=(0, "", [])
     )
     names = [*map(_column, cells)]
@@ -128,7 +125,13 @@ def _header_in(text: str) -> tuple[int, str, list[str]]:
         if names.count(name) > 1 or (name in _NEEDED and name not in names):
             how = "twice" if name in names else "missing"
             raise QtuiError(f"Row {number}: the column {name} is {how}.")
-    return number, mark, [name or "" for name in names]
+    return number, delimiter, [name or "" for name in names]
+
+
+def _headings(line: str, delimiter: str) -> list[str]:
+    """Without quotes or Markdown round them, though the heading s' keeps its prime."""
+    cells = line[:1000].strip("\n#").split(None if delimiter == " " else delimiter)
+    return ["s'" if cell.strip() == "s'" else cell.strip("\"'*` ") for cell in cells]
 
 
 def _column(cell: str) -> str | None:

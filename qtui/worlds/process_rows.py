@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,21 +15,21 @@ from qtui.settings.setting import LARGEST
 from qtui.text import brief, number_in
 from qtui.worlds.base import check_cells
 from qtui.worlds.model import Model, model_of_columns
-from qtui.worlds.process_cells import Rows, rows_in
+from qtui.worlds.process_cells import CsvRows, rows_in
 from qtui.worlds.typos import mistyped
 
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = re.compile(rf"(?i)\d+[-. ]+{_MONTH}|{_MONTH}[-. ]\d+|\d+[-/.]\d+[-/.]\d+.*")
 
 
-class Listing(NamedTuple):
+class NamedModel(NamedTuple):
     states: tuple[str, ...]
     actions: tuple[str, ...]
     model: Model
     notices: list[str]
 
 
-def read_rows(text: str) -> Listing:
+def read_rows(text: str) -> NamedModel:
     rows, endings = rows_in(unicodedata.normalize("NFKC", text))
     columns = rows.columns
     states = _numbered(chain.from_iterable(zip(columns["state"], columns["next"], strict=True)))
@@ -45,14 +45,15 @@ def read_rows(text: str) -> Listing:
     spread = rows.numbers("spread", _spread) if "spread" in columns else np.zeros(len(chance))
     pairs, notices = state * len(actions) + action, list[str]()
     chance /= _sums(rows, pairs, chance, notices.append)[pairs]
-    order = (real := np.flatnonzero(chance))[np.argsort(pairs[real], kind="stable")]
+    real = np.flatnonzero(chance)
+    order = real[np.argsort(pairs[real], kind="stable")]
     model = model_of_columns(
         shape, pairs[order], chance[order], reached[order], reward[order], spread=spread[order]
     )
-    return Listing(tuple(states), tuple(actions), model, notices)
+    return NamedModel(tuple(states), tuple(actions), model, notices)
 
 
-def _numbered(names: Any) -> dict[str, int]:
+def _numbered(names: Iterable[str]) -> dict[str, int]:
     return {name: number for number, name in enumerate(dict.fromkeys(names))}
 
 
@@ -76,11 +77,11 @@ def _spread(cell: str) -> float:
     return spread
 
 
-def _sums(rows: Rows, pairs: Indices, chance: Table, tell: Callable[[str], None]) -> Table:
+def _sums(rows: CsvRows, pairs: Indices, chance: Table, tell: Callable[[str], None]) -> Table:
     """Chances that miss 1 only by being rounded, as 0.33 three times does, are scaled."""
     sums = np.bincount(pairs, chance).astype(np.float64)
     wrong = np.flatnonzero(abs(sums[pairs] - 1) > 1e-9)
-    slack = np.zeros(len(chance))
+    slack = np.zeros(len(chance))  # half a unit in the last decimal place that was typed
     for row in wrong:
         places = len(re.findall(r"[.,](\d*)", rows.columns["probability"][row] + ".")[0])
         slack[row] = 0.5 * 10.0**-places if places >= 2 else 0
@@ -98,7 +99,7 @@ def _sums(rows: Rows, pairs: Indices, chance: Table, tell: Callable[[str], None]
     return sums
 
 
-def _refuse_what_is_unclear(rows: Rows, names: dict[str, dict[str, int]]) -> None:
+def _refuse_what_is_unclear(rows: CsvRows, names: dict[str, dict[str, int]]) -> None:
     for column, known in names.items():
         for name in known:
             if re.search(r"[\x00-\x1f\x7f-\x9f]", name) and name in rows.columns[column]:
@@ -112,9 +113,9 @@ def _refuse_what_is_unclear(rows: Rows, names: dict[str, dict[str, int]]) -> Non
 
 
 def _refuse_typos(
-    rows: Rows, names: Sequence[str], state: Indices, reached: Indices, endings: set[str]
+    rows: CsvRows, names: Sequence[str], state: Indices, reached: Indices, endings: set[str]
 ) -> None:
-    """A slip of the finger would silently make an ending, or a state that nothing leads to."""
+    """A mistyped name would silently make an ending, or a state that nothing leads to."""
     leaves, enters = (np.bincount(each, minlength=len(names)) for each in (state, reached))
     rarest_first = np.argsort(leaves + enters, kind="stable")
     suspects = [
@@ -125,9 +126,10 @@ def _refuse_typos(
         fault = "nothing leads to it" if leaves[number] else "it has no rows of its own"
         raise rows.error(
             np.flatnonzero((state == number) | (reached == number))[0],
-            f"is {found[0]!r} a slip for {found[1]!r}? As typed, {fault}. "
+            f"is {found[0]!r} a typo for {found[1]!r}? As typed, {fault}. "
             "If it is meant, add a row with that name alone.",
         )
     actions = rows.columns["action"]
-    if found := mistyped(sorted(counts := Counter(actions), key=counts.__getitem__), counts, True):
-        raise rows.error(actions.index(found[0]), f"is {found[0]!r} a slip for {found[1]!r}?")
+    counts = Counter(actions)
+    if found := mistyped(sorted(counts, key=counts.__getitem__), counts, case_only=True):
+        raise rows.error(actions.index(found[0]), f"is {found[0]!r} a typo for {found[1]!r}?")

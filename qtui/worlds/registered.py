@@ -10,19 +10,20 @@ from gymnasium.envs.registration import EnvSpec
 from qtui.settings import Values
 from qtui.settings.shared import ENV, ENV_ARG, MAX_STEPS
 from qtui.slices import Job, finish
-from qtui.worlds.adapter import Adapter, make_env
+from qtui.worlds.adapter import Adapter
 from qtui.worlds.base import World
+from qtui.worlds.creation import make_env
 from qtui.worlds.model import Model
 from qtui.worlds.progress import Progress
 from qtui.worlds.registration import class_of, find_spec, is_built_in
 
 if TYPE_CHECKING:
-    from qtui.worlds.reading import Reading
+    from qtui.worlds.reading import ReadResult
 
-_OF_MAKE = ("max_episode_steps", "disable_env_checker")
+_ARGUMENTS_OF_MAKE = ("max_episode_steps", "disable_env_checker")
 _TABLES_KEPT = 16
-_tables: dict[object, tuple[EnvSpec, "Reading"]] = {}
-"""With its registration, so that no other can come to have that one's id."""
+_tables: dict[object, tuple[EnvSpec, "ReadResult"]] = {}
+"""Each keeps its registration alive, since the key holds that object's `id`."""
 
 
 class RegisteredWorld(World):
@@ -35,7 +36,7 @@ class RegisteredWorld(World):
         super().__init__(values)
         self.spec = find_spec(self.env_id)
         given = self.spec.kwargs | values[ENV_ARG]
-        self._read: Reading | None = None
+        self._read: ReadResult | None = None
         self.env_args = {key: value for key, value in given.items() if key not in self.arguments}
 
     @classmethod
@@ -54,7 +55,8 @@ class RegisteredWorld(World):
     def translate(cls, chosen: Mapping[str, Any]) -> dict[str, Any]:
         """Turn the user's arguments for `gymnasium.make` into the settings that mean the same."""
         args, spec = chosen.get("env_arg", {}), find_spec(chosen.get("env", ENV.default))
-        rest = {key: value for key, value in args.items() if key not in (*cls.arguments, *_OF_MAKE)}
+        known = (*cls.arguments, *_ARGUMENTS_OF_MAKE)
+        rest = {key: value for key, value in args.items() if key not in known}
         if len(rest) == len(args):
             return dict(chosen)
         named = {cls.arguments.get(key) for key in args}
@@ -62,39 +64,31 @@ class RegisteredWorld(World):
         return {**chosen, **meant, **_step_limit_in(args), "env_arg": rest}
 
     def reading(self, progress: Progress) -> Job[None]:
-        if self._is_to_be_read and not self._read:
-            from qtui.worlds.reading import Subject, reading
+        if self.reads_code and not self.engine_is_gymnasium and not self._read:
+            from qtui.worlds.reading import EnvToRead, reading
 
             # Nothing else about a run, not even its step limit, changes the table.
             key = id(self.spec), repr((self.make_args, self.axes)), self.obeys_masks
             if key not in _tables:
                 first_action = int(getattr(self.make_env().action_space, "start", 0))
                 make = partial(make_env, self.spec, -1, self.make_args)
-                subject = Subject(
+                source = EnvToRead(
                     make, self.encoder, self.table_shape, first_action, self.obeys_masks
                 )
-                _tables[key] = self.spec, (yield from reading(subject, progress))
+                _tables[key] = self.spec, (yield from reading(source, progress))
             _, self._read = _tables[key]
             while len(_tables) > _TABLES_KEPT:
                 del _tables[next(iter(_tables))]
 
     @property
-    def _is_to_be_read(self) -> bool:
-        return self.reads_code and not self.engine_is_gymnasium
-
-    @property
-    def _reading(self) -> "Reading | None":
+    def _reading(self) -> "ReadResult | None":
         finish(self.reading(Progress()))
         return self._read
 
     @cached_property
     def exact(self) -> bool:
-        return (
-            bool(self._reading and self._reading.model) if self.reads_code else self.has_own_model
-        )
-
-    @property
-    def has_own_model(self) -> bool:
+        if self.reads_code:
+            return bool(self._reading and self._reading.model)
         return type(self).model is not RegisteredWorld.model
 
     @cached_property
@@ -107,10 +101,9 @@ class RegisteredWorld(World):
 
     @property
     def why_inexact(self) -> str:
-        cause = self._reading.failure if self._reading else ""
-        return (
-            cause and f"Scores are estimates, and it is stepped through Gymnasium, since {cause}."
-        )
+        if not (cause := self._reading and self._reading.failure):
+            return ""
+        return f"Scores are estimates, and it is stepped through Gymnasium, since {cause}."
 
     def text_of(self, state: int) -> str:
         return self._reading.texts.get(state, "") if self._reading else ""
@@ -124,8 +117,9 @@ class RegisteredWorld(World):
         return make_env(self.spec, self.max_steps, self.make_args)
 
     def adapter(self, seed: list[int]) -> Adapter:
-        is_tidy = class_of(self.spec).startswith("gymnasium.envs.")  # it draws from np_random alone
-        return Adapter(self.make_env(), self.encoder, seed, seeds_globals=not is_tidy)
+        # Gymnasium's own environments draw from `np_random` alone.
+        is_gymnasiums = class_of(self.spec).startswith("gymnasium.envs.")
+        return Adapter(self.make_env(), self.encoder, seed, seeds_globals=not is_gymnasiums)
 
 
 def _step_limit_in(args: Mapping[str, Any]) -> dict[str, Any]:

@@ -22,7 +22,7 @@ _AT_START = dict(gymnasium.registry)
 
 def is_built_in(spec: EnvSpec) -> bool:
     """Whether Gymnasium itself made this registration."""
-    return _AT_START.get(spec.id) is spec and f'"{spec.id}"' in _gymnasiums_list()
+    return _AT_START.get(spec.id) is spec and f'"{spec.id}"' in _gymnasiums_source()
 
 
 def names_code(env: str) -> bool:
@@ -35,10 +35,12 @@ def is_file(env: str) -> bool:
 
 
 def pinned(name: str) -> str:
-    """A file as it is now, so that every run of these settings has the same."""
-    if isinstance(name, Given) or not (is_file(name) or is_data_file(name)):
+    """A file's name, carrying its present content, so that every run of the settings has that."""
+    if isinstance(name, Given):
         return name
-    return Given.of(Script.read(split(name)[0]) if is_file(name) else DataFile.read(name), name)
+    if is_file(name):
+        return Given.of(Script.read(split(name)[0]), name)
+    return Given.of(DataFile.read(name), name) if is_data_file(name) else name
 
 
 def split(env: str) -> tuple[str, str]:
@@ -111,7 +113,7 @@ def _find(env: str) -> tuple[EnvSpec, list[str]]:
 
 
 def _find_in(loaded: Loaded, home: str, name: str) -> tuple[EnvSpec, list[str]]:
-    """Never one of Gymnasium's own."""
+    """What `name` means in the user's file or module, and notices. Never one of Gymnasium's own."""
     if not name:
         return _the_only_one(loaded, home), []
     own, others = loaded.registered, {}
@@ -203,7 +205,7 @@ def _spec_of(source: _Source, name: str) -> EnvSpec:
 
 
 @cache
-def _gymnasiums_list() -> str:
+def _gymnasiums_source() -> str:
     return inspect.getsource(gymnasium.envs)
 
 

@@ -49,21 +49,20 @@ def share_global_stream(env: gymnasium.Env[Any, Any]) -> None:
 
 
 def leaves_globals_alone(env: Any) -> bool:
-    """True only where its source shows that, so that seeding them can be spared. Reset it first."""
+    """True only if its source shows it, so that seeding them can be skipped. Reset it first."""
     own = getattr(env, "_np_random", None)
     if own is None or getattr(own, "bit_generator", None) is np.random.get_bit_generator():  # type: ignore[attr-defined, unused-ignore]
         return False
     parents = (each for each in type(env).__mro__ if each not in gymnasium.Env.__mro__)
-    return all(map(_is_tidy, parents))
+    return all(map(_cannot_reach_globals, parents))
 
 
 @lru_cache(maxsize=64)
-def _is_tidy(made_by: type) -> bool:
+def _cannot_reach_globals(made_by: type) -> bool:
     """Whether its file imports and names nothing that could lead to a global generator."""
     try:
-        nodes = list(
-            ast.walk(ast.parse(Path(sys.modules[made_by.__module__].__file__ or "").read_bytes()))
-        )
+        source = Path(sys.modules[made_by.__module__].__file__ or "").read_bytes()
+        nodes = list(ast.walk(ast.parse(source)))
     except (OSError, KeyError, AttributeError, SyntaxError, ValueError):
         return False
     imported = {n.asname or n.name for n in nodes if isinstance(n, ast.alias)}
@@ -82,6 +81,7 @@ def _is_tidy(made_by: type) -> bool:
 
 
 def _exchange(states: tuple[Any, Any] | None) -> tuple[Any, Any]:
+    """Give the global generators these states, and return those that they had."""
     before = np.random.get_state(legacy=False), random.getstate()
     if states:
         np.random.set_state(states[0])

@@ -13,14 +13,14 @@ from qtui.worlds.base import DOWN, LEFT, RIGHT, UP, Action
 from qtui.worlds.layout import GOAL, Layout
 from qtui.worlds.model import Model
 from qtui.worlds.spaces import Axis
-from qtui.worlds.tabular import GridWorld
+from qtui.worlds.toy_text import ToyTextWorld
 
 STANDS = {"R": (0, 0), "G": (0, 4), "Y": (4, 0), "B": (4, 3)}
 _WALLS = [((r, c), (r, c + 1)) for r, c in np.ndindex(5, 4) if MAP[r + 1][2 * c + 2] == "|"]
 _CAPTIONS = "◆ passenger: {2}   ⚑ destination: {3}", "◆ {2}  to ⚑ {3}"
 
 
-class Taxi(GridWorld):
+class Taxi(ToyTextWorld):
     family = "Taxi"
     ids: ClassVar = {"Taxi-v4": "fetch a passenger and drop them off"}
     may_mask = True

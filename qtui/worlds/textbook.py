@@ -1,6 +1,6 @@
 """Small processes from Sutton and Barto (second edition), and from Berkeley's CS188."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any, ClassVar
 
@@ -10,7 +10,7 @@ from qtui.settings import Setting, Values
 from qtui.settings.shared import ENV
 from qtui.worlds.model import model_of_columns
 from qtui.worlds.process import START, Process
-from qtui.worlds.process_rows import Listing
+from qtui.worlds.process_rows import NamedModel
 
 HEADS = Setting(
     "heads",
@@ -37,27 +37,29 @@ class Textbook(Process):
     settings = (HEADS, START)
 
     @classmethod
-    def listing(cls, values: Values) -> Listing:
-        return _listing(values[ENV], values[HEADS])
+    def named_model(cls, values: Values) -> NamedModel:
+        return _textbook_model(values[ENV], values[HEADS])
 
 
 @cache
-def _listing(name: str, heads: float) -> Listing:
+def _textbook_model(name: str, heads: float) -> NamedModel:
     if name == "Gambler":
-        return _listed(_bets(heads), range(_GOAL + 1), start=_GOAL // 2)
+        return _model_of_rows(_bets(heads), range(_GOAL + 1), start=_GOAL // 2)
     if name == "RandomWalk":
         states = ["left", *"ABCDE", "right"]
-        return _listed(_walk(states, left_pays=0), states, start="C")
+        return _model_of_rows(_walk(states, left_pays=0), states, start="C")
     if name == "RandomWalk19":
-        return _listed(_walk([*range(21)], left_pays=-1), range(21), start=10)
+        return _model_of_rows(_walk([*range(21)], left_pays=-1), range(21), start=10)
     if name == "MaxBias":
         rows: list[Row] = [("A", "left", "B", 1, 0), ("A", "right", "end", 1, 0)]
         rows += [("B", number, "end", 1, -0.1) for number in range(10)]
-        return _listed(rows, ["A", "B", "end"], spread=[0] * 2 + [1] * 10)
+        return _model_of_rows(rows, ["A", "B", "end"], spread=[0] * 2 + [1] * 10)
     rows = [("Cool", "slow", "Cool", 1, 1)]
     rows += [("Cool", "fast", then, 0.5, 2) for then in ("Cool", "Warm")]
     rows += [("Warm", "slow", then, 0.5, 1) for then in ("Cool", "Warm")]
-    return _listed([*rows, ("Warm", "fast", "Overheated", 1, -10)], ["Cool", "Warm", "Overheated"])
+    return _model_of_rows(
+        [*rows, ("Warm", "fast", "Overheated", 1, -10)], ["Cool", "Warm", "Overheated"]
+    )
 
 
 def _bets(heads: float) -> Iterator[Row]:
@@ -73,7 +75,9 @@ def _walk(states: list[Any], left_pays: float) -> Iterator[Row]:
         yield state, "walk", right, 0.5, float(right == states[-1])
 
 
-def _listed(rows: Any, states: Any, start: Any = None, spread: Any = None) -> Listing:
+def _model_of_rows(
+    rows: Iterable[Row], states: Sequence[Any], start: Any = None, spread: list[int] | None = None
+) -> NamedModel:
     """The rows are in the order of their states and actions."""
     state, action, reached, chance, reward = zip(*(row for row in rows if row[3]), strict=True)
     actions = [*dict.fromkeys(action)]
@@ -87,7 +91,7 @@ def _listed(rows: Any, states: Any, start: Any = None, spread: Any = None) -> Li
         starts=[0 if start is None else states.index(start)],
         spread=None if spread is None else np.array(spread, np.float64),
     )
-    return Listing(tuple(map(str, states)), tuple(map(str, actions)), model, [])
+    return NamedModel(tuple(map(str, states)), tuple(map(str, actions)), model, [])
 
 
 WORLD = Textbook

@@ -9,7 +9,7 @@ _MOST_TYPED_BY_HAND = 500
 def mistyped(
     suspects: Sequence[str], names: Collection[str], case_only: bool = False
 ) -> tuple[str, str] | None:
-    """The first suspect that looks like a slip, and the name that it looks like."""
+    """The first suspect that looks like a typo, and the name that it looks like."""
     if len(names := dict.fromkeys(names)) > _MOST_TYPED_BY_HAND:
         return None
     words = {name: re.findall(r"[^\W\d_]+|-?\d+|[^\w\s.]", name.lower()) for name in names}
@@ -18,13 +18,14 @@ def mistyped(
             if (
                 name != suspect
                 and len(name) > 1
-                and _is_a_slip(words[suspect], words[name], case_only)
+                and _is_a_typo(words[suspect], words[name], case_only)
             ):
                 return suspect, name
     return None
 
 
-def _is_a_slip(typed: list[str], meant: list[str], case_only: bool) -> bool:
+def _is_a_typo(typed: list[str], meant: list[str], case_only: bool) -> bool:
+    """Whether they differ only in case or spacing, or by one letter or one swap in one word."""
     if len(typed) != len(meant):
         return "".join(typed) == "".join(meant) and "".join(typed).isalpha()
     pairs = [pair for pair in zip(typed, meant, strict=True) if pair[0] != pair[1]]

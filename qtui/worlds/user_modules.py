@@ -14,8 +14,9 @@ import gymnasium
 from gymnasium.envs.registration import EnvSpec
 
 from qtui.errors import QtuiError, about_file
-from qtui.worlds.adapter import describe_exception
-from qtui.worlds.old_gym import standing_in
+from qtui.text import user_path
+from qtui.worlds.creation import describe_exception
+from qtui.worlds.old_gym import importable_gym
 
 IMPORT_SECONDS = 15
 
@@ -28,7 +29,7 @@ class Script(NamedTuple):
 
     @classmethod
     def read(cls, name: str) -> "Script":
-        with about_file(path := Path(name).expanduser()):
+        with about_file(path := user_path(name)):
             return cls(path.resolve(), path.read_bytes())
 
 
@@ -39,7 +40,7 @@ class Loaded(NamedTuple):
     with_old_gym: dict[str, EnvSpec]
 
     def classes(self) -> list[type]:
-        """The environments that it defines, less those that others of them build on."""
+        """The environments that it defines, leaving out any that is the base class of another."""
         found = {
             each: None
             for each in vars(self.module).values()
@@ -72,8 +73,8 @@ def load_module(name: str) -> Loaded:
         known = _modules.get(name)
         if not known or known.module is not sys.modules.get(name):
             # `python` looks for modules in the current folder, and users expect the same of `qtui`.
-            _look_in(Path.cwd())
-            _modules[name] = _loading(name, lambda: importlib.import_module(name))
+            _add_to_import_path(Path.cwd())
+            _modules[name] = _load(name, lambda: importlib.import_module(name))
         return _modules[name]
 
 
@@ -90,7 +91,7 @@ def load_file(script: Script) -> Loaded:
             try:
                 with warnings.catch_warnings():
                     warnings.filterwarnings("ignore", ".*Overriding environment")
-                    loaded = _loading(script.path.name, lambda: _run(script))
+                    loaded = _load(script.path.name, lambda: _run(script))
             finally:
                 gymnasium.registry.update(before)  # an id that was taken keeps its meaning
             for spec in (*loaded.registered.values(), *loaded.with_old_gym.values()):
@@ -112,22 +113,22 @@ def _run(script: Script) -> ModuleType:
     module: Any = ModuleType(f"_env_{zlib.crc32(bytes(script.path)):x}")
     root, module.__package__ = package_of(script.path)
     module.__file__ = str(script.path)
-    _look_in(script.path.parent)
-    _look_in(root)
+    _add_to_import_path(script.path.parent)
+    _add_to_import_path(root)
     sys.modules[module.__name__] = module
     exec(compile(script.text, script.path, "exec", dont_inherit=True), vars(module))
     return sys.modules[module.__name__]
 
 
-def _look_in(folder: Path) -> None:
+def _add_to_import_path(folder: Path) -> None:
     if str(folder) not in sys.path:
         sys.path.append(str(folder))
 
 
-def _loading(name: str, load: Callable[[], ModuleType]) -> Loaded:
+def _load(name: str, load: Callable[[], ModuleType]) -> Loaded:
     before = dict(gymnasium.registry)
     try:
-        with standing_in() as with_old_gym:
+        with importable_gym() as with_old_gym:
             module = load()
     except SyntaxError as error:
         place = f"{Path(error.filename or name).name}:{error.lineno}"

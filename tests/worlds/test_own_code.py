@@ -11,7 +11,7 @@ import pytest
 
 import qtui as library
 from qtui import QtuiError, Run, Settings
-from qtui.worlds.adapter import make_env
+from qtui.worlds.creation import make_env
 from qtui.worlds.registration import find_spec, names_code, notices_on
 from tests.envs import Corridor
 
@@ -198,3 +198,8 @@ def test_objects_and_files_are_compared_in_processes():
     result = library.compare(settings, vary={"env": envs}, seeds=1, jobs=2)
     assert [variant.trials[0].score for variant in result.variants] == [2, 2, 1, 7]
     assert len({variant.label for variant in result.variants}) == 4
+
+
+def test_a_file_in_the_home_of_an_unknown_user_is_only_missing():
+    with pytest.raises(QtuiError, match="Cannot read ~no-such-user"):
+        Settings(env="~no-such-user/world.py").check()

@@ -304,6 +304,25 @@ def test_an_ansi_picture_is_kept_for_each_state():
     assert "F\x1b[41mF\x1b[0mFH\nHFFG" in world.text_of(9)
 
 
+def test_an_old_environment_is_told_to_render_as_ansi():
+    class Old:
+        metadata = {"render.modes": ["human", "ansi"]}  # noqa: RUF012
+        observation_space, action_space = spaces.Discrete(3), spaces.Discrete(2)
+
+        def reset(self):
+            self.place = 0
+            return 0
+
+        def step(self, action):
+            self.place += action
+            return self.place, 1.0, self.place == 2, {}
+
+        def render(self, mode="human"):
+            return f"at {self.place}" if mode == "ansi" else None
+
+    assert Settings(env=Old).world.text_of(1) == "at 1"
+
+
 def test_taxi_obeys_its_mask_only_when_asked():
     assert Settings(env="Taxi-v4").world.allowed is None
     run = Run(Settings(env="Taxi-v4", mask=True, episodes=3000)).train()

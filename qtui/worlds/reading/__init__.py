@@ -16,56 +16,58 @@ from qtui.worlds.reading.attributes import layers_of
 from qtui.worlds.reading.check import checking
 from qtui.worlds.reading.code import CodeReader
 from qtui.worlds.reading.failure import GaveUp
-from qtui.worlds.reading.process import Process, Subject, model_of
+from qtui.worlds.reading.graph import EnvToRead, StateGraph, model_of
 from qtui.worlds.reading.texts import TextReader
-from qtui.worlds.reading.unread import Name, Needed, Usage
+from qtui.worlds.reading.unread import AttributeKey, ReadAgain, Usage
 from qtui.worlds.seeding import GlobalStreams
 
-__all__ = ["Progress", "Reading", "Subject", "reading"]
+__all__ = ["EnvToRead", "ReadResult", "reading"]
 
 T = TypeVar("T")
 
 
-class Reading(NamedTuple):
+class ReadResult(NamedTuple):
     model: Model | None
     failure: str = ""
     """Why there is no model, to follow the word "since"."""
     texts: Mapping[int, str] = MappingProxyType({})
 
 
-def reading(subject: Subject, progress: Progress) -> Job[Reading]:
-    """The code comes before `P`, since a `P` may be wrong where no check happens to look."""
-    usages: dict[Name, Usage] = {}
+def reading(source: EnvToRead, progress: Progress) -> Job[ReadResult]:
+    """Read its code; or failing that its table `P`, which may be wrong where no check looks."""
+    usages: dict[AttributeKey, Usage] = {}
     try:
         try:
-            process = yield from _reading_code(subject, usages, progress)
+            graph = yield from _reading_code(source, usages, progress)
         except GaveUp as failure:
-            if failure.is_state or not (stated := _stated(subject)):
+            if failure.is_state or not (from_p := _graph_from_p(source)):
                 raise
-            process, progress.states = stated, len(stated.rows)
-        model = yield from _in_slices(model_of(process, subject.shape))
+            graph, progress.states = from_p, len(from_p.rows)
+        model = yield from _in_slices(model_of(graph, source.shape))
         progress.is_checking = True
-        yield from _in_slices(checking(model, subject, progress, thorough=not process.origins))
+        yield from _in_slices(checking(model, source, progress, thorough=not graph.origins))
     except GaveUp as failure:
-        return Reading(None, str(failure))
+        return ReadResult(None, str(failure))
     except RecursionError:
-        return Reading(None, "its state is nested too deeply to copy")
+        return ReadResult(None, "its state is nested too deeply to copy")
     except Exception as error:
-        return Reading(None, str(GaveUp(f"it raised {type(error).__name__} when tried", error)))
-    with suppress(Exception, GaveUp, Needed):  # a picture that fails costs only the picture
-        if (reader := TextReader(subject, usages)).is_possible:
-            texts = yield from _in_slices(reader.reading(process), reader.standing_in)
-            return Reading(model, texts=texts)
-    return Reading(model)
+        return ReadResult(None, str(GaveUp(f"it raised {type(error).__name__} when tried", error)))
+    with suppress(Exception, GaveUp, ReadAgain):  # a picture that fails costs only the picture
+        if (reader := TextReader(source, usages)).is_possible:
+            texts = yield from _in_slices(reader.reading(graph), reader.standing_in)
+            return ReadResult(model, texts=texts)
+    return ReadResult(model)
 
 
-def _reading_code(subject: Subject, usages: dict[Name, Usage], progress: Progress) -> Job[Process]:
+def _reading_code(
+    source: EnvToRead, usages: dict[AttributeKey, Usage], progress: Progress
+) -> Job[StateGraph]:
     while True:
         usages.update({name: Usage(usage.is_needed) for name, usage in usages.items()})
-        reader = CodeReader(subject, usages, progress)
+        reader = CodeReader(source, usages, progress)
         try:
             return (yield from _in_slices(reader.reading(), reader.standing_in))
-        except Needed:
+        except ReadAgain:
             yield
 
 
@@ -86,10 +88,10 @@ def _in_slices(
         yield
 
 
-def _stated(subject: Subject) -> Process | None:
+def _graph_from_p(source: EnvToRead) -> StateGraph | None:
     """The environment's own `P`, in the layout of Gymnasium's, if it has that and its starts."""
-    env: Any = layers_of(subject.make_env())[-1]
-    states, actions = subject.shape
+    env: Any = layers_of(source.make_env())[-1]
+    states, actions = source.shape
     try:
         chances = np.asarray(getattr(env, "initial_state_distrib", getattr(env, "isd", ())), float)
         outcomes = [
@@ -107,4 +109,4 @@ def _stated(subject: Subject) -> Process | None:
     if not (is_sound and chances.shape == (states,) and np.allclose(totals, 1, 0, 1e-9)):
         return None
     starts = {state: float(chances[state]) for state in np.flatnonzero(chances).tolist()}
-    return Process(starts, list(range(states)), [None] * states, outcomes)
+    return StateGraph(starts, list(range(states)), [None] * states, outcomes)

@@ -10,7 +10,7 @@ import numpy as np
 from qtui.worlds.reading.draws import Paths
 from qtui.worlds.reading.failure import GaveUp
 from qtui.worlds.reading.surroundings import Surroundings
-from qtui.worlds.reading.unread import Name, Needed, Unread, Usage
+from qtui.worlds.reading.unread import AttributeKey, ReadAgain, Unread, Usage
 from qtui.worlds.reading.values import copied, frozen, size_of
 
 _MISSING, _UNREAD = object(), object()
@@ -27,7 +27,7 @@ class Snapshot(NamedTuple):
 class Attributes:
     """`usages` outlives a reading that has to begin again, and holds what that found out."""
 
-    def __init__(self, env: Any, paths: Paths, usages: dict[Name, Usage]) -> None:
+    def __init__(self, env: Any, paths: Paths, usages: dict[AttributeKey, Usage]) -> None:
         layers = layers_of(env)
         self.surroundings = Surroundings(layers, paths)
         self._known = {id(layer): layer for layer in layers}
@@ -60,7 +60,7 @@ class Attributes:
                 space._np_random = generator
 
     def take(self) -> Snapshot:
-        """Raises `Needed` if an attribute has changed that was taken for constant."""
+        """Raises `ReadAgain` if an attribute has changed that was taken for constant."""
         for layer, (now, at_first) in enumerate(zip(self._dicts, self._at_first, strict=True)):
             for name, value in now.items():
                 if value is not at_first.get(name, _MISSING) and (layer, name) not in self._usages:
@@ -85,7 +85,7 @@ class Attributes:
         memo = self._known | {id(_MISSING): _MISSING}
         return [copied(value, memo) for value in self.values()]
 
-    def put(self, snapshot: Snapshot, counts: dict[Name, int] | None) -> None:
+    def put(self, snapshot: Snapshot, counts: dict[AttributeKey, int] | None) -> None:
         """`counts` are the values of step counters. None is for a reset, which may compare none."""
         memo = dict(self._known)
         for name, value in zip(self._names, snapshot.values, strict=True):
@@ -100,18 +100,20 @@ class Attributes:
                 attributes[name[1]] = Unread((self._usages[name],), None if counts is None else 0)
 
     def check_constants(self) -> None:
-        """A constant may also have been changed in place, and so may a global variable."""
+        """A constant may also have been changed in variable, and so may a global variable."""
         for name, value in self._frozen_constants().items():
             if value != self._constants[name]:
                 self._usages[name] = Usage()
         if len(self._usages) > len(self._names):
-            raise Needed
-        for place, value in self.surroundings.contents().items():
-            if value != self._globals[place]:
-                where = "a closure" if place[1] == "cell_contents" else f"the variable {place[1]}"
+            raise ReadAgain
+        for variable, value in self.surroundings.contents().items():
+            if value != self._globals[variable]:
+                where = (
+                    "a closure" if variable[1] == "cell_contents" else f"the variable {variable[1]}"
+                )
                 raise GaveUp(f"it keeps state outside itself, in {where}", is_state=True)
 
-    def _frozen_constants(self) -> dict[Name, Hashable]:
+    def _frozen_constants(self) -> dict[AttributeKey, Hashable]:
         return {
             (layer, name): frozen(value, self._known, strict=False)
             for layer, attributes in enumerate(self._at_first)

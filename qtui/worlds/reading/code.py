@@ -14,13 +14,13 @@ from qtui.worlds.progress import Progress
 from qtui.worlds.reading.attributes import Attributes, Snapshot
 from qtui.worlds.reading.draws import Paths, TooUnlikely
 from qtui.worlds.reading.failure import GaveUp
-from qtui.worlds.reading.process import Allowed, Origin, Process, Subject
-from qtui.worlds.reading.unread import Name, Needed, Unread, Usage
+from qtui.worlds.reading.graph import Allowed, EnvToRead, Origin, StateGraph
+from qtui.worlds.reading.unread import AttributeKey, ReadAgain, Unread, Usage
 
 MOST_CALLS = 1_000_000
 MOST_PATHS = 50_000
 """In one call of `reset` or `step`."""
-_HIDDEN_A_ROW, _HIDDEN_ANYWAY = 60, 2000
+_INNER_STATES_A_ROW, _INNER_STATES_BESIDES = 60, 2000
 _LOST_CHANCE = 1e-9
 _RESETS_CHECKED = 3
 
@@ -29,12 +29,14 @@ _Result = tuple[Hashable, int, float, bool, bool]
 
 
 class CodeReader:
-    """One attempt. It raises `Needed` if it took some attribute for less than it is."""
+    """One attempt. It raises `ReadAgain` if an attribute that it left out proves to be state."""
 
-    def __init__(self, subject: Subject, usages: dict[Name, Usage], progress: Progress) -> None:
-        self._subject, self._usages, self._progress = subject, usages, progress
+    def __init__(
+        self, source: EnvToRead, usages: dict[AttributeKey, Usage], progress: Progress
+    ) -> None:
+        self._source, self._usages, self._progress = source, usages, progress
         self._needed = self._count_needed()
-        self._env, self._paths = subject.make_env(), Paths()
+        self._env, self._paths = source.make_env(), Paths()
         self._attributes = Attributes(self._env, self._paths, usages)
         self.standing_in = self._attributes.standing_in
         self._numbers: dict[Hashable, int] = {}
@@ -43,7 +45,7 @@ class CodeReader:
         self._parent: int | None = None
         self._last_ending: Snapshot | None = None
 
-    def reading(self) -> Job[Process]:
+    def reading(self) -> Job[StateGraph]:
         unplayed = self._attributes.take()
         starts = yield from self._results(unplayed, None)
         table: list[list[dict[_Result, float]]] = []
@@ -51,22 +53,24 @@ class CodeReader:
         for self._parent, (snapshot, row, allowed) in enumerate(self._found):  # noqa: B020 - it grows
             rows_seen.add(row)
             self._progress.states = len(rows_seen)
-            if len(table) > _HIDDEN_ANYWAY + _HIDDEN_A_ROW * len(rows_seen):
+            if len(table) > _INNER_STATES_BESIDES + _INNER_STATES_A_ROW * len(rows_seen):
                 raise GaveUp(
                     f"it has far more states than it shows{self._most_varied()}", is_state=True
                 )
             by_action = []
-            for action in range(self._subject.shape[1]):
+            for action in range(self._source.shape[1]):
                 is_allowed = allowed is None or allowed[action]
                 by_action.append((yield from self._results(snapshot, action)) if is_allowed else {})
             table.append(by_action)
         self._attributes.check_constants()
         limit = yield from self._own_limit(table)
-        later = [found[0] for found in self._found[:: -1 - len(self._found) // _RESETS_CHECKED]]
+        # A reset must give the same starts after an ending, and in a few states along the way.
+        stride = 1 + len(self._found) // _RESETS_CHECKED
+        later = [snapshot for snapshot, _, _ in self._found[::-stride]]
         for snapshot in filter(None, (self._last_ending, *later)):
             if not _same(starts, (yield from self._results(snapshot, None))):
                 raise GaveUp("it carries state over from one episode to the next", is_state=True)
-        return Process(
+        return StateGraph(
             starts={self._numbers[result[0]]: chance for result, chance in starts.items()},
             rows=[row for _, row, _ in self._found],
             allowed=[allowed for _, _, allowed in self._found],
@@ -82,7 +86,7 @@ class CodeReader:
         ]
 
     def _results(
-        self, snapshot: Snapshot, action: int | None, counts: dict[Name, int] | None = None
+        self, snapshot: Snapshot, action: int | None, counts: dict[AttributeKey, int] | None = None
     ) -> Job[dict[_Result, float]]:
         """The chance of each result of an action, or for None of a reset."""
         results: dict[_Result, float] = {}
@@ -130,18 +134,18 @@ class CodeReader:
         return key, row, reward, False, False
 
     def _call_environment(self, action: int | None) -> tuple[int, float, bool, bool, Allowed]:
-        subject, ended, cut = self._subject, False, False
+        source, ended, cut = self._source, False, False
         env: Any = self._env
         reward = 0.0
         if action is None:
             observation, info = env.reset()
         else:
-            observation, reward, ended, cut, info = env.step(subject.first_action + action)
+            observation, reward, ended, cut, info = env.step(source.first_action + action)
         if not math.isfinite(reward):
             raise ValueError(reward)
         ended, cut = bool(ended), bool(cut)
-        allowed = mask_of(env, info) if subject.masks and not (ended or cut) else None
-        return subject.encode(observation), float(reward), ended, cut, allowed
+        allowed = mask_of(env, info) if source.masks and not (ended or cut) else None
+        return source.encode(observation), float(reward), ended, cut, allowed
 
     def _note_counts(self, is_reset: bool) -> None:
         for usage, value in zip(self._usages.values(), self._attributes.values(), strict=False):
@@ -181,7 +185,7 @@ class CodeReader:
 
     def _begin_again_if_needed(self) -> None:
         if self._count_needed() > self._needed:
-            raise Needed
+            raise ReadAgain
 
     def _most_varied(self) -> str:
         columns = zip(*(snapshot.key for snapshot, _, _ in self._found), strict=True)

@@ -10,7 +10,7 @@ import numpy as np
 
 from qtui.worlds.reading.failure import GaveUp
 
-FAINTEST = 1e-14
+_LEAST_CHANCE = 1e-14
 """Retry loops and long tails end where a path's chance falls below this."""
 _MOST_OPTIONS = 100_000
 
@@ -29,7 +29,7 @@ class Paths:
 
     def branch(self, chances: Callable[[], Iterable[float]]) -> int:
         if self.depth == len(self._left):
-            options = [(k, p) for k, p in enumerate(chances()) if self.chance * p > FAINTEST]
+            options = [(k, p) for k, p in enumerate(chances()) if self.chance * p > _LEAST_CHANCE]
             if not options:
                 raise TooUnlikely
             self._left.append(options[::-1])
@@ -152,9 +152,14 @@ class _StandIn:
         items[:] = items[order] if isinstance(items, np.ndarray) else [items[k] for k in order]
 
     def _distinct(self, among: int, count: int, weights: Any = None) -> list[int]:
-        left = list(range(among))
-        pick = self._paths.evenly, lambda _: self._paths.weighted(weights[k] for k in left)
-        return [left.pop(pick[weights is not None](len(left))) for _ in range(count)]
+        """So many indices, drawn without replacement."""
+        left, drawn = list(range(among)), []
+        for _ in range(count):
+            if weights is None:
+                drawn.append(left.pop(self._paths.evenly(len(left))))
+            else:
+                drawn.append(left.pop(self._paths.weighted(weights[k] for k in left)))
+        return drawn
 
 
 class NumpyStandIn(_StandIn):

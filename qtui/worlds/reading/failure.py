@@ -10,7 +10,8 @@ from types import FrameType
 class GaveUp(BaseException):
     """Its text finishes the sentence "There is no exact table, since...".
 
-    Raised inside the environment it names the line, and is no `Exception`, so that none catches it.
+    Raised inside the environment, it names the user's line. It is not an `Exception`, so that an
+    `except Exception` there does not catch it.
     """
 
     def __init__(

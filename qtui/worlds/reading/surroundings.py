@@ -16,7 +16,7 @@ from qtui.worlds.reading.draws import NumpyStandIn, Paths, PythonStandIn
 from qtui.worlds.reading.failure import GaveUp
 from qtui.worlds.reading.values import GENERATORS, NO_STAND_IN, frozen
 
-Place = tuple[Any, str]
+Variable = tuple[Any, str]
 """A module, a class or a closure's cell, and a name in it."""
 
 _LIBRARIES = ("numpy", "scipy", "pygame", "gymnasium.core", "gymnasium.spaces", "gymnasium.utils")
@@ -26,7 +26,7 @@ class Surroundings:
     def __init__(self, layers: list[Any], paths: Paths) -> None:
         self.numpy, self._python = NumpyStandIn(paths), PythonStandIn(paths)
         self._known = {id(layer): layer for layer in layers}
-        self._variables: dict[Place, None] = {}
+        self._variables: dict[Variable, None] = {}
         self._seen: set[int] = set()
         for layer in layers:
             for value in (type(layer), *vars(layer).values()):
@@ -34,9 +34,9 @@ class Surroundings:
         shared = [(module, name) for module in (np.random, random) for name in module.__all__]
         shared.append((seeding, "np_random"))
         self._stand_ins = {
-            place: stand_in
-            for place in (*shared, *self._variables)
-            if (stand_in := self.stand_in_for(getattr(*place))) is not None
+            variable: stand_in
+            for variable in (*shared, *self._variables)
+            if (stand_in := self.stand_in_for(getattr(*variable))) is not None
         }
         self._thread, self._is_disturbed = 0, False
 
@@ -54,25 +54,25 @@ class Surroundings:
 
     @contextmanager
     def standing_in(self) -> Iterator[None]:
-        real = {place: getattr(*place) for place in self._stand_ins}
+        real = {variable: getattr(*variable) for variable in self._stand_ins}
         self._thread, self._is_disturbed = threading.get_ident(), False
         before = _global_states()
         try:
-            for place, stand_in in self._stand_ins.items():
-                setattr(*place, stand_in)
+            for variable, stand_in in self._stand_ins.items():
+                setattr(*variable, stand_in)
             yield
         finally:
-            for place, value in real.items():
-                setattr(*place, value)
+            for variable, value in real.items():
+                setattr(*variable, value)
         if _global_states() != before and not self._is_disturbed:
             raise GaveUp(NO_STAND_IN)
 
-    def contents(self) -> dict[Place, Hashable]:
+    def contents(self) -> dict[Variable, Hashable]:
         """If one changes, the environment has state that reading does not put back."""
         return {
-            place: frozen(getattr(*place, None), self._known, strict=False)
-            for place in self._variables
-            if place not in self._stand_ins
+            variable: frozen(getattr(*variable, None), self._known, strict=False)
+            for variable in self._variables
+            if variable not in self._stand_ins
         }
 
     def _in_this_thread(self, stand_in: Callable[..., Any], real: Callable[..., Any]) -> Any:
@@ -92,26 +92,27 @@ class Surroundings:
             return
         self._seen.add(id(value))
         if isinstance(value, type):
-            places: list[Place] = [(value, name) for name in vars(value) if not _is_pythons(name)]
-            for each in (
-                *value.__bases__,
-                *(vars(value).get(name) for name in ("__init__", "__call__")),
-            ):
+            own = vars(value)
+            for each in (*value.__bases__, own.get("__init__"), own.get("__call__")):
                 self._search(each)
+            found = {(value, name): own[name] for name in own if not _is_pythons(name)}
         else:
-            names, home = _names_in(value.__code__), _Globals(value.__globals__)
-            places = [(home, name) for name in sorted(names) if name in value.__globals__]
-            modules = (getattr(*place) for place in [*places])
-            for module in [each for each in modules if isinstance(each, ModuleType)]:
-                if not _is_a_library(module.__name__):
-                    places += [(module, name) for name in sorted(names & vars(module).keys())]
-            cells = (_Cell(cell) for cell in value.__closure__ or ())
-            places += [(cell, "cell_contents") for cell in cells if hasattr(cell, "cell_contents")]
-        for place in places:
-            self._variables[place] = None
-            self._search(
-                vars(place[0])[place[1]] if isinstance(place[0], type) else getattr(*place)
-            )
+            found = {variable: getattr(*variable) for variable in _variables_of(value)}
+        for variable, content in found.items():
+            self._variables[variable] = None
+            self._search(content)
+
+
+def _variables_of(function: FunctionType) -> list[Variable]:
+    """The globals that it names, what it names in the user's modules, and its closure."""
+    names, home = _names_in(function.__code__), _Globals(function.__globals__)
+    named = sorted(names & function.__globals__.keys())
+    variables: list[Variable] = [(home, name) for name in named]
+    for module in (function.__globals__[name] for name in named):
+        if isinstance(module, ModuleType) and not _is_a_library(module.__name__):
+            variables += [(module, name) for name in sorted(names & vars(module).keys())]
+    cells = map(_Cell, function.__closure__ or ())
+    return variables + [(cell, "cell_contents") for cell in cells if hasattr(cell, "cell_contents")]
 
 
 class _Globals:

@@ -12,12 +12,12 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-Name = tuple[int, str]
+AttributeKey = tuple[int, str]
 """Which of the wrappers and the environment, from the outside in, and which attribute."""
 Comparison = Callable[[Any, Any], bool]
 
 
-class Needed(BaseException):
+class ReadAgain(BaseException):
     """Reading has to begin again, with more of the attributes as state."""
 
 
@@ -37,7 +37,7 @@ class Usage:
         """Its value before that step, if it counts steps."""
         if len(self.starts) != 1 or len(self.changes) > 1 or None in self.starts | self.changes:
             self.is_needed = True
-            raise Needed
+            raise ReadAgain
         return sum(self.starts) + step * sum(self.changes)  # type: ignore[arg-type]
 
     def first_difference(self) -> float:
@@ -71,7 +71,7 @@ def _comparing(compare: Comparison) -> Any:
 
 
 class Unread:
-    """It can be added to and written down. Whatever would decide something raises `Needed`."""
+    """It can be added to and written down. Whatever would decide something raises `ReadAgain`."""
 
     __array_ufunc__ = None
     __slots__ = ("added", "usages")
@@ -82,7 +82,7 @@ class Unread:
     def needed(self, *_: Any, **__: Any) -> NoReturn:
         for usage in self.usages:
             usage.is_needed = True  # in case the exception is swallowed
-        raise Needed
+        raise ReadAgain
 
     def __add__(self, other: Any) -> "Unread":
         if self.added is None or type(other) is not int:
