@@ -77,18 +77,23 @@ class Worker:
 
     def _serve(self, show: Callable[[Snapshot], Any], crash: Callable[[Exception], Any]) -> None:
         try:
+            self._offer_frame(show)
             while not self._stopping:
-                self._offer_frame(show)
                 with self._session.surviving():
                     self._has_news |= follow_files(self._session)
                     self._has_news |= self._session.work()
                 self._has_news |= bool(self._session.notices)
                 self._take_commands(self._idle_seconds())
+                self._offer_frame(show)
         except Exception as error:
             crash(error)
 
+    @property
+    def _is_frame_next(self) -> bool:
+        return self._has_news and self._frame_wanted and not self._stopping
+
     def _offer_frame(self, show: Callable[[Snapshot], Any]) -> None:
-        while self._has_news and self._frame_wanted and monotonic() >= self._frame_due:
+        while self._is_frame_next and monotonic() >= self._frame_due:
             rest = _DRAWING_SECONDS * self._is_answering
             self._has_news = self._frame_wanted = self._is_answering = False
             show(take_snapshot(self._session))
@@ -99,8 +104,7 @@ class Worker:
 
     def _idle_seconds(self) -> float:
         wait = min(self._session.idle_seconds(), seconds_until_look(self._session))
-        is_frame_next = self._has_news and self._frame_wanted
-        return min(wait, self._frame_due - monotonic()) if is_frame_next else wait
+        return min(wait, self._frame_due - monotonic()) if self._is_frame_next else wait
 
     def _take_commands(self, wait: float) -> None:
         with suppress(Empty):
