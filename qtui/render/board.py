@@ -64,6 +64,10 @@ class Board:
     def world(self) -> World:
         return self.layer.table.world
 
+    @property
+    def _sections(self) -> tuple[str, ...]:
+        return self.world.layout.chart.sections if self.world.layout.chart else ()
+
     def draw(self, canvas: Canvas) -> Placing:
         placing = self.place(canvas)
         width, height = placing.width, placing.height
@@ -105,7 +109,7 @@ class Board:
         heading = int(bool(plane.column_labels))
         layout = self.world.layout
         room_x = max(canvas.width - margin, 1)
-        room_y = max(canvas.height - heading - bool(layout.wind), 1)
+        room_y = max(canvas.height - heading - bool(layout.wind or self._sections), 1)
         width, height = _tile_size(room_x // columns, room_y // rows, bool(heading))
         if (longest := max(len(action.glyph) for action in self.world.actions)) > 1:
             is_tight = self.cursor is None and width == longest + 1  # no brackets need the room
@@ -232,6 +236,10 @@ class Board:
             y = placing.top + row * placing.height + max(placing.height - 2, 0) // 2
             if placing.left > max(map(len, self.plane.row_labels)):
                 canvas.put(placing.left - len(label) - 1, y, label, ink)
+        for index, section in enumerate(self._sections):
+            width = (columns + 1) // len(self._sections) * placing.width  # with the gap after it
+            x, y = placing.left + index * width, placing.top + rows * placing.height
+            canvas.put(x + (width - placing.width - len(section)) // 2, y, section, ink)
         labels = self.plane.column_labels[left : left + columns]
         line = canvas.part(placing.left, placing.top - 1, columns * placing.width, 1)
         longest = max(map(len, labels), default=0)

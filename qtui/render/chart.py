@@ -178,7 +178,7 @@ def draw_legend(canvas: Canvas, entries: Iterable[tuple[str, str, str]]) -> None
 def draw_sparkline(canvas: Canvas, line: Line, span: float, limits: Limits) -> None:
     """Bars as tall as the canvas. Where the line has not got to, it leaves what is there."""
     means = _per_column(line.xs, line.ys, span, canvas.width, line.sampled)
-    shares = (means - limits[0]) / (limits[1] - limits[0])
+    shares = ((means - limits[0]) / (limits[1] - limits[0])).round(9)  # a constant stays level
     eighths = 1 + np.rint(np.nan_to_num(shares).clip(0, 1) * (8 * canvas.height - 1)).astype(int)
     for y in range(canvas.height):
         levels = (eighths - 8 * (canvas.height - 1 - y)).clip(0, 8).tolist()

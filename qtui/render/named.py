@@ -92,6 +92,7 @@ class Named:
         (ink, paper), width = self.colours(state, canvas.palette), canvas.width
         plain = "" if canvas.palette.has_colour or canvas.height >= 4 else "reverse"
         canvas.fill(paper, plain)
+        card = canvas
         if canvas.height >= 4:
             canvas, width = canvas.frame(ink), width - 2
         lines = self._lines(state, width, canvas.height)
@@ -99,12 +100,15 @@ class Named:
         for y, line in enumerate(lines):
             canvas.align("centre", top + y, line, ink, attrs=f"{plain} {'bold' * (not y)}")
         if state == self.agent:
-            canvas.put(width - 1, 0, AGENT, *agent_look(canvas))
+            card.put(width - (card is canvas), 0, AGENT, *agent_look(canvas))
 
     def _lines(self, state: int, width: int, height: int) -> list[str]:
         name, is_selected = self.world.layout.names[state], state == self.cursor
         name = _called("state", name, width - 2)
-        name = f"[{shorten(name, width - 2)}]" if is_selected else shorten(name, width)
+        if is_selected and cell_len(name) == width - 1:  # as in the table, and it stays whole
+            name = f">{name}"
+        else:
+            name = f"[{shorten(name, width - 2)}]" if is_selected else shorten(name, width)
         if self.world.layout.names[state].lower() == self.world.layout.word(state):
             return [name]
         if height >= 3:

@@ -26,7 +26,7 @@ def outcome_lines(
         return [("·", f"any move ends with {world.layout.pays(state)}")]
     shown, allowed = _actions_to_list(table, state), table.allows(state)
     # An action's number is not to be taken for a state's.
-    glyphs = [action.glyph + "→" * action.glyph.isdecimal() for action in world.actions]
+    glyphs = [action.glyph + "→" * action.glyph[-1].isdecimal() for action in world.actions]
     if world.layout.names:
         shown = [index for index in shown if allowed[index]]
         glyphs = [

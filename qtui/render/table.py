@@ -76,7 +76,7 @@ class QTable:
             elif state == self.cursor:
                 canvas.put(0, y, name, palette.accent, attrs="bold reverse")
             if word := table.world.layout.word(state):
-                canvas.put(left + 1, y, word, palette.muted)
+                canvas.put(left + 1, y, word * (word != name.strip().lower()), palette.muted)
                 continue
             if has_arrows and table.known[state] and state not in table.world.layout.exits:
                 arrows = table.world.spell(table.greedy(state))
@@ -94,7 +94,7 @@ class QTable:
         row, allowed, known = table.q[state].tolist(), table.allows(state), table.known[state]
         best = table.greedy(state)
         papers = self._papers(palette, state, best, shown) if known else None
-        all_tie = 1 < allowed.sum() == best.sum()
+        all_tie = len(row) == 1 or 1 < allowed.sum() == best.sum()
         marked = (best & known & (not all_tie)).tolist()  # when all tie, none stands out
         # A number that every unvisited state repeats is given once, at the cursor.
         is_blank = not known and state != self.cursor and min(row) == max(row)
@@ -136,6 +136,6 @@ class QTable:
         least, spread = min(values), max(values) - min(values) or 1.0
         for column, is_best in enumerate(best[shown].tolist()):
             if not is_best:
-                strength = round(0.2 + 0.3 * (values[column] - least) / spread, 1)
+                strength = round(0.2 + 0.2 * (values[column] - least) / spread, 1)
                 papers[column] = palette.tint(papers[column], strength) or palette.raised
         return papers

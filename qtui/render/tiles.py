@@ -164,7 +164,7 @@ def _flat(tile: Tile, width: int, agent: Look | None) -> tuple[str, str, str, st
         text = (glyph + after)[:width]
         if tile.costly and width == 1:  # there is no room for its mark
             text, attrs = text.lower(), ""
-        attrs += " underline" * tile.on_path + " reverse" * tile.selected
+        attrs += " underline" * tile.on_path + " reverse" * (tile.selected and not agent)
     return text, ink, paper, attrs
 
 

@@ -12,6 +12,7 @@ from qtui.worlds import World
 SMALLEST = Size(76, 20)
 _ROOMY = Size(110, 32)
 _LEAST_CURVES = 6
+_LEAST_PLOT = 10
 _BORDERS = 2
 
 
@@ -30,7 +31,7 @@ def arrange(body: Region, screen: Size, world: World) -> Panels:
         board, form = top.split_vertical(-form_width)
         curves, table = bottom.split_vertical(-table_width)
     elif roomy:
-        top, curves = body.split_horizontal(-min(body.height * 3 // 8, 22))
+        top, curves = body.split_horizontal(-_curves_height(world, body.height))
         rest, form = top.split_vertical(-form_width)
         board, table = rest.split_vertical(-table_width)
     else:
@@ -38,6 +39,16 @@ def arrange(body: Region, screen: Size, world: World) -> Panels:
         left, table = rest.split_vertical(-table_width)
         board, curves = left.split_horizontal(_board_height(world, body.height))
     return Panels(board, table, curves, form)
+
+
+def _curves_height(world: World, room: int) -> int:
+    """Less than usual, if the whole of a chart of states then fits above a plot."""
+    usual = min(room * 3 // 8, 22)
+    labels = 2
+    spare = (
+        room - len(chart.plane.states) - labels - _BORDERS if (chart := world.layout.chart) else 0
+    )
+    return spare if _LEAST_PLOT <= spare < usual else usual
 
 
 def _is_long(world: World) -> bool:
@@ -50,10 +61,12 @@ def _widths(screen: int, world: World) -> tuple[int, int]:
     cell, form = min(max(screen // 17, 6), 9), min(max(screen * 22 // 100, 24), 36)
     if world.layout.names and actions <= 4:  # room for the actions' names
         cell = max(cell, min(max(cell_len(each.name) for each in world.actions) + 1, screen // 10))
+        form = 22 if is_narrow else form
     is_a_wide_grid = world.layout.shows_values and world.shape[1] > 4
     if actions > 4 or (is_a_wide_grid and is_narrow):
         cell, form = (5, 22) if is_narrow else (cell - 1, form)
     margin = {5: 1, 6: 2}.get(cell, 4)  # room for the cursor, then a space, then an arrow
+    margin = min(margin, 2) if world.layout.names and is_narrow else margin  # they get no arrow
     unnamed = margin + cell * actions + _BORDERS
     widest = screen * 9 // 20 if actions <= 6 or not is_narrow else screen * 2 // 5
     if is_narrow and actions > 6 and (is_a_wide_grid or world.layout.names):

@@ -72,6 +72,11 @@ async def test_it_opens_paused_with_four_whole_panels(size):
         assert ("best possible" in user.screen) == (size[0] >= 120)
 
 
+async def test_the_whole_blackjack_chart_fits_above_a_plot():
+    async with dashboard((120, 36), env="Blackjack-v1") as user:
+        await user.sees(" 21 ·", "  4 ·", "usable ace", "exact score")
+
+
 async def test_keys_give_the_table_that_training_flat_out_does():
     async with dashboard(episodes=300) as user:
         await user.press("e")

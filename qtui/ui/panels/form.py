@@ -100,6 +100,9 @@ class Form(Panel):
         label = field.label or field.name.replace("_", " ")
         end = line.put(0, 0, label, palette.accent if in_focus else palette.muted, attrs=attrs)
         value = "choose" if field is PRESET else field.show(settings[field]) or "–"
+        is_rows = field.name == "map" and "/" in value and not PurePath(value).suffix[1:].isalpha()
+        if is_rows and len(value) >= line.width - end:  # a few of its tiles would say nothing
+            value = "{}x{} tiles".format(*settings.world.shape)
         if has_list(field) and len(value) + 3 <= line.width - end:
             value += " ▾"
         is_chosen, world = field.name in settings.chosen, settings.world

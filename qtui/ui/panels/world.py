@@ -125,10 +125,7 @@ class WorldPanel(Panel):
         view, world = self.view, self.view.world
         if captions := world.layout.captions:
             return captions[width < 44].format(*world.labels(view.anchor))
-        if chart := world.layout.chart:
-            parts = (text.center(width // len(chart.sections) - 2) for text in chart.sections)
-            return "   " + "".join(parts)
-        if len(world.axes) == 1:
+        if world.layout.chart or len(world.axes) == 1:
             return ""
         if not has_choice_of_axes(world):
             held = world.describe(view.anchor, without=(0, 1))
