@@ -1,4 +1,4 @@
-"""The agents, the worlds, and every setting that they declare. More can be added at any time."""
+"""The agents, the worlds, and every setting that they declare."""
 
 import dataclasses
 import shlex
@@ -9,13 +9,13 @@ from typing import Any
 
 from qtui.agents import METHODS
 from qtui.agents.base import Method
-from qtui.config.presets import preset_names, preset_path, read_recipe
+from qtui.config.presets import Recipe, preset_names, preset_path, read_recipe
 from qtui.errors import QtuiError, about_file, nearest
 from qtui.planning.planner import PLANNERS, TOLERANCE
 from qtui.settings import Setting, shared
 from qtui.settings.given import FROM_PYTHON, Given
 from qtui.settings.shared import Group
-from qtui.worlds import KINDS, World
+from qtui.worlds import KINDS
 from qtui.worlds.registration import pinned
 
 
@@ -43,37 +43,18 @@ def _merged(groups: Iterable[Group]) -> Group:
     return tuple(dict.fromkeys(setting for group in groups for setting in group))
 
 
-GROUPS: dict[str, Group] = {}
-BUILT_IN: dict[str, Setting[Any]] = {}
-SETTINGS: dict[str, Setting[Any]] = {}
-"""Those too that users' agents have declared so far."""
-WORLD_SETTINGS: list[str] = []
-
-
-def register_agent(method: Method) -> None:
-    METHODS[method.name] = method
-    _gather()
-
-
-def register_world(kind: type[World]) -> None:
-    KINDS[kind.family] = kind
-    _gather()
-
-
-def _gather() -> None:
-    """In place, so that whoever has imported these sees what is added."""
-    of_worlds = _merged(kind.settings for kind in KINDS.values())
-    GROUPS["World"] = shared.ENV, *of_worlds, shared.MASK, *OF_EVERY_WORLD
-    GROUPS["Agent"] = AGENT, *_merged(method.settings for method in METHODS.values())
-    GROUPS["Run"] = *shared.RUN, *shared.REPORT, TOLERANCE
-    BUILT_IN.update((setting.name, setting) for setting in _merged(GROUPS.values()))
-    SETTINGS.update(BUILT_IN)
-    WORLD_SETTINGS[:] = (setting.name for setting in GROUPS["World"])
-    AGENT.suggestions.update((name, method.summary) for name, method in METHODS.items())
-    shared.ENV.suggestions.update(pair for kind in KINDS.values() for pair in kind.ids.items())
-
-
-_gather()
+_OF_SOME_WORLDS = _merged(kind.settings for kind in KINDS.values())
+GROUPS: dict[str, Group] = {
+    "World": (shared.ENV, *_OF_SOME_WORLDS, shared.MASK, *OF_EVERY_WORLD),
+    "Agent": (AGENT, *_merged(method.settings for method in METHODS.values())),
+    "Run": (*shared.RUN, *shared.REPORT, TOLERANCE),
+}
+WORLD_SETTINGS = [setting.name for setting in GROUPS["World"]]
+BUILT_IN = {setting.name: setting for setting in _merged(GROUPS.values())}
+SETTINGS = dict(BUILT_IN)
+"""Also those that users' agents have declared so far."""
+AGENT.suggestions.update((name, method.summary) for name, method in METHODS.items())
+shared.ENV.suggestions.update(pair for kind in KINDS.values() for pair in kind.ids.items())
 
 
 def is_own(agent: object) -> bool:
@@ -91,23 +72,25 @@ def method_called(agent: str) -> Method:
 
     if not isinstance(given := pinned(agent), Given):
         raise QtuiError(f"{agent} was given in Python. Give it again, as Settings(agent=...).")
-    method = method_of(given, _agents_setting)
+    method = method_of(given, _built_in_agent_setting)
     SETTINGS.update((each.name, each) for each in method.own if each.name not in BUILT_IN)
     return method
 
 
-def _agents_setting(name: str) -> Setting[Any] | None:
+def _built_in_agent_setting(name: str) -> Setting[Any] | None:
+    """The one that a user's agent means by this name. None if the name is free to declare."""
     setting = BUILT_IN.get(name)
-    if name in _TAKEN or (setting and setting not in GROUPS["Agent"][1:]):
+    if name in _RESERVED_NAMES or (setting and setting not in GROUPS["Agent"][1:]):
         raise QtuiError(f"qtui has a {name} already. Give your agent's setting another name.")
     return setting
 
 
-_TAKEN = (
-    "preset", "config", "save", "source", "csv", "json", "ascii", "help", "speed", "theme", "vary",
-    "seeds", "plot", "by", "over", "trials", "world", "method", "chosen", "notices", "flags",
-    "curves", "against", "curves_csv", "watch", "planner",
+_RESERVED_NAMES = (
+    "preset", "config", "save", "source", "csv", "json", "ascii", "help", "speed", "theme", "plot",
+    "over", "trials", "jobs", "cluster", "curves_csv", "world", "method", "chosen", "notices",
+    "flags", *Recipe._fields[1:],
 )  # fmt: skip
+"""A command's option, an attribute of `Settings`, or a key of a settings file."""
 _ALSO_KNOWN_AS = {
     "learning_rate": "alpha",
     "lr": "alpha",
@@ -133,7 +116,7 @@ def setting_called(key: str) -> Setting[Any]:
 
 
 def _name_in(key: str) -> str:
-    """The user's own may have capitals."""
+    """The setting's name in a flag or a key. Capitals count only where a user's agent has them."""
     name = key.strip().lstrip("-").replace("-", "_")
     return name if name in SETTINGS or name.lower() not in SETTINGS else name.lower()
 

@@ -30,8 +30,9 @@ class Settings(Values):
         self, *, preset: str | None = None, config: str | Path | None = None, **choices: Any
     ) -> None:
         self._choices = chosen = merge_choices(preset, config, **choices)
+        # A map comes as text with `notes` on how it was read.
         self._notes = [note for value in chosen.values() for note in getattr(value, "notes", ())]
-        # Without their notes, so that those are given once.
+        # Keep only the text, so that copies of these settings do not repeat the notes.
         chosen |= {name: str(value) for name, value in chosen.items() if hasattr(value, "notes")}
         if not names_code(chosen):
             self.check()
@@ -159,7 +160,6 @@ def _flag(setting: Setting[Any], value: Any) -> list[str]:
     if isinstance(value, bool):
         return [f"--{setting.key}" if value else f"--no-{setting.key}"]
     if isinstance(value, Mapping):
-        return [
-            word for key, item in value.items() for word in (f"--{setting.key}", f"{key}={item!r}")
-        ]
+        pairs = (f"{key}={item!r}" for key, item in value.items())
+        return [word for pair in pairs for word in (f"--{setting.key}", pair)]
     return [f"--{setting.key}", setting.show(value)]

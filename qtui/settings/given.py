@@ -17,10 +17,10 @@ unpacked = lru_cache(maxsize=16)(pickle.loads)
 
 
 class Given(str):
-    """A name that brings its code along, to other processes too. Files keep the name."""
+    """A name that carries the object it stands for, even to other processes. Files get the name."""
 
     packed: bytes | None
-    """None if it cannot leave this process."""
+    """The object, pickled. None if it cannot be, and so cannot leave this process."""
 
     def __new__(cls, name: str, packed: bytes | None) -> Self:
         given = super().__new__(cls, name)

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from qtui.errors import QtuiError, nearest
-from qtui.settings.span import Problem, Span
+from qtui.settings.span import SearchContext, Span
 
 if TYPE_CHECKING:
     from qtui.settings.values import Values
@@ -43,7 +43,7 @@ class Setting(Generic[T]):
     """Whether a change applies to the run under way, rather than starting a new one."""
     when: "Callable[[Values], bool] | None" = None
     """Whether it has any effect, given the other settings."""
-    search: Span | Callable[[Problem], Span | None] | None = None
+    search: Span | Callable[[SearchContext], Span | None] | None = None
     """Where `qtui tune` looks. Without one, it is tuned only if the user names it."""
     rare: bool = False
     """Whether it is seldom needed, and so goes at the end of the form."""
@@ -86,7 +86,7 @@ class Setting(Generic[T]):
                 raise self._refusal(raw, self.elsewhere.get(word) or nearest(word, self.choices))
             return word  # type: ignore[no-any-return]
         try:
-            value: T = msgspec.convert(self._untyped(raw), self._annotation, strict=False)
+            value: T = msgspec.convert(self._from_text(raw), self._annotation, strict=False)
         except (ValueError, OverflowError, msgspec.ValidationError):
             comma = isinstance(raw, str) and "," in raw
             raise self._refusal(raw, " Write it without a comma." if comma else "") from None
@@ -97,16 +97,13 @@ class Setting(Generic[T]):
         if isinstance(value, bool):
             return "yes" if value else "no"
         if isinstance(value, float):
-            return (
-                repr(value)
-                if 0 < abs(value) < 1e-6
-                else np.format_float_positional(value, trim="-")
-            )
+            is_tiny = 0 < abs(value) < 1e-6
+            return repr(value) if is_tiny else np.format_float_positional(value, trim="-")
         if isinstance(value, Mapping):
             return " ".join(f"{key}={item!r}" for key, item in value.items())
         return str(value)
 
-    def _untyped(self, raw: Any) -> Any:
+    def _from_text(self, raw: Any) -> Any:
         """People write .5, 1e4, 10_000 and yes, which JSON does not."""
         if not isinstance(raw, str) or self.kind is str:
             return raw

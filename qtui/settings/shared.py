@@ -12,7 +12,7 @@ import numpy as np
 from qtui.errors import QtuiError
 from qtui.settings.given import Given, is_instance
 from qtui.settings.setting import Setting
-from qtui.settings.span import Problem, Spacing, Span
+from qtui.settings.span import SearchContext, Spacing, Span
 from qtui.settings.values import Values
 
 _PLAIN = (bool, int, float, str)
@@ -57,27 +57,33 @@ def _read_env_args(raw: Any) -> dict[str, Any]:
 
 
 def _write_env_args(args: dict[str, Any]) -> dict[str, Any] | list[str]:
+    """As KEY=VALUE texts if a value is one that TOML would lose, such as a tuple or None."""
+
     def is_plain(value: Any) -> bool:
         return all(map(is_plain, value)) if type(value) is list else type(value) in _PLAIN
 
     return args if is_plain([*args.values()]) else [f"{k}={v!r}" for k, v in args.items()]
 
 
+def _read_target_score(raw: Any) -> float | str:
+    return "auto" if str(raw).strip() == "auto" else Setting("mark", 0.0, "").parse(raw)
+
+
 def _is_epsilon_greedy(values: Values) -> bool:
     return values[EXPLORATION] == "epsilon-greedy"
 
 
-def _decays(problem: Problem, slowest: float, fastest: float) -> Span:
-    """Rates at which the whole run holds so many time constants."""
-    low, high = (float(f"{min(n / problem.episodes, 1):.2g}") for n in (slowest, fastest))
+def _decays(context: SearchContext, slowest: float, fastest: float) -> Span:
+    """Decay rates, given as rate × episodes, so that they suit a run of any length."""
+    low, high = (float(f"{min(n / context.episodes, 1):.2g}") for n in (slowest, fastest))
     return Span(low, high)
 
 
-def _epsilon_decays(problem: Problem) -> Span:
-    span = _decays(problem, 0.1, 300)
-    if problem.epsilon_schedule == "multiply":
+def _epsilon_decays(context: SearchContext) -> Span:
+    span = _decays(context, 0.1, 300)
+    if context.epsilon_schedule == "multiply":
         return Span(round(math.exp(-span.high), 8), round(math.exp(-span.low), 8), Spacing.NEAR_ONE)
-    return span if problem.epsilon_schedule == "exp" else _decays(problem, 0.05, 150)
+    return span if context.epsilon_schedule == "exp" else _decays(context, 0.05, 150)
 
 
 ENV = Setting(
@@ -111,7 +117,8 @@ MAX_STEPS = Setting(
 ENGINE = Setting(
     "engine",
     "auto",
-    "auto uses qtui's compiled copy of a world if it has one; gymnasium steps the real one.",
+    "auto uses a compiled copy of the world, or a table read from its code. "
+    "gymnasium skips both, and steps the real one.",
     choices=("auto", "gymnasium"),
     rare=True,
 )
@@ -137,7 +144,7 @@ ALPHA_DECAY = Setting(
     live=True,
     label="alpha decay",
     rare=True,
-    search=lambda problem: _decays(problem, 0.2, 8),
+    search=lambda context: _decays(context, 0.2, 8),
 )
 GAMMA = Setting(
     "gamma",
@@ -240,7 +247,7 @@ INITIAL_Q = Setting(
     0.0,
     "The value that every cell starts at. A high one makes untried actions tempting.",
     label="initial Q",
-    search=lambda problem: problem.values,
+    search=lambda context: context.values,
 )
 INITIAL_SPREAD = Setting(
     "initial_spread",
@@ -291,12 +298,10 @@ TARGET_SCORE: Setting[float | str] = Setting(
     "auto",
     "The report counts episodes that earn at least this; a comparison times a score of it. "
     "auto is 90% of the best, where that is known.",
-    read=lambda raw: "auto" if str(raw).strip() == "auto" else Setting("mark", 0.0, "").parse(raw),
+    read=_read_target_score,
     metavar="X|auto",
     live=True,
 )
-
-Group = tuple[Setting[Any], ...]
 
 EXPLORING_STARTS = Setting(
     "exploring_starts",
@@ -305,6 +310,8 @@ EXPLORING_STARTS = Setting(
     label="any start",
     rare=True,
 )
+
+Group = tuple[Setting[Any], ...]
 
 STEP_SIZE: Group = (ALPHA, ALPHA_DECAY)
 EPSILON_GREEDY: Group = (

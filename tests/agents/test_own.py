@@ -202,6 +202,7 @@ def test_a_fault_is_a_message_and_leaves_the_run_whole(file, tmp_path, line, wor
         ("def update(q, s): q[s] = 0", "mine.py:1: qtui has no s .* Did you mean state"),
         ("def update(q, reward): return reward", "must take q and change it"),
         ("def update(q, seed=1): q[0] = 0", "qtui has a seed already"),
+        ("def update(q, jobs=1): q[0] = 0", "qtui has a jobs already"),
         ("def update(q, gamma=7): q[0] = 0", "mine.py: gamma must be a number from 0 to 1"),
         (HYSTERETIC + "def choose(q): return 4", "choose gave 4, and the actions are 0 to 3"),
         (HYSTERETIC + "def choose(q): pass", "choose gave None"),

@@ -170,3 +170,9 @@ def test_making_settings_imports_no_module_and_a_copy_reads_no_file(tmp_path, mo
     settings = Settings(map=lake)
     lake.unlink()
     assert pickle.loads(pickle.dumps(settings.replace(seed=1))).world.shape == (2, 2)
+
+
+def test_a_map_in_a_settings_file_may_be_too_long_to_be_a_file_name(tmp_path):
+    rows = ("· " * 9 + ".\n") * 10 + "S " + "· " * 8 + "1"
+    (path := tmp_path / "grid.toml").write_text(f'env = "grid"\nmap = """{rows}"""', "utf-8")
+    assert Settings(config=path).world.shape == (11, 10)

@@ -10,12 +10,10 @@ from pytest import approx
 
 from qtui import Run, Settings
 from qtui.agents import METHODS
-from qtui.config import registry
 from qtui.files.run_file import load_run, save_run
 from qtui.jit import Mode
 from qtui.planning.exact import best_return, expected_return
 from qtui.planning.planner import PLANNERS, Planner
-from qtui.settings.shared import ENV
 from qtui.slices import finish
 from qtui.worlds import KINDS
 from qtui.worlds.dynamics import AnyChances, SharedChances, dynamics_of
@@ -68,10 +66,9 @@ def test_best_is_known_only_if_what_is_hidden_changes_no_best_action(payoffs, be
 
 
 @pytest.fixture
-def masked():
-    registry.register_world(Masked)
-    yield Settings(env="masked", max_steps=30, episodes=300)
-    del KINDS["Masked"], ENV.suggestions["masked"]
+def masked(monkeypatch):
+    monkeypatch.setitem(KINDS, "Masked", Masked)
+    return Settings(env="masked", max_steps=30, episodes=300)
 
 
 @pytest.mark.parametrize("agent", METHODS)

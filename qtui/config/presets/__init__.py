@@ -12,7 +12,9 @@ from qtui.worlds.data_file import is_data_file
 
 _FOLDER = Path(__file__).parent
 _MAX_MEGABYTES = 1
-_GROUPS = ("Textbook: planning", "Textbook: learning", "Published recipes", "Comparisons only")
+_PLANNING, _LEARNING = "Textbook: planning", "Textbook: learning"
+_PUBLISHED, _COMPARISONS = "Published recipes", "Comparisons only"
+_GROUPS = (_PLANNING, _LEARNING, _PUBLISHED, _COMPARISONS)
 
 
 class Recipe(NamedTuple):
@@ -40,12 +42,16 @@ class Recipe(NamedTuple):
 
     @property
     def is_a_run(self) -> bool:
-        """The settings that variants share are a run too, if there is something to watch in it."""
+        """Whether it can be trained alone. With variants, it can only if it has `watch`."""
         return bool(self.watch) or not self.has_variants
 
     @property
     def group(self) -> str:
-        return _GROUPS[0 if self.planner else 1 if self.watch else 2 if self.is_a_run else 3]
+        if self.planner:
+            return _PLANNING
+        if self.watch:
+            return _LEARNING
+        return _COMPARISONS if self.has_variants else _PUBLISHED
 
 
 def preset_names() -> list[str]:
@@ -84,7 +90,7 @@ def read_recipe(path: Path) -> Recipe:
             raise QtuiError("Each variant must be a [[variants]] table of settings.")
         if seeds is not None and type(seeds) is not int:
             raise QtuiError(f"seeds must be a whole number, not {seeds!r}.")
-        curves, against = table.get("curves", []), table.get("against")
+        curves = table.get("curves", [])
         curves = tuple(map(str, curves if isinstance(curves, list) else [curves]))
         if not isinstance(vary := table.get("vary", {}), dict):
             raise QtuiError("vary must be a [vary] table, with lines like alpha = [0.1, 0.5].")
@@ -96,16 +102,27 @@ def read_recipe(path: Path) -> Recipe:
     for key, values in vary.items():
         if isinstance(values, list):
             vary[key] = [_find_files_beside(path, {key: value})[key] for value in values]
-    description, watch = (str(table.get(key, "")) for key in ("description", "watch"))
-    comparison = seeds, tuple(variants), table.get("by"), curves, against, tuple(vary.items())
-    return Recipe(settings, description, *comparison, watch, planner and PlanningMethod(planner))
+    return Recipe(
+        settings,
+        description=str(table.get("description", "")),
+        seeds=seeds,
+        variants=tuple(variants),
+        by=table.get("by"),
+        curves=curves,
+        against=table.get("against"),
+        vary=tuple(vary.items()),
+        watch=str(table.get("watch", "")),
+        planner=planner and PlanningMethod(planner),
+    )
 
 
 def _find_files_beside(path: Path, settings: dict[str, Any]) -> dict[str, Any]:
+    """A map or a process is looked for first in the folder of the settings file."""
+    is_file = os.path.isfile  # pathlib's raises on a long name, and a map's rows may be one
     name = settings.get("map")
-    if isinstance(name, str) and len(name) < 255 and "." in name and (path.parent / name).is_file():
+    if isinstance(name, str) and "." in name and is_file(path.parent / name):
         settings["map"] = path.parent / name
     name = settings.get("env")
-    if isinstance(name, str) and is_data_file(name) and os.path.isfile(path.parent / name):  # noqa: PTH113 - pathlib's raises on a long name
+    if isinstance(name, str) and is_data_file(name) and is_file(path.parent / name):
         settings["env"] = str(path.parent / name)
     return settings

@@ -10,7 +10,7 @@ from qtui.config.settings import Settings
 from qtui.errors import QtuiError
 from qtui.experiments.measures import Measure
 from qtui.settings import Setting, Spacing, Span, shared
-from qtui.settings.span import Problem
+from qtui.settings.span import SearchContext
 from qtui.text import brief
 from qtui.worlds.buckets import BUCKETS
 
@@ -52,7 +52,7 @@ class Space:
     def __init__(self, settings: Settings, over: Mapping[str, Bounds], measure: Measure) -> None:
         if not settings[shared.EPISODES]:
             raise QtuiError("With 0 episodes there is nothing to tune. Give some.")
-        self._settings, self._problem = settings, _problem_of(settings)
+        self._settings, self._problem = settings, _context_of(settings)
         wanted: dict[Setting[Any], Bounds] = {}
         if not over or USUAL in over:
             wanted = dict.fromkeys(each for each in settings.of_the_agent if self._is_usual(each))
@@ -174,8 +174,10 @@ def _around(setting: Setting[Any], start: float, is_whole: bool) -> Span:
     return _between(setting, max(low, setting.low), min(high, setting.high))
 
 
-def _problem_of(settings: Settings) -> Problem:
-    return Problem(settings[shared.EPISODES], settings[shared.EPSILON_SCHEDULE], _values(settings))
+def _context_of(settings: Settings) -> SearchContext:
+    return SearchContext(
+        settings[shared.EPISODES], settings[shared.EPSILON_SCHEDULE], _values(settings)
+    )
 
 
 def _values(settings: Settings) -> Span | None:
