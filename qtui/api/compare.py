@@ -11,7 +11,7 @@ from qtui.analysis.diagnose import exploration_unfinished
 from qtui.api.curve_rows import curve_rows
 from qtui.api.export import as_path, csv_bytes, save_comparison, write
 from qtui.api.planners import PlannerComparison, compare_planners
-from qtui.api.result import Description, Result, kept_if_stopped, settings_or_default, tell
+from qtui.api.result import Description, Result, settings_or_default, tell, unless_stopped
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
 from qtui.experiments.compare import Comparison
@@ -59,7 +59,8 @@ class ComparisonResult(Result, Summary):
     def cautions(self) -> list[str]:
         """Exploring to the end holds some agents back more than others, which sways the verdict."""
         every = [variant.settings for variant in self.variants if variant.settings]
-        return [*map(str, filter(None, map(exploration_unfinished, every)))][:1]
+        first = next(filter(None, map(exploration_unfinished, every)), None)
+        return [str(first)] if first else []
 
     @property
     def problems(self) -> list[str]:
@@ -71,10 +72,8 @@ class ComparisonResult(Result, Summary):
         columns, headings = self.columns(width, gap=2), self.headings
         rows = [["variant", *(headings[c] for c in columns)]]
         for result in self.variants:
-            cells = result.cells(self.by) or [
-                "failed" if result.error else "–",
-                *[""] * len(headings),
-            ]
+            no_cells = ["failed" if result.error else "–", *[""] * len(headings)]
+            cells = result.cells(self.by) or no_cells
             rows.append([result.label, *(cells[c] for c in columns)])
         return rows
 
@@ -109,12 +108,8 @@ class ComparisonResult(Result, Summary):
                 yield [result.label, *values, trial.seed, *scores, trial.late_reward, *effort]
 
     def _describe(self) -> Description:
-        lines = [
-            self.verdict.text,
-            *self.cautions,
-            *[self.progress] * self.interrupted,
-            *self.problems,
-        ]
+        stopped = [self.progress] if self.interrupted else []
+        lines = [self.verdict.text, *self.cautions, *stopped, *self.problems]
         return Description(self.title, lines, self.table())
 
 
@@ -143,19 +138,18 @@ def compare(
         settings = None
     choices = {**settings_or_default(settings).chosen, **({"preset": preset} if preset else {})}
     if planners := planner_experiment(choices, (vary or {}).items()):
-        return _unless_stopped(compare_planners(planners))
-    declare_settings_of(
-        vary["agent"] if vary and isinstance(vary.get("agent"), list | tuple) else []
-    )
+        return unless_stopped(compare_planners(planners))
+    agents = (vary or {}).get("agent")
+    declare_settings_of(agents if isinstance(agents, list | tuple) else [])
     varied = [make_varied(name, values) for name, values in (vary or {}).items()]
     comparison = Comparison(make_experiment(choices, varied, seeds, by))
-    result = carry_out(comparison, None if jobs is None else JOBS.parse(jobs), cluster)
+    result = run_comparison(comparison, jobs, cluster)
     tell(*result.notices, *result.problems)
-    return _unless_stopped(result)
+    return unless_stopped(result)
 
 
 def _labelled(several: Mapping[str, Settings] | Sequence[Settings]) -> list[Variant]:
-    """A list goes by its agents, which are numbered unless they all differ."""
+    """A list's labels are its agents' names, with numbers added unless they all differ."""
     every = [*several.values()] if isinstance(several, Mapping) else [*several]
     if not every or not all(isinstance(each, Settings) for each in every):
         raise QtuiError("Give settings as qtui.Settings(...), or as a list or a dict of those.")
@@ -167,31 +161,18 @@ def _labelled(several: Mapping[str, Settings] | Sequence[Settings]) -> list[Vari
     return [Variant(label, each.chosen) for label, each in zip(labels, every, strict=True)]
 
 
-def _unless_stopped(
-    result: ComparisonResult | PlannerComparison,
-) -> ComparisonResult | PlannerComparison:
-    if result.interrupted:
-        with kept_if_stopped(result):
-            raise KeyboardInterrupt
-    return result
-
-
-def carry_out(
+def run_comparison(
     comparison: Comparison,
-    jobs: int | None,
+    jobs: int | str | None,
     cluster: str | None,
     on_progress: Callable[[int], None] = lambda _: None,
 ) -> ComparisonResult:
     """Whatever has finished is returned, however it ends."""
-    every = [*comparison.settings.values()]
-    if (
-        (by := comparison.experiment.by)
-        and by.is_an_error
-        and all(no_error([each]) for each in every)
-    ):
+    every, by = [*comparison.settings.values()], comparison.experiment.by
+    if by and by.is_an_error and all(no_error([each]) for each in every):
         raise QtuiError(f"{no_error(every)} Judge by score, speed or reward.")
     try:
-        comparison.run(jobs, cluster, on_progress)
+        comparison.run(None if jobs is None else JOBS.parse(jobs), cluster, on_progress)
     except KeyboardInterrupt:
         return ComparisonResult.of(comparison.summary(), interrupted=True)
     except QtuiError as error:

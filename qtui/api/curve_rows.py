@@ -21,9 +21,5 @@ def curve_rows(summary: Summary) -> Iterator[list[Any]]:
                 for name, (episodes, values) in trial.curves.items()
             }
             for episode in sorted(set().union(*curves.values())):
-                yield [
-                    *cells,
-                    trial.seed,
-                    episode,
-                    *(curves.get(n, {}).get(episode) for n in names),
-                ]
+                values = [curves.get(name, {}).get(episode) for name in names]
+                yield [*cells, trial.seed, episode, *values]

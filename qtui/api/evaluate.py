@@ -1,7 +1,7 @@
 """`qtui.evaluate`: grade a table exactly, and by playing it in Gymnasium."""
 
-from collections.abc import Mapping
-from contextlib import nullcontext
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any, NamedTuple
@@ -49,7 +49,7 @@ class Grade(Result):
     deviation: float | None
     episodes: int
     score_episodes: int
-    """Behind the score, if that is an estimate."""
+    """How many episodes the score rests on, if it is an estimate."""
     problem: Problem
     value_error: float | None
     """The largest difference from the optimal Q. None without values, or an optimal table."""
@@ -90,7 +90,7 @@ class Grade(Result):
             lines.append(f"At {self.basis}, the largest error in a value is {error}.")
         if self.costly_states:
             states = counted(len(self.costly_states), "state")
-            most = ", most of all" * (len(self.costly_states) > len(self.costliest))
+            most = ", most of all" if len(self.costly_states) > len(self.costliest) else ""
             lines.append(f"At {self.basis}, the action loses value in {states}{most}:")
             lines += [f"  {words}" for words in self.costliest]
         elif self.costly_states is not None:
@@ -121,12 +121,12 @@ class Grade(Result):
 
 @dataclass(frozen=True)
 class Refusal:
-    """Stands among the grades for a file that could not be graded."""
+    """In place of a `Grade`, for a file that could not be graded."""
 
     file: str
     error: str
     is_stray: bool = False
-    """It only lay in a folder, and nothing says that it was meant to be a table."""
+    """Whether it was only found in a folder, with an extension that no table has."""
 
     def to_dict(self) -> dict[str, Any]:
         unknown = dict.fromkeys(("score", "exact", "best", "value_error", "costly_states"))
@@ -153,17 +153,24 @@ def evaluate(
 
 
 def grade(table: Gradable, choices: Mapping[str, Any], episodes: int) -> Grade:
-    path = as_path(table) if isinstance(table, str | PathLike) else None
-    found = read_file(path, choices) if path else table
-    with about_file(path) if path else nullcontext():
-        return _grade(_entry(found, choices), str(path) if path else None, episodes)
+    with _opened(table, choices) as (found, file):
+        return _grade(_entry(found, choices), file, episodes)
+
+
+@contextmanager
+def _opened(table: Gradable, choices: Mapping[str, Any]) -> Iterator[tuple[Any, str | None]]:
+    """Its content, and its path if it is a file. An error raised inside then names that file."""
+    if not isinstance(table, str | PathLike):
+        yield table, None
+        return
+    found = read_file(path := as_path(table), choices)
+    with about_file(path):
+        yield found, str(path)
 
 
 def policy_in(table: Gradable, choices: Mapping[str, Any]) -> tuple[Settings, Table, list[str]]:
     """The settings that it would be graded on, its chances by state and action, and notices."""
-    path = as_path(table) if isinstance(table, str | PathLike) else None
-    found = read_file(path, choices) if path else table
-    with about_file(path) if path else nullcontext():
+    with _opened(table, choices) as (found, _):
         imported, problem, allowed, holds_values = _entry(found, choices)
     settings, q = imported.settings.replace(**problem._asdict()), imported.q
     if holds_values or imported.is_policy or isinstance(found, Run):
@@ -172,8 +179,8 @@ def policy_in(table: Gradable, choices: Mapping[str, Any]) -> tuple[Settings, Ta
 
 
 def _grade(entry: _Entry, file: str | None, episodes: int) -> Grade:
-    (table, problem, allowed, holds_values), mode = entry, default_mode()
-    settings, q = table.settings, table.q
+    table, problem, allowed, holds_values = entry
+    settings, q, mode = table.settings, table.q, default_mode()
     world, seed, policy = settings.world, settings[shared.SEED], masked(q, allowed).argmax(axis=1)
     score = finish(scoring(world, policy, seed, mode))
     mean = deviation = value_error = costly = mix_up = None

@@ -30,7 +30,7 @@ FIGURES = (".png", ".svg", ".pdf")
 
 def export_run(run: Run, path: Path) -> list[str]:
     """Returns what the user should know about the file."""
-    spare_the_world(run.settings.env, path)
+    refuse_world_file(run.settings.env, path)
     suffix = run_format(path)
     if suffix == SUFFIX:
         save_run(run, path)
@@ -43,7 +43,7 @@ def export_run(run: Run, path: Path) -> list[str]:
     return course_notices(run.world) if suffix == ".pkl" else []
 
 
-def spare_the_world(env: str, *paths: Path | None) -> None:
+def refuse_world_file(env: str, *paths: Path | None) -> None:
     """A process and a table are both CSV files, so one is easily saved over the other."""
     for path in filter(None, paths):
         if is_data_file(env) and path.resolve() == user_path(env).resolve():

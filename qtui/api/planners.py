@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _TIMINGS = 5
-_LONG = 0.5
-"""Seconds. What takes longer is timed once: a moment's disturbance is then a small share."""
+_LONG_SECONDS = 0.5
+"""What takes longer is timed only once, since noise is then a small share of it."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -90,7 +90,7 @@ class PlannerComparison(Result, PlannerSummary):
         return headings, zip(names, self.variants, strict=True)
 
     def _describe(self) -> Description:
-        lines = [*self.notes(), *[self.progress] * self.interrupted]
+        lines = self.notes() + ([self.progress] if self.interrupted else [])
         return Description(self.title, lines, self.table())
 
 
@@ -129,7 +129,7 @@ def _measure(label: str, solution: Solution) -> PlannerResult:
     solution.plan(as_the_textbook=True)
     seconds, planner = solution.seconds - estimating, solution.planner
     score = solution.score()
-    if seconds < _LONG:
+    if seconds < _LONG_SECONDS:
         seconds = min(_time_again(solution) for _ in range(_TIMINGS))
     curves = {CurveName.CHANGE: planner.changes, CurveName.START_VALUE: planner.start_values}
     return PlannerResult(

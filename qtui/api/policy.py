@@ -25,7 +25,7 @@ from qtui.training.scoring import Score
 RANDOM = "random"
 
 
-class Evaluation(Solution):
+class PolicyValues(Solution):
     """Its `q` is what each action is worth if the policy is followed afterwards."""
 
     def __init__(self, settings: Settings, policy: Gradable, sweeps: int | str | None) -> None:
@@ -64,22 +64,29 @@ class Evaluation(Solution):
     def notices(self) -> list[str]:
         if self.converged:
             return [*self._notices]
-        if self.sweeps == MOST_SWEEPS and self.settings.gamma == 1:
-            chain, before = self._chain, self.planner.last_sweep().values_before
-            endless = endless_states(chain)
-            onward = chain.chance * (chain.reward + before[chain.next_state])
-            moved = np.abs(np.add.reduceat(onward, chain.first[:-1]) - before)
-            if (moved[endless] > self.settings[TOLERANCE]).any():
-                return [
-                    *self._notices,
-                    f"The values never settle: from {counted(int(endless.sum()), 'state')} this "
-                    "policy never ends, and at gamma 1 its rewards add up for ever. "
-                    "Try a gamma below 1.",
-                ]
-        return self._notices + super().notices()
+        if not self._grows_for_ever():
+            return self._notices + super().notices()
+        states = counted(int(endless_states(self._chain).sum()), "state")
+        return [
+            *self._notices,
+            f"The values never settle: from {states} this policy never ends, and at gamma 1 its "
+            "rewards add up for ever. Try a gamma below 1.",
+        ]
+
+    def _grows_for_ever(self) -> bool:
+        """Whether the last sweep still moved the value of a state from which it never ends."""
+        if self.sweeps != MOST_SWEEPS or self.settings.gamma != 1:
+            return False
+        chain, before = self._chain, self.planner.last_sweep().values_before
+        onward = chain.chance * (chain.reward + before[chain.next_state])
+        moved = np.abs(np.add.reduceat(onward, chain.first[:-1]) - before)
+        return bool((moved[endless_states(chain)] > self.settings[TOLERANCE]).any())
 
     def export(self, path: Path) -> list[str]:
-        about = (
-            "The table holds this policy's action values. Their greedy policy may be a better one."
-        )
-        return super().export(path) + [about] * (run_format(path) not in (*FIGURES, ".toml"))
+        notices = super().export(path)
+        if run_format(path) not in (*FIGURES, ".toml"):
+            notices.append(
+                "The table holds this policy's action values. "
+                "Their greedy policy may be a better one."
+            )
+        return notices

@@ -1,10 +1,10 @@
-"""What results share: how they print, and how a table goes into JSON."""
+"""What results share: how they print, go into JSON, and are kept after Ctrl+C."""
 
 import html
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -73,6 +73,22 @@ def kept_if_stopped(result: object) -> Iterator[None]:
         raise
 
 
+class _Stoppable(Protocol):
+    @property
+    def interrupted(self) -> bool: ...
+
+
+S = TypeVar("S", bound=_Stoppable)
+
+
+def unless_stopped(result: S) -> S:
+    """For work that catches Ctrl+C, to return what it has: this raises it again."""
+    if result.interrupted:
+        with kept_if_stopped(result):
+            raise KeyboardInterrupt
+    return result
+
+
 def tell(*messages: str) -> None:
     for message in messages:
         print(f"qtui: {message}", file=sys.stderr)
@@ -85,7 +101,7 @@ def settings_or_default(settings: Settings | None) -> Settings:
 
 
 def score_line(score: Score, best: float | None, episodes: int, steps: int | None = None) -> str:
-    """With the `steps` that it is earned in, where the step limit is all that ends an episode."""
+    """Give `steps` for a world in which only the step limit ends an episode."""
     if not score.exact:
         basis = f"an estimate, from {score.episodes or episodes:,} episodes"
         return f"Score {brief(score.value, 4)} ± {brief(score.margin, 2)} ({basis})"

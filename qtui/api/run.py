@@ -121,14 +121,18 @@ class Run(Result, run.Run):
         """The score and any diagnosis, in words."""
         steps = self.world.episode_limit if self.is_lasting else None
         score = score_line(self.score(), self.best(), self.world.score_episodes, steps)
-        return [*self._worth(), score, *(f"! {finding}" for finding in self.diagnosis())]
+        return [
+            *self._start_value_lines(),
+            score,
+            *(f"! {finding}" for finding in self.diagnosis()),
+        ]
 
     @property
     def is_lasting(self) -> bool:
         """Whether the world is meant to go on for ever, so that values say more than a score."""
         return finish(finding_if_lasting(self.world, self.mode))
 
-    def _worth(self) -> list[str]:
+    def _start_value_lines(self) -> list[str]:
         if not self.is_lasting or self.settings.method.holds is not Holds.VALUES:
             return []
         model, gamma = self.world.model, brief(self.settings.gamma, 6)

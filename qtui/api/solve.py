@@ -79,28 +79,29 @@ def solve(
     For a world that has no exact table, one is first estimated from `samples` real steps.
     With a `policy`, which is "random" or anything that `evaluate` takes, it finds its values.
     """
-    solution = unplanned(settings_or_default(settings), method, sweeps, samples, policy)
+    solution = make_solution(settings_or_default(settings), method, sweeps, samples, policy)
     with kept_if_stopped(solution):
         solution.plan()
     return solution
 
 
-def unplanned(
+def make_solution(
     settings: Settings,
     method: str,
     sweeps: int | str | None,
     samples: int | str | None,
     policy: "Gradable | None",
 ) -> "Solution":
+    """Before its first sweep."""
     if policy is None:
         return Solution(settings, method, sweeps, samples=samples)
     if method != METHOD.default:
         raise QtuiError(
             f"A policy is evaluated as it is, so it cannot go with the method {method}."
         )
-    from qtui.api.policy import Evaluation  # it reads policies as `evaluate` does, which needs this
+    from qtui.api.policy import PolicyValues  # here, since that module imports this one
 
-    return Evaluation(settings, policy, sweeps)
+    return PolicyValues(settings, policy, sweeps)
 
 
 class Solution(Result):
@@ -126,17 +127,19 @@ class Solution(Result):
         """Do all that comes before the first sweep: estimate the table if need be, and compile."""
         if self.estimator and self.is_estimating:
             self.estimator.prepare()
-            self._carry_out(self._estimating())
+            self._run_timed(self._estimating())
         self.planner.prepare()
 
     def plan(self, as_the_textbook: bool = False) -> None:
-        """Sweep to the end. After Ctrl+C the solution is whole, and this can go on."""
-        self.prepare()
-        self._carry_out(
-            self.planner.solving(not as_the_textbook and self._most_sweeps == SWEEPS.default)
-        )
+        """Sweep to the end. After Ctrl+C the solution is whole, and this can go on.
 
-    def _carry_out(self, job: Job[Any]) -> None:
+        `as_the_textbook` rules out shortcuts, which reach the same table by other sweeps.
+        """
+        self.prepare()
+        may_take_shortcuts = not as_the_textbook and self._most_sweeps == MOST_SWEEPS
+        self._run_timed(self.planner.solving(may_take_shortcuts))
+
+    def _run_timed(self, job: Job[Any]) -> None:
         started = perf_counter() - self.seconds
         with deferred_interrupts() as allow_interrupt:
             for _ in job:
@@ -172,9 +175,10 @@ class Solution(Result):
 
     @property
     def q(self) -> Table:
-        """An action that is not allowed has minus infinity; or in an estimate, the lowest value.
+        """An action that is not allowed has minus infinity.
 
-        There the masks are not known beforehand, so the table must keep to them by itself.
+        In an estimated table it has the lowest value instead: that world's masks are not known
+        beforehand, so the numbers alone must keep a greedy policy from taking it.
         """
         q = self.planner.table()
         return q if self.exact else np.maximum(q, q[np.isfinite(q)].min() - 1)

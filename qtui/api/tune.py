@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from qtui.api.compare import JOBS
 from qtui.api.export import FIGURES, as_path, check_format, settings_toml, write, write_figure
-from qtui.api.result import Description, Result, kept_if_stopped, settings_or_default, tell
+from qtui.api.result import Description, Result, settings_or_default, tell, unless_stopped
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
 from qtui.experiments.measures import Measure, read_measure
@@ -69,12 +69,9 @@ def tune(
     `over` names those to search: ["alpha", "gamma"], or {"alpha": (0.1, 1), "buckets": None}.
     """
     search = make_search(settings_or_default(settings), over, by, trials)
-    result = carry_out(search, jobs, cluster)
+    result = run_search(search, jobs, cluster)
     tell(*result.problems, *filter(None, [result.failure]))
-    if result.interrupted:
-        with kept_if_stopped(result):
-            raise KeyboardInterrupt
-    return result
+    return unless_stopped(result)
 
 
 def make_search(settings: Settings, over: Over, by: str | None, trials: int | str | None) -> Search:
@@ -83,7 +80,7 @@ def make_search(settings: Settings, over: Over, by: str | None, trials: int | st
     return Search(settings, read_over(over), read_measure(by) or Measure.SCORE, count)
 
 
-def carry_out(
+def run_search(
     search: Search,
     jobs: int | str | None,
     cluster: str | None,

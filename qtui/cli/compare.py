@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from qtui.api.compare import JOBS, ComparisonResult, carry_out
-from qtui.api.export import FIGURES, check_format, spare_the_world
+from qtui.api.compare import JOBS, ComparisonResult, run_comparison
+from qtui.api.export import FIGURES, check_format, refuse_world_file
 from qtui.api.planners import PlannerComparison
 from qtui.cli import options, output
 from qtui.cli.output import notice, say
@@ -41,16 +41,10 @@ _MOST_ROWS = 40
 )
 @click.option("--by", metavar="MEASURE", help=BY.help)
 @click.option("--jobs", metavar="N", help=JOBS.help)
-@click.option("--cluster", metavar="ADDRESS", help="Hand the runs to a Dask scheduler.")
-@click.option(
-    "--csv", type=options.FILE, metavar="FILE", help="Write a row for each variant and seed."
-)
-@click.option(
-    "--curves-csv", type=options.FILE, metavar="FILE", help="Write every seed's curves, in rows."
-)
-@click.option(
-    "--plot", type=options.FILE, metavar="FILE", help="Write a figure: .png, .svg or .pdf."
-)
+@options.cluster_option
+@options.output_option("--csv", help="Write a row for each variant and seed.")
+@options.output_option("--curves-csv", help="Write every seed's curves, in rows.")
+@options.output_option("--plot", help="Write a figure: .png, .svg or .pdf.")
 @click.option(
     "--curves", multiple=True, metavar="NAME,...", help=f"The curves to draw: {', '.join(CURVES)}."
 )
@@ -87,7 +81,7 @@ def compare(
         experiment = make_experiment(typed, vary, seeds, by)
         experiment = with_panels(experiment, curves or None, against, CURVES)
         for env in {variant.choices.get("env", "") for variant in experiment.variants}:
-            spare_the_world(str(env), csv, curves_csv)
+            refuse_world_file(str(env), csv, curves_csv)
         result = _train_all(experiment, typed, jobs, cluster)
         problems, has_results = result.problems, bool(result.trials)
     if result.interrupted:
@@ -102,10 +96,11 @@ def compare(
     if as_json:
         output.print_json(result.to_dict())
     elif has_results:
-        print_planners(result) if isinstance(result, PlannerComparison) else _print_summary(result)
-    for problem in problems:
-        output.complain(problem)
-    return output.INTERRUPTED if result.interrupted else output.BAD_INPUT if problems else 0
+        if isinstance(result, PlannerComparison):
+            print_planners(result)
+        else:
+            _print_summary(result)
+    return output.exit_status(result.interrupted, problems)
 
 
 def _train_all(
@@ -115,20 +110,15 @@ def _train_all(
         with suppress(QtuiError):  # the comparison reports it, beside the variants that work
             read_world(Settings(**variant.choices))
     comparison = Comparison(experiment)
-    _tell_notices(comparison, {*typed, *(varied.name for varied in comparison.experiment.varied)})
+    named = {*typed, *(varied.name for varied in comparison.experiment.varied)}
+    every = comparison.settings.values()
+    for message in dict.fromkeys(m for each in every for m in options.notices_about(each, named)):
+        notice(message)
     with output.signals_interrupt(), output.progress_bar("Comparing", comparison.size) as show:
-        result = carry_out(comparison, None if jobs is None else JOBS.parse(jobs), cluster, show)
+        result = run_comparison(comparison, jobs, cluster, show)
     for message in result.notices:
         notice(message)
     return result
-
-
-def _tell_notices(comparison: Comparison, typed: set[str]) -> None:
-    messages = (
-        m for each in comparison.settings.values() for m in options.notices_about(each, typed)
-    )
-    for message in dict.fromkeys(messages):
-        notice(message)
 
 
 def _print_summary(summary: ComparisonResult) -> None:
@@ -138,29 +128,25 @@ def _print_summary(summary: ComparisonResult) -> None:
     names = comparison.curves_to_show(summary, summary.experiment)
     if missing := [name for name in summary.experiment.curves if name not in names]:
         notice(f"There is no curve of {' or '.join(missing)} for this world and these agents.")
-    for name in names if summary.experiment.curves or not summary.experiment.against else ():
+    if summary.experiment.against and not summary.experiment.curves:
+        names = []
+    for name in names:
         picture = output.canvas(15, 80)
         comparison.draw_bands(picture, summary, name)
         say("", comparison.title_of_curve(name), picture)
     if setting := summary.experiment.against:
-        title, (headings, *rows) = comparison.table_against(summary, setting)
-        grid = output.table(*headings, text_columns=1)
-        for row in rows:
-            grid.add_row(*row)
-        say("", title, grid)
+        title, cells = comparison.table_against(summary, setting)
+        say("", title, output.table(cells, text_columns=1))
     elif summary.experiment.is_a_grid:
         down, across = summary.heat().shape
         picture = output.canvas(down + 2, 16 + 9 * across)
         comparison.draw_heat(picture, summary)
         say("", summary.by.title_of_means, picture)
-    out = output.console()
-    table = output.variant_table(summary.table(out.width - 3 if out.is_terminal else math.inf))
+    if not summary.experiment.against or len(summary.variants) <= _MOST_ROWS:
+        out = output.console()
+        width = out.width - 3 if out.is_terminal else math.inf
+        say("", output.variant_table(summary.table(width)))
     runs = counted(summary.trials, "run")
     rate = abbreviate(summary.steps / max(summary.seconds, 1e-9))
-    is_told = summary.experiment.against and len(summary.variants) > _MOST_ROWS
-    say(
-        *(() if is_told else ("", table)),
-        "",
-        f"{runs} in {brief(summary.seconds, 2)} s, at {rate} steps a second",
-    )
+    say("", f"{runs} in {brief(summary.seconds, 2)} s, at {rate} steps a second")
     say(summary.verdict.text, *summary.cautions)

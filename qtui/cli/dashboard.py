@@ -42,10 +42,9 @@ class Commands(options.Command, click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         if cmd_name not in _MODULES:
+            is_a_path = "." in cmd_name
             hint = (
-                " To open a run, use `qtui resume`."
-                if "." in cmd_name
-                else nearest(cmd_name, _MODULES)
+                " To open a run, use `qtui resume`." if is_a_path else nearest(cmd_name, _MODULES)
             )
             raise click.UsageError(f"There is no command {cmd_name!r}.{hint}")
         command: click.Command = resolve_name(f"qtui.cli.{_MODULES[cmd_name]}")
@@ -99,15 +98,16 @@ def qtui(context: click.Context, /, speed: str, theme: str, **flags: Any) -> int
     run = Run(settings, mode=_eager())
     recipe = _recipe_in(typed)
     if not (recipe and recipe.watch) and (last := next(autosaves(), None)):
-        episodes = counted(last[1].position.episode, "episode")
+        _, header = last
+        episodes = counted(header.position.episode, "episode")
         notices.append(
-            f"To resume your last run ({last[1].title}, {episodes}), press o or run `qtui resume`."
+            f"To resume your last run ({header.title}, {episodes}), press o or run `qtui resume`."
         )
     return _show(run, notices, speed, theme, None if is_read else reading, recipe)
 
 
 def _recipe_in(typed: dict[str, Any]) -> Recipe | None:
-    """Its lesson is about its own world; and whoever names an agent wants to see that one."""
+    """The preset or settings file whose lesson to show, unless the flags change its subject."""
     path = typed.get("config") or (typed.get("preset") and preset_path(typed["preset"]))
     if not path or "env" in typed:
         return None
@@ -150,4 +150,5 @@ def _show(
 
 
 def _eager() -> Mode:
+    """The dashboard steps in plain Python while the loop compiles, so that it opens at once."""
     return Mode.EAGER if default_mode() is Mode.COMPILED else default_mode()

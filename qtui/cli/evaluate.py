@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from qtui.api.evaluate import PLAYED, Grade, Refusal
-from qtui.api.marking import Marking
+from qtui.api.grading import Grading
 from qtui.cli import options, output
 from qtui.cli.reading import read_world_of
 from qtui.config.registry import WORLD_SETTINGS
@@ -24,9 +24,7 @@ _MOST_LISTED = 3
 
 @click.command("eval", cls=options.Command)
 @click.argument("files", nargs=-1, required=True, type=options.FILE)
-@click.option(
-    "--csv", "sheet", type=options.FILE, metavar="FILE", help="Write a row for each file."
-)
+@options.output_option("--csv", "sheet", help="Write a row for each file.")
 @options.json_option
 @options.ascii_option
 @options.settings_options(_USED)
@@ -39,44 +37,44 @@ def evaluate(files: tuple[Path, ...], sheet: Path | None, as_json: bool, **flags
     episodes = PLAYED.parse(options.given(flags).get("episodes", PLAYED.default))
     choices = options.choices_in(flags | {"episodes": None})
     options.tell_unused(flags, _USED)
-    marking, stopped = Marking(files, choices, episodes), False
-    if not marking.files:
+    grading, stopped = Grading(files, choices, episodes), False
+    if not grading.files:
         raise QtuiError("There is nothing to grade here but the grades from an earlier --csv.")
     if sheet:
-        marking.check_sheet(sheet, *(Path(flags[k]) for k in ("config", "map", "env") if flags[k]))
-    for path in filter(Path.is_file, marking.files):
+        grading.check_sheet(sheet, *(Path(flags[k]) for k in ("config", "map", "env") if flags[k]))
+    for path in filter(Path.is_file, grading.files):
         read_world_of(path, choices)
     try:
-        with output.signals_interrupt(), output.progress_bar("Grading", len(marking.files)) as show:
-            for done in range(len(marking.files)):
-                marking.grade_next()
+        with output.signals_interrupt(), output.progress_bar("Grading", len(grading.files)) as show:
+            for done in range(len(grading.files)):
+                grading.grade_next()
                 show(done + 1)
     except KeyboardInterrupt:
         stopped = True
-    grades = marking.grades
+    grades = grading.grades
     try:
         if sheet and grades:
-            marking.write_sheet(sheet)
+            grading.write_sheet(sheet)
     finally:
         if as_json:
             output.print_json([each.to_dict() for each in grades])
         else:
             _print_grades(grades)
-        _tell_notices(marking, as_json, sheet)
+        _tell_notices(grading, as_json, sheet)
     if stopped:
-        output.complain(f"Stopped after {len(grades):,} of {counted(len(marking.files), 'file')}.")
+        output.complain(f"Stopped after {len(grades):,} of {counted(len(grading.files), 'file')}.")
         return output.INTERRUPTED
     meant = [each for each in grades if not (isinstance(each, Refusal) and each.is_stray)]
     return 0 if meant and all(isinstance(each, Grade) for each in meant) else output.BAD_INPUT
 
 
-def _tell_notices(marking: Marking, with_verdicts: bool, sheet: Path | None) -> None:
+def _tell_notices(grading: Grading, with_verdicts: bool, sheet: Path | None) -> None:
     """Each once, however many files it is about."""
     about: dict[str, list[str]] = defaultdict(list)
     refused: dict[str, list[str]] = defaultdict(list)
-    for each in marking.grades:
+    for each in grading.grades:
         if isinstance(each, Grade):
-            for message in each.notices + each.verdict * with_verdicts:
+            for message in each.notices + (each.verdict if with_verdicts else []):
                 about[message].append(str(each.file))
         elif each.is_stray:
             about["Not a table, so not graded."].append(each.file)
@@ -84,12 +82,12 @@ def _tell_notices(marking: Marking, with_verdicts: bool, sheet: Path | None) -> 
             refused[each.error.removeprefix(name)].append(each.file)
         else:
             output.complain(_printable(each.error))
-    for path in sorted(marking.earlier_sheets):
+    for path in sorted(grading.earlier_sheets):
         if not (sheet and sheet.resolve() == path.resolve()):
             about["Grades from an earlier --csv, so not graded."].append(str(path))
     for say, messages in ((output.complain, refused), (output.notice, about)):
         for message, files in messages.items():
-            more = f" and {len(files) - _MOST_LISTED:,} more" * (len(files) > _MOST_LISTED)
+            more = f" and {len(files) - _MOST_LISTED:,} more" if len(files) > _MOST_LISTED else ""
             say(_printable(f"{', '.join(files[:_MOST_LISTED])}{more}: {message}"))
 
 
@@ -111,7 +109,9 @@ def _print_grades(grades: list[Grade | Refusal]) -> None:
     for index, (heading, members) in enumerate(groups.items()):
         rows = [{"file": _printable(str(each.file)[shared:]), **_cells(each)} for each in members]
         headings, *lines = _aligned(rows, output.console().width)
-        output.say(*[""] * bool(index), heading, Text(headings, "bold"), "\n".join(lines))
+        if index:
+            output.say("")
+        output.say(heading, Text(headings, "bold"), "\n".join(lines))
 
 
 def _heading(grade: Grade) -> str:
@@ -128,7 +128,7 @@ def _cells(each: Grade | Refusal) -> dict[str, str]:
         "error": "–" if error is None else brief(round(error, 4)),
         "costly": "–" if each.costly_states is None else f"{len(each.costly_states):,}",
         f"{each.episodes:,} played": each.played,
-        "optimal for": "≈ " * (not other.exact) + other.words(each.gamma) if other else "",
+        "optimal for": ("" if other.exact else "≈ ") + other.words(each.gamma) if other else "",
     }
 
 

@@ -19,7 +19,7 @@ def export(run: Path, out: Path, env: str | None) -> None:
 
     The table: .npy, .csv, .pkl. The settings: .toml. A figure: .png, .svg, .pdf.
     """
-    options.check_outputs(out, spare=run)
+    options.check_outputs(out, source=run)
     read_world_of(run, {"env": env})
     notices = export_run(load_run(run, env), out)
     for notice in (f"Wrote {out}.", *notices):

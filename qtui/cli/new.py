@@ -16,7 +16,7 @@ _FLAGS = {"agent": "--agent", "world": "--env"}
 @click.argument("kind", type=click.Choice([*_FLAGS]))
 @click.argument("file", type=click.Path(path_type=Path))
 def new(kind: str, file: Path) -> None:
-    """Write a start for an agent or a world of your own."""
+    """Write a template for an agent or a world of your own."""
     if file.is_dir():
         raise QtuiError(f"{file} is a folder. Name a file, such as {file / f'my_{kind}.py'}.")
     if file.suffix.lower() not in ("", ".py"):

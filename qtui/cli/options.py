@@ -43,6 +43,14 @@ json_option = click.option(
 )
 
 
+def output_option(*names: str, help: str) -> Callable[[F], F]:
+    """For a file that the command writes."""
+    return click.option(*names, type=FILE, metavar="FILE", help=help)
+
+
+cluster_option = click.option(
+    "--cluster", metavar="ADDRESS", help="Hand the runs to a Dask scheduler."
+)
 trust_option = click.option(
     "--env", metavar="MODULE:ID", help="Allow the import of the run's own world."
 )
@@ -102,19 +110,18 @@ class Command(click.Command):
         return [*super().get_params(ctx), *ctx.meta.get(self, ())]  # type: ignore[call-overload]
 
     def _agents_in(self, args: list[str]) -> list[str]:
+        """The user's own agents that a command line names, directly or in a settings file."""
         if isinstance(self, click.Group) and args and not args[0].startswith("-"):
-            return []  # they are a command's
+            return []  # a subcommand follows, and will read them itself
         found, files = [], list[str]()
         for before, word in pairwise(["", *args]):
             flag, _, value = word.partition("=") if word.startswith("--") else (before, "", word)
             if flag == "--agent":
                 found.append(value)
             elif flag == "--vary" and value.startswith("agent="):
-                found += re.split("[,;]", value.removeprefix("agent="))
+                found += _values_in(value)
             elif flag == "--vary" and value.startswith("config="):
-                files += filter(
-                    None, map(str.strip, re.split("[,;]", value.removeprefix("config=")))
-                )
+                files += _values_in(value)
             elif flag == "--config" and value:
                 files.append(value)
         found += [str(read_recipe(Path(file)).settings.get("agent")) for file in files]
@@ -128,6 +135,12 @@ class Command(click.Command):
         for title, records in sections.items():
             with formatter.section(title):
                 formatter.write_dl(records, col_max=24)
+
+
+def _values_in(varied: str) -> list[str]:
+    """Of NAME=A,B."""
+    words = re.split("[,;]", varied.partition("=")[2])
+    return [word.strip() for word in words if word.strip()]
 
 
 def _only_one(_: click.Context, option: click.Parameter, values: tuple[Any, ...]) -> Any:
@@ -159,9 +172,9 @@ def tell_unused(flags: Mapping[str, Any], used: Collection[str]) -> None:
             notice(f"{click.get_current_context().info_name} ignores {SETTINGS[name].key}.")
 
 
-def check_outputs(*paths: Path | None, spare: Path | None = None) -> None:
-    """Refuse, before any work, a path that cannot be written or would replace another's file."""
-    taken = {spare.resolve()} if spare else set()
+def check_outputs(*paths: Path | None, source: Path | None = None) -> None:
+    """Refuse, before any work, a path that cannot be written, is given twice, or is `source`."""
+    taken = {source.resolve()} if source else set()
     for path in filter(None, paths):
         check_writable(path)
         if path.resolve() in taken:
@@ -189,7 +202,7 @@ def settings_from(flags: Mapping[str, Any], saved: Settings | None = None) -> Se
 
 
 def notices_about(settings: Settings, typed: Collection[str]) -> list[str]:
-    """A preset may well hold what another agent ignores, so only the user's own words count."""
+    """With a line for each chosen setting that has no effect, unless a preset chose it."""
     from_preset = "preset" in typed and "config" not in typed
     ignored = [s for s in settings.ignored if s.name in typed or not from_preset]
     return [*settings.notices, *map(settings.why_ignored, ignored)]

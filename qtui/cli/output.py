@@ -4,7 +4,7 @@ import json
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -57,6 +57,15 @@ def complain(message: str) -> None:
     notice(f"qtui: {message}")
 
 
+def exit_status(interrupted: bool, failures: Sequence[str]) -> int:
+    """Prints the failures too."""
+    for failure in failures:
+        complain(failure)
+    if interrupted:
+        return INTERRUPTED
+    return BAD_INPUT if failures else 0
+
+
 def print_json(value: Any) -> None:
     print(json.dumps(value), file=click.get_current_context().meta["stdout"], flush=True)
 
@@ -103,28 +112,29 @@ def working(label: str) -> Iterator[Callable[[str], None]]:
         yield lambda label: status.update(Text(to_ascii(label) if plain else label))
 
 
-def in_series_colour(text: str, index: int) -> Text:
-    return Text(text, f"bold {canvas(0).palette.of_series(index)}")
-
-
-def table(*headings: str, text_columns: int = 0) -> Table:
-    """Numbers go to the right, after so many columns of text."""
+def table(cells: Sequence[Sequence[str | Text]], text_columns: int = 0) -> Table:
+    """From headings and then rows. The first `text_columns` align left, and the others right."""
+    headings, *rows = cells
     made = Table(box=None, header_style="bold", pad_edge=False)
     for index, heading in enumerate(headings):
         made.add_column(
             heading, justify="left" if index < text_columns else "right", overflow="fold"
         )
+    for row in rows:
+        made.add_row(*row)
     return made
 
 
 def variant_table(cells: list[list[str]]) -> Table:
-    """Headings and rows, each row led by the letter that its curve has."""
+    """Headings and rows, each row led by the letter and the colour that its curve has."""
     from qtui.render.comparison import tag_of
 
-    made = table("", *cells[0], text_columns=2)
-    for index, row in enumerate(cells[1:]):
-        made.add_row(in_series_colour(tag_of(index), index), *row)
-    return made
+    headings, *rows = cells
+    colour_of = canvas(0).palette.of_series
+    tagged: list[list[str | Text]] = [
+        [Text(tag_of(index), f"bold {colour_of(index)}"), *row] for index, row in enumerate(rows)
+    ]
+    return table([["", *headings], *tagged], text_columns=2)
 
 
 @contextmanager

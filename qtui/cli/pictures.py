@@ -21,17 +21,17 @@ _CHART_HEIGHT = 14
 def print_policy(table: TableView) -> None:
     world = table.world
     plane, heading = plane_to_print(table)
-    heading = "Values and policy" if has_values(world) else heading
+    heading = "Values and policy" if picture_shows_values(world) else heading
     picture = canvas(*_size(world, plane))
     placing = draw_world(picture, Board(make_layer(table, layers_of(world)[0]), plane))
-    say("", heading + ", in part: --json has all of it" * bool(placing.more), picture)
+    say("", f"{heading}, in part: --json has all of it" if placing.more else heading, picture)
     if captions := world.layout.shows_values and world.layout.captions:
         say(captions[0])
     if wrong := int(table.costly(plane.states[plane.states != GAP]).sum()):
         say(f"{COSTLY} marks an action that is not optimal: {wrong:,} in all.")
 
 
-def has_values(world: World) -> bool:
+def picture_shows_values(world: World) -> bool:
     """Whether it is a grid whose printed tiles have room for their values."""
     return world.layout.shows_values and _has_room(world.shape, console().width)
 
@@ -51,7 +51,7 @@ def _size(world: World, plane: Plane) -> tuple[int, int]:
     room = (console().width - margin) // columns
     is_roomy = _has_room((rows, columns), console().width - margin)
     width, height = (7, 2) if is_roomy else (min(max(room, 1), 3), 1)
-    if has_values(world):
+    if picture_shows_values(world):
         width, height = min(room, 10), 3
     if (longest := max(len(action.glyph) for action in world.actions)) > 1:
         width = max(width, longest + 2 - (room == longest + 1))

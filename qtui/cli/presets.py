@@ -27,11 +27,10 @@ def presets(name: str | None) -> None:
     say(f"# {recipe.description}")
     experiment = make_experiment({"preset": name})
     if recipe.is_a_run:
-        flags = Settings(preset=name).flags
-        say(f"qtui {'solve' if recipe.planner else 'train'} {flags()}")
+        say(f"qtui {'solve' if recipe.planner else 'train'} {Settings(preset=name).flags()}")
     if recipe.vary:
         varied = [f"--vary {v.key}={','.join(map(v.show, v.values))}" for v in experiment.varied]
-        shared = flags(without=tuple(each.name for each in experiment.varied))
+        shared = Settings(preset=name).flags(without=tuple(each.name for each in experiment.varied))
         say(f"qtui compare {shared} {' '.join(varied)} --seeds {experiment.seeds} --by {recipe.by}")
     elif recipe.variants:
         say(*(f"qtui train {Settings(**each.choices).flags()}" for each in experiment.variants))

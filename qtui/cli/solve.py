@@ -7,7 +7,7 @@ import click
 
 from qtui.analysis.table_view import TableView
 from qtui.api.export import FIGURES, run_format
-from qtui.api.solve import METHOD, SAMPLES, SWEEPS, settings_used, unplanned
+from qtui.api.solve import METHOD, SAMPLES, SWEEPS, make_solution, settings_used
 from qtui.cli import options
 from qtui.cli.output import notice, print_json, say, working
 from qtui.cli.values import print_values
@@ -20,9 +20,7 @@ from qtui.cli.values import print_values
 @click.option("--policy", metavar="random|FILE", help="Find the values of this policy instead.")
 @click.option("--sweeps", metavar="N", help=SWEEPS.help)
 @click.option("--samples", metavar="N", help=SAMPLES.help)
-@click.option(
-    "--save", type=options.FILE, metavar="FILE", help="Write the table, as `export` would."
-)
+@options.output_option("--save", help="Write the table, as `export` would.")
 @options.json_option
 @options.ascii_option
 @options.settings_options(settings_used())
@@ -37,9 +35,9 @@ def solve(
 ) -> None:
     """Find the optimal table by value iteration or policy iteration, or a policy's values."""
     settings = options.settings_from(flags)
-    options.check_outputs(save, spare=Path(policy) if policy else None)
+    options.check_outputs(save, source=Path(policy) if policy else None)
     draws_sweeps = save is not None and run_format(save) in FIGURES
-    solution = unplanned(settings, method, sweeps, samples, policy)
+    solution = make_solution(settings, method, sweeps, samples, policy)
     options.tell_unused(flags, settings_used(solution.exact))
     if samples and solution.exact:
         notice(f"solve ignores samples, since {settings.world.title} has an exact table.")

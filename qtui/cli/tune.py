@@ -7,7 +7,7 @@ import click
 
 from qtui.api.compare import JOBS
 from qtui.api.export import FIGURES, check_format
-from qtui.api.tune import TuningResult, carry_out, make_search
+from qtui.api.tune import TuningResult, make_search, run_search
 from qtui.cli import options, output
 from qtui.cli.output import notice, say
 from qtui.errors import QtuiError
@@ -26,13 +26,11 @@ from qtui.text import brief, counted
 @click.option("--by", metavar="|".join(BY.choices), help=BY.help)
 @click.option("--trials", metavar="N", help=TRIALS.help)
 @click.option("--jobs", metavar="N", help=JOBS.help)
-@click.option("--cluster", metavar="ADDRESS", help="Hand the runs to a Dask scheduler.")
+@options.cluster_option
 @click.option(
     "--save", type=options.FILE, metavar="FILE.toml", help="Write the settings, for --config."
 )
-@click.option(
-    "--plot", type=options.FILE, metavar="FILE", help="Write a figure: .png, .svg or .pdf."
-)
+@options.output_option("--plot", help="Write a figure: .png, .svg or .pdf.")
 @options.json_option
 @options.ascii_option
 @options.settings_options()
@@ -60,8 +58,10 @@ def tune(
             "with --over."
         )
     with output.signals_interrupt(), output.working("Tuning") as relabel:
-        result = carry_out(search, jobs, cluster, lambda now: relabel(f"Tuning: {now.status}"))
-    for message in [f"Stopped while {result.status}."] * result.interrupted + result.problems:
+        result = run_search(search, jobs, cluster, lambda now: relabel(f"Tuning: {now.status}"))
+    if result.interrupted:
+        notice(f"Stopped while {result.status}.")
+    for message in result.problems:
         notice(message)
     failures = [result.failure] if result.failure else []
     for path in filter(None, (save, plot) if result.score is not None else ()):
@@ -73,9 +73,7 @@ def tune(
         output.print_json(result.to_dict())
     elif result.score is not None:
         _print_findings(result)
-    for failure in failures:
-        output.complain(failure)
-    return output.INTERRUPTED if result.interrupted else output.BAD_INPUT if failures else 0
+    return output.exit_status(result.interrupted, failures)
 
 
 def _print_findings(result: TuningResult) -> None:
@@ -83,10 +81,7 @@ def _print_findings(result: TuningResult) -> None:
 
     tuning.draw_curves(picture := output.canvas(15, 80), result)
     say(result.title, "", tuning.title_of(result), picture)
-    headings, *rows = result.table()
-    table = output.table(*headings, text_columns=2)
-    for row in rows:
-        table.add_row(*row)
-    say("", table, *[tuning.ABOUT_GAIN] * bool(result.effects), "")
+    notes = [tuning.ABOUT_GAIN] if result.effects else []
+    say("", output.table(result.table(), text_columns=2), *notes, "")
     effort = f"{counted(result.tried, 'trial')} and {counted(result.runs, 'run')}"
     say(f"{effort} in {brief(result.seconds, 2)} s", result.verdict, "", result.command)

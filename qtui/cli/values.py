@@ -13,16 +13,14 @@ _SHORT_LIST = 10
 
 def print_values(table: TableView, is_lasting: bool) -> None:
     """As a map if there is one and it fits, and else as a list. Of too many, a sample."""
-    from qtui.cli.pictures import has_values
+    from qtui.cli.pictures import picture_shows_values
 
-    if has_values(table.world):
+    if picture_shows_values(table.world):
         return
     if not is_listed(table, is_lasting):
         if sample := is_lasting and value_sample(table):
-            printed = output.table(*sample[0])
-            for row in sample[1:]:
-                printed.add_row(*row)
-            output.say("", "Values of some of those states: --json has them all", printed)
+            heading = "Values of some of those states: --json has them all"
+            output.say("", heading, output.table(sample))
         return
     lines = value_map(table)
     if lines and max(map(len, lines)) <= output.console().width:
@@ -37,9 +35,10 @@ def _print_list(cells: list[list[str]]) -> None:
     width = sum(max(map(cell_len, column)) + 2 for column in zip(*cells, strict=True))
     fitting = max(min(output.console().width // width, math.ceil(len(rows) / _SHORT_LIST)), 1)
     height = math.ceil(len(rows) / fitting)
-    listed = output.table(*headings * math.ceil(len(rows) / height))
+    side_by_side = [
+        [cell for row in rows[first::height] for cell in row] for first in range(height)
+    ]
+    listed = output.table([headings * math.ceil(len(rows) / height), *side_by_side])
     for column in listed.columns:
         column.justify = "right" if column.header == "value" else "left"
-    for first in range(height):
-        listed.add_row(*(cell for row in rows[first::height] for cell in row))
     output.say("", listed)

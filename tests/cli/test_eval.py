@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qtui import Run, Settings, evaluate, solve
-from qtui.api.marking import Marking
+from qtui.api.grading import Grading
 
 CORRIDOR = {"map": "SFG/", "slippery": False}
 
@@ -142,13 +142,13 @@ def test_the_sheet_never_replaces_a_table(qtui, line):
 def test_ctrl_c_keeps_what_was_graded(qtui, monkeypatch):
     for name in "ab":
         save(f"class/{name}.npy", optimal())
-    grade_next = Marking.grade_next
+    grade_next = Grading.grade_next
 
-    def interrupted(marking):
-        grade_next(marking)
+    def interrupted(grading):
+        grade_next(grading)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(Marking, "grade_next", interrupted)
+    monkeypatch.setattr(Grading, "grade_next", interrupted)
     result = qtui("eval class --csv grades.csv --episodes 0 --json")
     assert result.status == 130 and len(result.json) == 1 and "1 of 2" in result.err
     first, second = rows_of("grades.csv")

@@ -21,13 +21,14 @@ from qtui.training import history
 from qtui.training.schedule import describe_epsilon, falls_at_once
 
 _QUICK_TO_SOLVE = 10_000
+"""States. A larger world is not checked before training."""
 
 
 def is_same_file(save: Path | None, source: Path | None) -> bool:
     return bool(save and source and save.resolve() == source.resolve())
 
 
-class Keeper:
+class Saver:
     """Trains a run that came from `source`, logs its episodes to `csv`, and writes it to `save`."""
 
     def __init__(
@@ -39,8 +40,8 @@ class Keeper:
         tell: Callable[[str], None],
     ) -> None:
         self._run, self._save, self._csv, self._tell = run, save, csv, tell
-        self._goes_back = is_same_file(save, source)
-        self._is_export = bool(save and not self._goes_back and run_format(save) != SUFFIX)
+        self._overwrites_source = is_same_file(save, source)
+        self._is_export = bool(save and not self._overwrites_source and run_format(save) != SUFFIX)
         self._earlier_log = _earlier_log(run, csv, source) if csv and source else None
         self._autosave, self._logged = Autosave(run), run.episodes
         if source and self._is_finished:
@@ -52,21 +53,15 @@ class Keeper:
             tell(f"{finding.cause}.")
 
     @contextmanager
-    def keeping(self) -> Iterator[None]:
+    def saving(self) -> Iterator[None]:
         """Write the run when the work inside ends. If that was stopped, say how to go on."""
-        run, save, stopped_by, saved = self._run, self._save, None, None
+        save, stopped_by = self._save, None
         try:
             yield
         except (KeyboardInterrupt, QtuiError) as reason:
             stopped_by = reason
         try:
-            if save and self._is_export and self._is_finished:
-                for message in export_run(run, save):
-                    self._tell(message)
-            elif save and (self._is_finished or self._goes_back):
-                save_run(run, saved := save)
-            elif save and run.steps and not (self._is_export or save.exists()):
-                save_run(run, save)
+            saved = self._write(save) if save else None
         except QtuiError as failure:
             stopped_by, saved, save = failure, None, None
         if stopped_by:
@@ -79,7 +74,11 @@ class Keeper:
     def train(self, on_progress: Callable[[int], None]) -> None:
         """The log is kept too, if training is stopped."""
         stopped_by = None
-        with replacing(self._csv, self._spare_log) if self._csv else nullcontext() as log:
+        with (
+            replacing(self._csv, self._path_of_unfinished_log)
+            if self._csv
+            else nullcontext() as log
+        ):
             if log and (gap := episode_log.begin_log(log, self._run, self._earlier_log)):
                 lacking = f"episodes {gap[0]:,} to {gap[-1]:,}"
                 self._tell(f"The CSV lacks {lacking}, which the run does not keep.")
@@ -95,7 +94,19 @@ class Keeper:
     def _is_finished(self) -> bool:
         return self._run.episodes >= self._run.settings[shared.EPISODES]
 
-    def _spare_log(self) -> Path | None:
+    def _write(self, path: Path) -> Path | None:
+        """An unfinished run replaces no file but its source. Returns a path to go on from."""
+        if self._is_export:
+            for message in export_run(self._run, path) if self._is_finished else ():
+                self._tell(message)
+        elif self._is_finished or self._overwrites_source:
+            save_run(self._run, path)
+            return path
+        elif self._run.steps and not path.exists():
+            save_run(self._run, path)
+        return None
+
+    def _path_of_unfinished_log(self) -> Path | None:
         """An unfinished log goes beside the autosave, rather than over another run's."""
         is_anothers = self._csv and self._csv != self._earlier_log and self._csv.exists()
         beside = self._autosave.path.with_suffix(".csv")

@@ -14,7 +14,7 @@ from qtui.files.grade_sheet import files_in, is_grade_sheet, write_grade_sheet
 _TABLE_SUFFIXES = {".qtui", ".npy", ".npz", ".csv", ".tsv", ".txt", ".json", ".pkl", ".pickle"}
 
 
-class Marking:
+class Grading:
     """The files that were named, and all that is in the folders that were."""
 
     def __init__(self, paths: Sequence[Path], choices: Mapping[str, Any], episodes: int) -> None:
@@ -63,6 +63,6 @@ def _row(each: Grade | Refusal) -> dict[str, Any]:
     return each.to_dict() | {
         "costly_count": None if costly is None else len(costly),
         "costly_states": " ".join(map(str, costly or ())),
-        "optimal_for": other and "near " * (not other.exact) + other.words(each.gamma),
+        "optimal_for": other and ("" if other.exact else "near ") + other.words(each.gamma),
         "notices": " ".join(each.notices),
     }
