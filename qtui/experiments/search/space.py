@@ -52,7 +52,7 @@ class Space:
     def __init__(self, settings: Settings, over: Mapping[str, Bounds], measure: Measure) -> None:
         if not settings[shared.EPISODES]:
             raise QtuiError("With 0 episodes there is nothing to tune. Give some.")
-        self._settings, self._problem = settings, _context_of(settings)
+        self._settings, self._context = settings, _context_of(settings)
         wanted: dict[Setting[Any], Bounds] = {}
         if not over or USUAL in over:
             wanted = dict.fromkeys(each for each in settings.of_the_agent if self._is_usual(each))
@@ -103,7 +103,7 @@ class Space:
         return is_own or self._declared(setting) is not None
 
     def _declared(self, setting: Setting[Any]) -> Span | None:
-        return setting.search(self._problem) if callable(setting.search) else setting.search
+        return setting.search(self._context) if callable(setting.search) else setting.search
 
     def _dimensions(self, setting: Setting[Any], bounds: Bounds) -> list[Dimension]:
         start = self._settings[setting]
