@@ -30,6 +30,8 @@ T = TypeVar("T")
 MOST_GHOSTS = 3
 _AT_ONCE_SECONDS = 0.025
 _CATCH_UP_SECONDS = 0.3
+_FIRST_STEP_SECONDS = 0.8
+"""The first step comes after the optimal table is found, which is slow until compiled."""
 
 
 class Session:
@@ -224,7 +226,7 @@ class Session:
         self.plan(methods[methods.index(self.planner) + 1])
 
     def put_away(self) -> None:
-        self.catch_up()
+        self.catch_up(_CATCH_UP_SECONDS if self.run.steps else _FIRST_STEP_SECONDS)
         self.pause()
         self.learning.autosave.save_or_refuse_once()
         self.map_preview = None
