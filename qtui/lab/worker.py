@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 _Task = Callable[[], None]
 _DRAWING_SECONDS = 0.02
-"""The rest after a command's frame, so that drawing it need not take turns with Python's work."""
+"""While paused, the rest after a command's frame, so that scoring does not slow its drawing."""
 
 
 class Worker:
@@ -94,7 +94,7 @@ class Worker:
 
     def _offer_frame(self, show: Callable[[Snapshot], Any]) -> None:
         while self._is_frame_next and monotonic() >= self._frame_due:
-            rest = _DRAWING_SECONDS * self._is_answering
+            rest = _DRAWING_SECONDS * (self._is_answering and not self._session.is_training)
             self._has_news = self._frame_wanted = self._is_answering = False
             show(take_snapshot(self._session))
             self._frame_due = monotonic() + seconds_between_frames(self._session)
