@@ -13,10 +13,10 @@ _MOST_TIES = 4
 _SAMPLE = 5
 
 
-def is_listed(table: TableView, is_lasting: bool) -> bool:
+def is_listed(table: TableView, is_continuing: bool) -> bool:
     """Gymnasium's worlds go by their score, unless they never end."""
     world = table.world
-    is_wanted = is_lasting or (world.exact and not isinstance(world, RegisteredWorld))
+    is_wanted = is_continuing or (world.exact and not isinstance(world, RegisteredWorld))
     return is_wanted and table.holds is Holds.VALUES and int(world.playable.sum()) <= MOST_STATES
 
 

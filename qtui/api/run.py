@@ -29,7 +29,7 @@ from qtui.settings import shared
 from qtui.slices import finish
 from qtui.text import brief, counted
 from qtui.training import history, run
-from qtui.training.lasting import finding_if_lasting
+from qtui.training.continuing import finding_if_continuing
 from qtui.training.optimum import Problem, optimum_of
 
 if TYPE_CHECKING:
@@ -119,7 +119,7 @@ class Run(Result, run.Run):
 
     def result_lines(self) -> list[str]:
         """The score and any diagnosis, in words."""
-        steps = self.world.episode_limit if self.is_lasting else None
+        steps = self.world.episode_limit if self.is_continuing else None
         score = score_line(self.score(), self.best(), self.world.score_episodes, steps)
         return [
             *self._start_value_lines(),
@@ -128,12 +128,12 @@ class Run(Result, run.Run):
         ]
 
     @property
-    def is_lasting(self) -> bool:
+    def is_continuing(self) -> bool:
         """Whether the world is meant to go on for ever, so that values say more than a score."""
-        return finish(finding_if_lasting(self.world, self.mode))
+        return finish(finding_if_continuing(self.world, self.mode))
 
     def _start_value_lines(self) -> list[str]:
-        if not self.is_lasting or self.settings.method.holds is not Holds.VALUES:
+        if not self.is_continuing or self.settings.method.holds is not Holds.VALUES:
             return []
         model, gamma = self.world.model, brief(self.settings.gamma, 6)
         learned = model.at_the_start(self.values[model.rows])
@@ -146,7 +146,7 @@ class Run(Result, run.Run):
         done = f"{counted(self.episodes, 'episode')}, {counted(self.steps, 'step')}"
         try:
             table = TableView.of_run(self)
-            rows = value_list(table) if self.is_lasting and is_listed(table, True) else []
+            rows = value_list(table) if self.is_continuing and is_listed(table, True) else []
             return Description(self.title, [done, *self.result_lines()], rows)
         except QtuiError as error:  # the user's environment fails while it is played
             return Description(self.title, [done, f"No score. {error}"])

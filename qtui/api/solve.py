@@ -39,8 +39,8 @@ from qtui.settings import Setting
 from qtui.settings.shared import SEED
 from qtui.slices import Job, deferred_interrupts, finish
 from qtui.text import brief, counted
+from qtui.training.continuing import finding_if_continuing
 from qtui.training.estimate import COMPILED_SAMPLES, GYMNASIUM_SAMPLES, Estimator
-from qtui.training.lasting import finding_if_lasting
 from qtui.training.run import Run
 from qtui.training.scoring import Score, finding_best, near_best, scoring
 
@@ -223,9 +223,9 @@ class Solution(Result):
         return scoring(self.world, self.policy, self.settings[SEED], self._mode)
 
     @property
-    def is_lasting(self) -> bool:
+    def is_continuing(self) -> bool:
         """Whether the world is meant to go on for ever, so that values say more than a score."""
-        return finish(finding_if_lasting(self.world, self._mode))
+        return finish(finding_if_continuing(self.world, self._mode))
 
     def best(self) -> float | None:
         return finish(finding_best(self.world, self._mode))
@@ -238,7 +238,12 @@ class Solution(Result):
             cure = " Try a gamma below 1." if self.sweeps == MOST_SWEEPS else ""
             return [f"The values had not settled after {counted(self.sweeps, 'sweep')}.{cure}"]
         gamma, best = self.settings.gamma, self.best()
-        if best is None or self.score().value >= near_best(best) or gamma == 1 or self.is_lasting:
+        if (
+            best is None
+            or self.score().value >= near_best(best)
+            or gamma == 1
+            or self.is_continuing
+        ):
             return []
         return [
             f"This table is optimal for gamma {brief(gamma, 6)}, which discounts distant rewards. "
@@ -251,7 +256,7 @@ class Solution(Result):
         if self.method is POLICY_ITERATION:
             effort += f" in {counted(self.planner.rounds, 'round')}"
         worth = f"the start is worth {self.planner.start_value:.6f}"
-        steps_played = self.world.episode_limit if self.is_lasting else None
+        steps_played = self.world.episode_limit if self.is_continuing else None
         score = score_line(self.score(), self.best(), self.world.score_episodes, steps_played)
         if self.sweeps == MOST_SWEEPS and not self.converged:
             worth = f"the start has come to {self.planner.start_value:.6f}, and has not settled"
@@ -301,5 +306,5 @@ class Solution(Result):
 
     def _describe(self) -> Description:
         table = TableView.of_planner(self.world, self.planner)
-        rows = value_list(table) if is_listed(table, self.is_lasting) else []
+        rows = value_list(table) if is_listed(table, self.is_continuing) else []
         return Description(self.title, [*self.result_lines(), *self.notices()], rows)

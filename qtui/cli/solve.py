@@ -53,5 +53,5 @@ def solve(
 
     say(solution.title)
     print_policy(table := TableView.of_planner(solution.world, solution.planner))
-    print_values(table, solution.is_lasting)
+    print_values(table, solution.is_continuing)
     say("", *lines)

@@ -61,8 +61,8 @@ def _print_run(run: Run, steps: int) -> None:
     if run.report:
         say("", "Reward in training", output.table(_report_cells(run)))
     pictures.print_policy(learned := table_to_print(run))
-    if run.is_lasting:
-        print_values(learned, is_lasting=True)
+    if run.is_continuing:
+        print_values(learned, is_continuing=True)
     if run.episodes:
         pictures.print_scores(*run.scores(), run.best())
     rate = f", at {abbreviate(steps / run.seconds)} steps a second" if steps else ""

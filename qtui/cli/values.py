@@ -11,14 +11,14 @@ from qtui.cli import output
 _SHORT_LIST = 10
 
 
-def print_values(table: TableView, is_lasting: bool) -> None:
+def print_values(table: TableView, is_continuing: bool) -> None:
     """As a map if there is one and it fits, and else as a list. Of too many, a sample."""
     from qtui.cli.pictures import picture_shows_values
 
     if picture_shows_values(table.world):
         return
-    if not is_listed(table, is_lasting):
-        if sample := is_lasting and value_sample(table):
+    if not is_listed(table, is_continuing):
+        if sample := is_continuing and value_sample(table):
             heading = "Values of some of those states: --json has them all"
             output.say("", heading, output.table(sample))
         return

@@ -136,7 +136,7 @@ def preview(session: Session, rows: tuple[str, ...] | None) -> None:
         session.map_preview.work()
 
 
-def move_to_lake(session: Session, rows: tuple[str, ...], keep_table: bool) -> None:
+def move_to_map(session: Session, rows: tuple[str, ...], keep_table: bool) -> None:
     old, planner = session.run, session.planner
     run = Run(with_map(old.settings, rows), mode=old.mode)
     if keep_table:

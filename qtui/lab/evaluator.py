@@ -5,7 +5,7 @@ from time import monotonic
 from qtui.analysis.diagnose import Finding, diagnosing
 from qtui.arrays import Indices, Table
 from qtui.slices import SLICE_SECONDS, Job
-from qtui.training.lasting import finding_if_lasting
+from qtui.training.continuing import finding_if_continuing
 from qtui.training.optimum import Problem, finding_optimum
 from qtui.training.run import Run
 from qtui.training.scoring import Score, finding_best
@@ -18,7 +18,7 @@ class Evaluator:
         self._run = run
         self.score: Score | None = None
         self.best: float | None = None
-        self.is_lasting = not run.world.has_ending
+        self.is_continuing = not run.world.has_ending
         self.optimal: Table | None = None
         self.finding: Finding | None = None
         self._asked = b""
@@ -48,6 +48,8 @@ class Evaluator:
     def assess(self, policy: Indices, running: bool) -> None:
         """Start on whatever is out of date, and finish it now if that is quick."""
         run = self._run
+        if not (run.convergence.is_ready or "optimal" in self._jobs):  # as after rewinding
+            self.replan()
         if running and not run.curve.is_cheap:
             # Training is not held up for it: the curve's last point stands in.
             self._jobs.pop("score", None)
@@ -88,11 +90,14 @@ class Evaluator:
         self._scored = policy.tobytes()
 
     def _finding_best(self) -> Job[None]:
-        self.is_lasting = yield from finding_if_lasting(self._run.world, self._run.mode)
+        self.is_continuing = yield from finding_if_continuing(self._run.world, self._run.mode)
         self.best = yield from finding_best(self._run.world, self._run.mode)
 
     def _planning(self) -> Job[None]:
         run = self._run
+        while not run.convergence.is_ready:  # first, so that the table is solved only once
+            run.convergence.work()
+            yield
         optimum = yield from finding_optimum(run.world, Problem.of(run.settings), run.mode)
         self.optimal = optimum.q if optimum else None
 

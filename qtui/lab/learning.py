@@ -31,6 +31,7 @@ _LONGEST_WAIT = 1.5
 class Learning:
     def __init__(self, run: Run) -> None:
         self.run = run
+        run.convergence.may_lag = run.world.exact and not run.curve.is_cheap
         self.autosave = Autosave(run)
         self.rewind = Rewind(run)
         self.orders: deque[Order] = deque()

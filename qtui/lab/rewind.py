@@ -18,7 +18,7 @@ _WAYPOINT_SECONDS = 0.2
 _NEAR = 64
 
 
-class Frozen(NamedTuple):
+class Blocks(NamedTuple):
     """An array in blocks. Those that did not change are shared with the mark before."""
 
     dtype: np.dtype[Any]
@@ -27,8 +27,8 @@ class Frozen(NamedTuple):
 
 
 class UndoPoint(NamedTuple):
-    state: Checkpoint
-    arrays: dict[str, Frozen]
+    checkpoint: Checkpoint
+    arrays: dict[str, Blocks]
     settings: Settings
     one_step: bool
     """Whether what followed is a single step, rather than episodes."""
@@ -54,15 +54,15 @@ class Rewind:
         return (whole + sum(mark.fresh_bytes for mark in later)) / MEGABYTE
 
     def mark(self, one_step: bool = False, asked_for: bool = True) -> None:
-        state, fresh_bytes = checkpoint_of(self._run), 0
+        checkpoint, fresh_bytes = checkpoint_of(self._run), 0
         before = self._marks[-1].arrays if self._marks else {}
         arrays = {}
-        for name, array in state.arrays.items():
-            arrays[name], fresh = _freeze(array, before.get(name))
+        for name, array in checkpoint.arrays.items():
+            arrays[name], fresh = _split(array, before.get(name))
             fresh_bytes += fresh
-        state = state._replace(arrays={})
+        checkpoint = checkpoint._replace(arrays={})
         self._marks.append(
-            UndoPoint(state, arrays, self._run.settings, one_step, asked_for, fresh_bytes)
+            UndoPoint(checkpoint, arrays, self._run.settings, one_step, asked_for, fresh_bytes)
         )
         while len(self._marks) > MOST_MARKS or (
             len(self._marks) > 1 and self.megabytes > MOST_MEGABYTES
@@ -72,12 +72,14 @@ class Rewind:
 
     def latest(self) -> Checkpoint:
         mark = self._marks[-1]
-        return mark.state._replace(arrays={name: _thaw(a) for name, a in mark.arrays.items()})
+        return mark.checkpoint._replace(
+            arrays={name: _joined(a) for name, a in mark.arrays.items()}
+        )
 
     def pass_by(self) -> None:
         """Call during a long stretch, so that no replay is long."""
         is_due = monotonic() - self._marked_at > _WAYPOINT_SECONDS
-        if is_due and self._marks and self._run.episodes > self._marks[-1].state.at.episode:
+        if is_due and self._marks and self._run.episodes > self._marks[-1].checkpoint.at.episode:
             self.mark(asked_for=False)
 
     def take_back(self) -> bool:
@@ -104,7 +106,7 @@ class Rewind:
         return True
 
     def _leads_to(self, mark: UndoPoint, target: int) -> bool:
-        at = mark.state.at
+        at = mark.checkpoint.at
         is_earlier = (at.episode, at.time) <= (target, 0)
         return at.steps < self._run.steps and (mark.asked_for or is_earlier)
 
@@ -113,18 +115,16 @@ class Rewind:
             self._run.play(until_episode=episode)
 
 
-def _freeze(array: np.ndarray[Any, Any], before: Frozen | None) -> tuple[Frozen, int]:
+def _split(array: np.ndarray[Any, Any], before: Blocks | None) -> tuple[Blocks, int]:
     data = array.tobytes()
     blocks = [data[start : start + _BLOCK] for start in range(0, len(data), _BLOCK)]
     fresh = len(data)
-    for index, (block, old) in enumerate(
-        zip(blocks, before.blocks if before else (), strict=False)
-    ):
-        if block == old:
+    for index, old in enumerate(before.blocks[: len(blocks)] if before else ()):
+        if blocks[index] == old:
             blocks[index] = old
             fresh -= len(old)
-    return Frozen(array.dtype, array.shape, blocks), fresh
+    return Blocks(array.dtype, array.shape, blocks), fresh
 
 
-def _thaw(frozen: Frozen) -> np.ndarray[Any, Any]:
-    return np.frombuffer(bytearray().join(frozen.blocks), frozen.dtype).reshape(frozen.shape)
+def _joined(array: Blocks) -> np.ndarray[Any, Any]:
+    return np.frombuffer(bytearray().join(array.blocks), array.dtype).reshape(array.shape)

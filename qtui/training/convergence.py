@@ -10,6 +10,7 @@ from qtui.arrays import Indices, Mask, Table
 from qtui.config.settings import Settings
 from qtui.jit import Mode
 from qtui.slices import Job, finish
+from qtui.text import MEGABYTE
 from qtui.training.history import CurveName
 from qtui.training.nearness import MEASURE, Nearness, reference_to
 from qtui.training.optimum import Optimum, Problem, finding_optimum
@@ -19,6 +20,7 @@ _SPACING = 1.25
 _STATE_SWEEPS = 10_000_000
 _SCORES = 10
 """Solving may take so many sweeps of one state, or as long as so many scores if that is more."""
+_MOST_KEPT = 64 * MEGABYTE
 
 
 class Sample(NamedTuple):
@@ -63,6 +65,15 @@ class Convergence:
         self.is_ready = False
         self.reference = reference_to(None, len(self.before))
         self._measure = MEASURE.function
+        self.may_lag = False
+        """Whether training may go on while the optimal table is found. Tables are then kept."""
+        self._kept: dict[int, tuple[Table, Indices, Mask | None]] = {}
+        """By the place of the sample that each is to complete."""
+
+    @property
+    def holds_training_up(self) -> bool:
+        has_room = (len(self._kept) + 1) * self.before.nbytes <= _MOST_KEPT
+        return not (self.is_ready or (self.may_lag and has_room))
 
     @property
     def optimum(self) -> Optimum | None:
@@ -72,7 +83,7 @@ class Convergence:
     def follow(self, settings: Settings) -> None:
         if Problem.of(settings) != Problem.of(self._settings):
             self._optimum, self._job, self.is_ready = None, None, False
-            self.reference = reference_to(None, len(self.before))
+            self.reference, self._kept = reference_to(None, len(self.before)), {}
         self._settings = settings
 
     def wants(self, episode: int) -> bool:
@@ -95,6 +106,11 @@ class Convergence:
         except StopIteration as end:
             self._optimum, self.is_ready = end.value, True
             self.reference = reference_to(self._optimum, len(self.before))
+            while self._kept:
+                place, tables = self._kept.popitem()
+                old = self.samples[place]
+                new = self.sample(old.episode, self.nearness(*tables))
+                self.samples[place] = new._replace(change=old.change)
 
     def nearness(self, q: Table, visits: Indices, allowed: Mask | None) -> Nearness:
         arguments = self.reference, q, self.before, visits, allowed
@@ -103,18 +119,24 @@ class Convergence:
         with np.errstate(all="ignore"):
             return self._measure(*arguments)
 
-    def sample(self, episode: int, near: Nearness, with_change: bool = False) -> Sample:
+    def sample(self, episode: int, near: Nearness) -> Sample:
+        """All but the change."""
         error = near.error if self._settings.method.holds is Holds.VALUES else np.nan
-        return Sample(episode, error, near.change if with_change else np.nan, near.optimal)
+        return Sample(episode, error, np.nan, near.optimal)
 
-    def take(self, episode: int, near: Nearness) -> None:
+    def take(self, episode: int, q: Table, visits: Indices, allowed: Mask | None) -> None:
         """At the end of an episode that began with the table in `before`; or before the first."""
-        self.samples.append(self.sample(episode, near, with_change=episode > 0))
+        if not self.is_ready:
+            self._kept[len(self.samples)] = q.copy(), visits, allowed
+        sample = self.sample(episode, near := self.nearness(q, visits, allowed))
         if episode:
+            sample = sample._replace(change=near.change)
             self.before.fill(0)
+        self.samples.append(sample)
 
     def forget_after(self, episode: int) -> None:
         self.samples = self.up_to(episode)
+        self._kept = {at: kept for at, kept in self._kept.items() if at < len(self.samples)}
 
     def up_to(self, episode: int) -> list[Sample]:
         return self.samples[: bisect_right(self.samples, episode, key=lambda s: s.episode)]

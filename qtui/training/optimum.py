@@ -44,6 +44,8 @@ class Optimum:
     """The allowed actions of those states."""
     is_best: Mask
     """By state and action, with every action that ties."""
+    sweeps: float
+    """Those that it took to converge; infinite if it only came close."""
 
     def value_error(self, q: Table) -> float:
         return float(np.abs(q[self.cells] - self.q[self.cells]).max(initial=0))
@@ -68,6 +70,9 @@ def finding_optimum(
 ) -> Job[Optimum | None]:
     """Solved once. None if no table is known to be optimal, or if the values never settle."""
     known, key = _solved.setdefault(world, {}), (problem, min(most_sweeps, MOST_SWEEPS))
+    for (other, _), found in [*known.items()]:
+        if found and other == problem and found.sweeps <= most_sweeps:
+            return found
     if key not in known:
         known[key] = yield from _solving(world, *key, mode)
     return known[key]
@@ -86,4 +91,5 @@ def _solving(world: World, problem: Problem, most_sweeps: int, mode: Mode) -> Jo
     counts[model.rows[reachable(model, None, mode)]] = True
     counts &= world.playable
     cells = counts[:, None] & np.isfinite(q)
-    return Optimum(q, state_values(q), np.flatnonzero(counts), cells, ties(q, PLANNED_TIE))
+    sweeps = planner.sweeps if planner.converged else np.inf
+    return Optimum(q, state_values(q), np.flatnonzero(counts), cells, ties(q, PLANNED_TIE), sweeps)

@@ -177,6 +177,7 @@ class Run:
         `watch` is called every few milliseconds. After Ctrl+C the run is whole, and can go on.
         """
         until = self.settings[shared.EPISODES] if episodes is None else episodes
+        self.convergence.may_lag = False
         self.prepare()
         with deferred_interrupts() as allow_interrupt:
             while self.episodes < until or self.is_busy:
@@ -225,18 +226,18 @@ class Run:
     ) -> None:
         """Like `play`, and convergence is sampled when `due` episodes are done."""
         convergence = self.convergence
-        if not convergence.is_ready:
+        if convergence.holds_training_up:
             convergence.work()
-            if not convergence.is_ready:
+            if convergence.holds_training_up:
                 return
         if not (self.steps or convergence.samples):
-            convergence.take(0, self.nearness())
+            convergence.take(0, self.q, self.visits, self.allowed)
         is_last = self.episodes == due - 1
         if is_last and not self.position.time:
             convergence.before[:] = self.q
         self.play(steps, min(until_episode, due if is_last else due - 1), steer)
         if self.episodes == due:
-            convergence.take(due, self.nearness())
+            convergence.take(due, self.q, self.visits, self.allowed)
 
     def forget_after(self, episode: int) -> None:
         """Drop the later points of the curves."""

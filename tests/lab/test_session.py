@@ -14,6 +14,7 @@ from qtui.lab import commands, rewind
 from qtui.lab.activity import Order
 from qtui.lab.session import Session
 from qtui.lab.snapshot import take_snapshot
+from qtui.training import convergence
 from qtui.training.checkpoint import checkpoint_of
 
 STEP, EPISODE = Order(), Order(episodes=1)
@@ -175,7 +176,7 @@ def test_a_kept_table_follows_its_tiles_to_a_wider_lake():
     session = session_of()
     do(session, Order(100))
     old = session.run.q.copy()
-    commands.move_to_lake(session, ("SFFFF", "FHFHF", "FFFHF", "HFFGF"), keep_table=True)
+    commands.move_to_map(session, ("SFFFF", "FHFHF", "FFFHF", "HFFGF"), keep_table=True)
     assert np.array_equal(session.run.q.reshape(4, 5, 4)[:, :4], old.reshape(4, 4, 4))
     assert take_snapshot(session).scene.table.known[[0, 4]].tolist() == [True, False]
 
@@ -210,7 +211,7 @@ def test_training_goes_on_from_an_imported_table(agent):
 
 
 def test_an_edited_lake_is_autosaved_before_any_step():
-    commands.move_to_lake(session := session_of(), ("SF", "HG"), keep_table=False)
+    commands.move_to_map(session := session_of(), ("SF", "HG"), keep_table=False)
     session.put_away()
     assert next(autosaves())[1].rows == ["SF", "HG"]
 
@@ -230,3 +231,19 @@ def test_samples_close_up_after_a_jump():
     curve.episodes, curve.values = [0, 2500, 3000], [0, 0.7, 0.7]
     calm, curve.values[-1] = curve.next_after(3000), 0.2
     assert (calm, curve.next_after(3000)) == (3200, 3050)
+
+
+@pytest.mark.parametrize("room", [2**26, 3 * 1024 * 4 * 8])
+def test_a_large_world_learns_while_it_is_solved_and_its_curves_are_the_same(room, monkeypatch):
+    monkeypatch.setattr(convergence, "_MOST_KEPT", room)
+    choices = {"map": "random:32:5", "ice": 0.95, "gamma": 0.97 + room / 2**33}
+    session = session_of(**choices)
+    session.learning.orders.append(Order(episodes=2))
+    while session.learning.orders:  # with no turn for the planner
+        session.learning.carry_out_order()
+    assert session.run.episodes == 2 and not session.run.convergence.is_ready
+    session.take_back()
+    do(session, Order(episodes=29))
+    alone = Run(Settings(**choices)).train(30)
+    np.testing.assert_array_equal(session.run.convergence.samples, alone.convergence.samples)
+    assert not np.isnan([sample.error for sample in alone.convergence.samples]).any()

@@ -70,7 +70,7 @@ def test_an_ending_that_is_best_avoided_puts_values_first(car):
         text = repr(result)
         assert text.index("Warm") < text.index("15.5000", text.index("Warm")) < text.index("Score")
         assert "in 1,000 steps" in text
-    assert not qtui.solve(Settings(**CORNERS)).is_lasting
+    assert not qtui.solve(Settings(**CORNERS)).is_continuing
 
 
 def test_only_the_best_is_a_hundred_percent():

@@ -206,7 +206,7 @@ class MapEditor(Panel):
 
     async def _settle(self, choice: str) -> None:
         if choice != DISCARD:
-            await self.worker.ask(commands.move_to_lake, self.rows, choice == KEEP)
+            await self.worker.ask(commands.move_to_map, self.rows, choice == KEEP)
         self._close()
 
     def _close(self) -> None:

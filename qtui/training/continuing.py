@@ -1,4 +1,4 @@
-"""Worlds that are meant to go on for ever, whose textbooks give discounted values and no score."""
+"""Continuing worlds, which go on for ever. Textbooks give their discounted values, and no score."""
 
 from weakref import WeakKeyDictionary
 
@@ -16,7 +16,7 @@ from qtui.worlds import World
 _known: WeakKeyDictionary[World, bool] = WeakKeyDictionary()
 
 
-def finding_if_lasting(world: World, mode: Mode) -> Job[bool]:
+def finding_if_continuing(world: World, mode: Mode) -> Job[bool]:
     """Whether it has no ending, or pays for going on and the best policy never comes to one."""
     if world not in _known:
         _known[world] = not world.has_ending or (yield from _avoids_its_endings(world, mode))
