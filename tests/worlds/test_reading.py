@@ -320,7 +320,18 @@ def test_an_old_environment_is_told_to_render_as_ansi():
         def render(self, mode="human"):
             return f"at {self.place}" if mode == "ansi" else None
 
-    assert Settings(env=Old).world.text_of(1) == "at 1"
+    world = Settings(env=Old).world
+    assert [world.text_of(state) for state in range(3)] == ["at 0", "at 1", "at 2"]
+
+
+def test_an_ending_that_cannot_be_drawn_costs_only_its_own_picture():
+    class Pond(toy_text.FrozenLakeEnv):
+        def render(self):
+            assert self.s != 15
+            return f"at {self.s}"
+
+    world = settings_for(Pond).world
+    assert [world.text_of(state) for state in (14, 5, 15)] == ["at 14", "at 5", ""]
 
 
 def test_taxi_obeys_its_mask_only_when_asked():

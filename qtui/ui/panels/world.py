@@ -102,7 +102,7 @@ class WorldPanel(Panel):
         tile_beside = min(beside / columns / 2, (inside.height - 1) / rows) * (beside >= 12)
         tile_below = min(inside.width / columns / 2, (below - 1) / rows) * (below >= 4)
         x, y = (inside.width - width) // 2, (inside.height - height) // 2
-        start = 0, inside.height
+        start = 0, inside.height if picture else 0
         if tile_beside > max(tile_below, 0):
             x, start = 1, (width + 3, 0)
         elif tile_below > 0:

@@ -42,6 +42,7 @@ class CodeReader:
         self._numbers: dict[Hashable, int] = {}
         self._found: list[tuple[Snapshot, int, Allowed]] = []
         self._origins: list[Origin] = []
+        self._endings: dict[int, Origin] = {}
         self._parent: int | None = None
         self._last_ending: Snapshot | None = None
 
@@ -77,6 +78,7 @@ class CodeReader:
             outcomes=[[self._outcomes(results) for results in by_action] for by_action in table],
             limit=limit,
             origins=self._origins,
+            endings=[*self._endings.items()],
         )
 
     def _outcomes(self, results: dict[_Result, float]) -> list[Outcome]:
@@ -124,6 +126,8 @@ class CodeReader:
         self._begin_again_if_needed()
         if ended or cut or is_last_step:
             self._last_ending = self._attributes.take()
+            if not is_last_step and row not in self._endings:
+                self._endings[row] = Origin(self._parent, action, self._paths.taken())
             return None, row, reward, ended, cut and not ended
         self._note_counts(action is None)
         snapshot = self._attributes.take()

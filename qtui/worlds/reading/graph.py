@@ -47,6 +47,8 @@ class StateGraph(NamedTuple):
     outcomes: list[list[list[Outcome]]]
     limit: int | None = None
     origins: Sequence[Origin] = ()
+    endings: Sequence[tuple[int, Origin]] = ()
+    """For each row in which an episode can end, one way there."""
 
 
 def model_of(graph: StateGraph, shape: tuple[int, int]) -> Job[Model]:
