@@ -327,8 +327,7 @@ def test_an_old_environment_is_told_to_render_as_ansi():
 def test_an_ending_that_cannot_be_drawn_costs_only_its_own_picture():
     class Pond(toy_text.FrozenLakeEnv):
         def render(self):
-            assert self.s != 15
-            return f"at {self.s}"
+            return f"at {range(15)[self.s]}"
 
     world = settings_for(Pond).world
     assert [world.text_of(state) for state in (14, 5, 15)] == ["at 14", "at 5", ""]
