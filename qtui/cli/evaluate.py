@@ -29,7 +29,7 @@ _MOST_LISTED = 3
 @options.ascii_option
 @options.settings_options(_USED)
 def evaluate(files: tuple[Path, ...], sheet: Path | None, as_json: bool, **flags: Any) -> int:
-    """Grade runs and tables, or folders of them: exactly, and by playing in Gymnasium.
+    """Grade runs and tables, or whole folders of them.
 
     Each is compared with the optimal table at --gamma, and played for 100 episodes, or --episodes
     (0 plays none). A run is graded on its own world and gamma, under any that are given here.

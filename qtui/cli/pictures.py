@@ -55,7 +55,8 @@ def _size(world: World, plane: Plane) -> tuple[int, int]:
         width, height = min(room, 10), 3
     if (longest := max(len(action.glyph) for action in world.actions)) > 1:
         width = max(width, longest + 2 - (room == longest + 1))
-    labels = bool(plane.column_labels) + bool(world.layout.wind)
+    has_sections = world.layout.chart and world.layout.chart.sections
+    labels = bool(plane.column_labels) + bool(world.layout.wind or has_sections)
     return min(rows * height, _MOST_ROWS) + labels, margin + columns * width
 
 

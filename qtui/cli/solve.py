@@ -33,7 +33,7 @@ def solve(
     as_json: bool,
     **flags: Any,
 ) -> None:
-    """Find the optimal table by value iteration or policy iteration, or a policy's values."""
+    """Plan by value or policy iteration, or find a policy's values."""
     settings = options.settings_from(flags)
     options.check_outputs(save, source=Path(policy) if policy else None)
     draws_sweeps = save is not None and run_format(save) in FIGURES

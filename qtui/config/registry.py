@@ -32,7 +32,9 @@ _BUILT_IN_AGENT = Setting(
     "q-learning",
     "The method that learns, or FILE.py for your own.",
     choices=METHODS.keys(),
-    elsewhere=dict.fromkeys(PLANNERS, " For planning, use `qtui solve`, or p in the dashboard."),
+    elsewhere={
+        name: f" Use `qtui solve --method {name}`, or p in the dashboard." for name in PLANNERS
+    },
     metavar="NAME",
 )
 AGENT = dataclasses.replace(_BUILT_IN_AGENT, read=_read_agent, write=str)

@@ -10,6 +10,7 @@ import numpy as np
 from qtui.arrays import Indices, Table
 from qtui.config.settings import Settings
 from qtui.experiments.measures import USUAL_MEASURES, Measure
+from qtui.experiments.panels import name_of_worlds
 from qtui.experiments.statistics import TIE, Verdict, apart, mean_and_margin, show_score
 from qtui.experiments.trial import Trial, late_episodes, median_episodes_to
 from qtui.experiments.variants import Experiment
@@ -193,11 +194,9 @@ class Summary:
     @property
     def title(self) -> str:
         settings = [result.settings for result in self.variants if result.settings]
-        worlds = {each.world.title for each in settings}
         episodes = {each[shared.EPISODES] for each in settings}
-        parts = [worlds.pop()] if len(worlds) == 1 else []
         span = " to ".join(f"{count:,}" for count in sorted({min(episodes), max(episodes)}))
-        return " · ".join([*parts, f"{self.experiment.seeds:,} seeds", f"{span} episodes"])
+        return f"{name_of_worlds(settings)} · {self.experiment.seeds:,} seeds · {span} episodes"
 
     @property
     def best(self) -> float | None:
@@ -229,6 +228,8 @@ class Summary:
         widths = {c: gap + max(len(row[c]) for row in rows) for c in range(len(headings))}
         if all(result.target_score is None for result in self.variants if result.settings):
             del widths[headings.index("to target")]
+        if all(result.best is None for result in self.variants):
+            del widths[headings.index("of best")]
         curves = self.experiment.curves
         if curves and CurveName.SCORE not in (*curves, self.by.curve):  # neither drawn nor judged
             widths = {c: widths[c] for c in (0, len(headings) - 2, len(headings) - 1)}

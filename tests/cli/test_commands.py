@@ -110,6 +110,7 @@ def test_notices_go_to_stderr(qtui, line, message):
     [
         ("train --alpha 2", "alpha must be a number from 0 to 1"),
         ("train --alpah 0.1", "--alpha"),
+        ("solve --agent policy-iteration", "--method policy-iteration"),
         ("trian", "Did you mean train"),
         ("--alpha 0.1 train", "Settings go after the command"),
         ("train --from [/x/q.npy]", "[/x/q.npy]"),
@@ -257,3 +258,19 @@ def test_save_goes_by_the_extension(qtui):
     assert qtui("train --episodes 50 --save alpha-0.5").status == 0
     assert load_run(Path("alpha-0.5")).episodes == 50
     assert "the extension decides" in qtui("train --save q.xlsx").err
+
+
+def test_blackjacks_chart_is_printed_whole(qtui):
+    out = qtui("solve --env Blackjack-v1").out
+    assert "\n 4  H  H" in out and "in part" not in out
+
+
+def test_a_study_of_buckets_names_its_world_and_has_no_empty_column(qtui):
+    out = qtui("compare --env CartPole-v1 --vary buckets=2,3 --episodes 5 --seeds 2").out
+    assert out.startswith("CartPole-v1 · 2 seeds") and "of best" not in out
+
+
+def test_help_cuts_no_commands_summary(qtui, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    commands = qtui("--help").out.partition("Commands:")[2].partition("Options:")[0]
+    assert "solve" in commands and "..." not in commands

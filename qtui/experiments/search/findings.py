@@ -110,13 +110,13 @@ class Findings:
     def verdict(self) -> str:
         if self.score is None:
             return "No trial has finished."
-        now = f"{self.measure} {show_score(self.score)}"
+        now = f"{self.measure.label} {show_score(self.score)}"
         against = "; the start fails to train"
         if self.baseline is not None:
             level = abs(self.score - self.baseline) < TIE
             pair = self.score, self.baseline
             score, baseline = map(show_score, pair) if level else apart(*pair)
-            now, against = f"{self.measure} {score}", f", against {baseline} at the start"
+            now, against = f"{self.measure.label} {score}", f", against {baseline} at the start"
         if not self.fresh_seeds:
             return f"Best so far: {now}{against}. Not checked on fresh seeds, so it may flatter."
         where = f"on {self.fresh_seeds} fresh seeds"
