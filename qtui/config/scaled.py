@@ -2,6 +2,7 @@
 
 import math
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from qtui.agents.base import Method
 from qtui.settings.setting import LARGEST
@@ -25,6 +26,12 @@ class Outline(NamedTuple):
 
     @classmethod
     def of(cls, world: World) -> "Outline":
+        if world not in _outlines:
+            _outlines[world] = cls._from_table(world)
+        return _outlines[world]
+
+    @classmethod
+    def _from_table(cls, world: World) -> "Outline":
         model, actions = world.model, len(world.actions)
         acts_in = world.playable if model.acts_in is None else model.acts_in
         possible = model.by_outcome(acts_in[model.rows])
@@ -51,6 +58,9 @@ class Outline(NamedTuple):
         greatest = self.greatest_reward
         hope = max(greatest, 0) if self.ends else greatest / (1 - self.gamma)
         return min(max(hope, -LARGEST), LARGEST)
+
+
+_outlines: WeakKeyDictionary[World, Outline] = WeakKeyDictionary()
 
 
 def scaled_defaults(world: World, method: Method) -> dict[str, Any]:

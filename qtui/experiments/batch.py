@@ -146,14 +146,15 @@ class Batch:
 
     def _scoring(self, policies: Numbers) -> Job[Table]:
         """An exact score is the same for every seed, so each policy is scored once."""
-        whole = policies.reshape(-1, len(self._run.q)).view(f"V{policies[0, 0].nbytes}").ravel()
-        is_new = np.append(True, whole[1:] != whole[:-1])
-        distinct, which = np.unique(whole[is_new], return_inverse=True)
+        flat = policies.reshape(-1, states := len(self._run.q))
+        is_new = np.zeros(len(flat), np.bool_)  # most are the same as the one before
+        is_new[0] = is_new[1 + np.flatnonzero(flat[1:] != flat[:-1]) // states] = True
+        distinct, which = np.unique(flat[is_new].view(f"V{flat[0].nbytes}"), return_inverse=True)
         scores = []
-        for policy in distinct.view(policies.dtype).reshape(len(distinct), -1).astype(np.int64):
+        for policy in distinct.view(policies.dtype).reshape(-1, states).astype(np.int64):
             yield
             scores.append((yield from self._run.curve.scoring(policy)).value)
-        each: Table = np.take(scores, which[np.cumsum(is_new) - 1])
+        each: Table = np.take(scores, which.ravel()[np.cumsum(is_new) - 1])
         return each.reshape(policies.shape[:2])
 
     def _convergence_curves(self, near: Any) -> Curves:

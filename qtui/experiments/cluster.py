@@ -37,7 +37,7 @@ def cluster(address: str, code: UserCode) -> Iterator[Pool]:
     try:
         # As a task of its own, the code is sent once, and outlives the loss of any worker.
         sent, executor = client.submit(_identity, code, pure=False), client.get_executor(pure=False)
-        yield Pool(lambda task: executor.submit(_work, sent, *task), watch.check)
+        yield Pool(lambda task: executor.submit(_work, sent, type(task), *task), watch.check)
     finally:
         watch.close()
 
@@ -93,6 +93,6 @@ def _identity(code: UserCode) -> UserCode:
     return code
 
 
-def _work(code: UserCode, *task: Any) -> list[Trial]:
+def _work(code: UserCode, kind: type[Task], *fields: Any) -> list[Trial]:
     with using(code):
-        return Task(*task).run(_Unwanted())
+        return kind(*fields).run(_Unwanted())

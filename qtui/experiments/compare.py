@@ -6,7 +6,7 @@ from time import perf_counter
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
 from qtui.experiments.batch import batch_size
-from qtui.experiments.pools import Task
+from qtui.experiments.pools import BatchTask, Task, TrialTask
 from qtui.experiments.runner import Runner
 from qtui.experiments.summary import Summary, VariantResult
 from qtui.experiments.trial import Trial
@@ -92,11 +92,11 @@ class Comparison:
         )
 
     def _tasks_of(self, settings: Settings) -> list[Task]:
-        choices, first = dict(settings.chosen), settings[shared.SEED]
-        end, size = first + self.experiment.seeds, self._batch_size(settings)
-        return [
-            Task(choices, seed, seeds=min(size, end - seed)) for seed in range(first, end, size)
-        ]
+        seeds = range(first := settings[shared.SEED], first + self.experiment.seeds)
+        if (size := self._batch_size(settings)) == 1:
+            choices = dict(settings.chosen)
+            return [TrialTask(choices, seed) for seed in seeds]
+        return [BatchTask(settings, seeds[k : k + size]) for k in range(0, len(seeds), size)]
 
     def _batch_size(self, settings: Settings) -> int:
         return batch_size(settings, self.experiment.seeds, len(self.settings))

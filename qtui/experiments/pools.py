@@ -23,20 +23,25 @@ THREAD_NAME = "qtui"
 """Marks the threads that the program does not wait for when it ends."""
 
 
-class Task(NamedTuple):
-    """Trials that are still to be run: one, or a batch on so many seeds from `seed` up."""
-
+class TrialTask(NamedTuple):
     choices: Mapping[str, Any]
     seed: int
     only: Measure | None = None
-    seeds: int = 1
 
     def run(self, stop: Signal | None = None) -> list[Trial]:
-        """Empty if it was stopped."""
-        if self.seeds == 1:
-            return [*filter(None, [run_trial(self.choices, self.seed, stop, self.only)])]
-        batch = Batch(Settings(**self.choices), range(self.seed, self.seed + self.seeds))
-        return unless_stopped(batch.trials(), stop) or []
+        return [*filter(None, [run_trial(self.choices, self.seed, stop, self.only)])]
+
+
+class BatchTask(NamedTuple):
+    settings: Settings
+    seeds: range
+
+    def run(self, stop: Signal | None = None) -> list[Trial]:
+        return unless_stopped(Batch(self.settings, self.seeds).trials(), stop) or []
+
+
+Task = TrialTask | BatchTask
+"""Trials that are still to be run. One that is stopped gives none."""
 
 
 class Pool(NamedTuple):

@@ -166,3 +166,13 @@ def test_a_grid_and_a_process_go_to_the_workers(qtui, client, tmp_path):
         line = f"compare --env {world} --vary alpha=0.1,0.5 --episodes 30 --seeds 2 --json"
         here, there = qtui(line).json, qtui(f"{line} --cluster {client.scheduler.address}").json
         assert [v["scores"] for v in there["variants"]] == [v["scores"] for v in here["variants"]]
+
+
+def test_batches_of_seeds_on_a_users_world_are_the_same_there_as_here(client, write_shop):
+    write_shop(2, 3)
+    choices = {"env": "shop:Till-v0", "episodes": 5}
+    here, there = (Comparison(make_experiment(choices, seeds=32)) for _ in range(2))
+    here.run()
+    there.run(address=client.scheduler.address)
+    assert scores(there) == scores(here) == [[6.0] * 32]
+    assert there.summary().steps == here.summary().steps

@@ -11,7 +11,7 @@ import numpy as np
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
 from qtui.experiments.measures import Measure
-from qtui.experiments.pools import Task
+from qtui.experiments.pools import TrialTask
 from qtui.experiments.runner import Runner
 from qtui.experiments.search.findings import Effect, Findings, Gain, Stage
 from qtui.experiments.search.space import Bounds, Space
@@ -213,7 +213,7 @@ class Search:
         only = _GIVES_CURVE[self._measure] if whole else self._measure
         tasks = {
             index: [
-                Task({**self._start.chosen, **each.changes}, seed, only)
+                TrialTask({**self._start.chosen, **each.changes}, seed, only)
                 for seed in seeds
                 if seed not in (each.curves if whole else each.results)
             ]
