@@ -14,8 +14,12 @@ from qtui.worlds.layout import GAP, Plane
 _NUMBER = r"-?\d{1,15}(?:\.\d+)?"
 _ONE_NUMBER = re.compile(rf"(?:[^\W\d]+ ?|\$)?({_NUMBER})")
 _TWO_NUMBERS = re.compile(rf"[(\[]? ?({_NUMBER}) ?[,; ] ?({_NUMBER}) ?[)\]]?")
-_RINGS = (1,), (2,), (2, 1), (2, 2), (2, 2, 1), (2, 2, 2), (3, 2, 2), (3, 2, 3), (3, 2, 2, 2)
-_RINGS_BY_SIZE = {sum(rows): rows for rows in (*_RINGS, (3, 2, 2, 3))}
+_RINGS = (
+    *((1,), (2,), (2, 1), (2, 2), (2, 2, 1), (2, 2, 2)),
+    *((3, 2, 2), (3, 2, 3), (3, 2, 2, 2), (3, 2, 2, 3)),
+)
+"""For a diagram of 1 to 10 states, how many stand in each row."""
+_RINGS_BY_SIZE = {sum(rows): rows for rows in _RINGS}
 _SHORTEST_CHAIN = 5
 
 
@@ -58,7 +62,7 @@ def links_of(world: World) -> Indices:
 
 
 def _numbers(world: World, pattern: re.Pattern[str]) -> dict[int, tuple[float, ...]]:
-    """By state, those in its name. Nothing, unless only endings go without."""
+    """The numbers in each state's name. Empty if two are alike, or a playable state has none."""
     found = {}
     for state, name in enumerate(world.layout.names):
         if match := pattern.fullmatch(name):
@@ -109,6 +113,7 @@ def _by_neighbours(world: World) -> list[int] | None:
     if len(line) < len(beside):
         return None
     ends = np.flatnonzero(~playable)
+    # Of several endings, one that only the first state leads to stands before the line.
     before = np.setdiff1d(ends, links[links[:, 0] != line[0], 1])[: len(ends) > 1]
     return [*before.tolist(), *line, *np.setdiff1d(ends, before).tolist()]
 

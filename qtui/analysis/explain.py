@@ -13,7 +13,7 @@ from qtui.worlds import World
 from qtui.worlds.layout import END
 from qtui.worlds.model import Outcome
 
-LINE = 78
+LINE_WIDTH = 78
 _REASONS = {
     GREEDY: "exploited",
     TIED: "exploited, a tie",
@@ -55,8 +55,8 @@ def word_of(world: World, state: int) -> str:
     return names[state] if word and names else word
 
 
-def in_brief(world: World, state: int, found: list[Destination]) -> list[str]:
-    """A name for each. Of axes, those that stay are left out, and a shared change is told once."""
+def destination_names(world: World, state: int, found: list[Destination]) -> list[str]:
+    """Short names. An axis that does not change is left out, and a shared change is told once."""
     words = [each.ending or word_of(world, each.state) for each in found]
     places = [each.state for each, word in zip(found, words, strict=True) if not word]
     if short_name(world, state) != world.describe(state):
@@ -85,7 +85,8 @@ def title_of(world: World, state: int) -> str:
 
 
 def short_name(world: World, state: int) -> str:
-    return "" if any(axis.edges for axis in world.axes) else world.state_name(state)
+    """Empty for a state that has only a number, or whose name is a list of buckets."""
+    return "" if world.is_bucketed else world.state_name(state)
 
 
 def explain_move(world: World, last_step: StepRecord) -> str:
@@ -97,7 +98,7 @@ def explain_move(world: World, last_step: StepRecord) -> str:
         parts.append(f"slipped {world.actions[made].glyph}")
     place, is_named = name_of(world, step.next_state), short_name(world, step.next_state)
     if step.ended:
-        word = _word_for(world, step.next_state)
+        word = _word_in_brackets(world, step.next_state)
         if is_named and world.layout.terrain.get(step.next_state) is END and not world.axes[1:]:
             word = f" at {place}"
         parts.append(f"ended{word}" if is_named else f"ended at {place}{word}")
@@ -136,40 +137,19 @@ def explain_update(run: Run, other_cells: int | None) -> str:
             others="other cells" if other_cells is None else counted(other_cells, "other cell"),
             **{name: brief(number, digits) for name, number in numbers.items()},
         )
-        if len(sentence) <= LINE:
+        if len(sentence) <= LINE_WIDTH:
             break
     return sentence.replace("− -", "+ ")
 
 
-def explain_state(table: TableView, state: int, width: int = LINE) -> tuple[str, str]:
-    world, name = table.world, short_name(table.world, state)
-    # A name that only spells out the axes needs no second telling.
-    about = f"state {state}" if name == world.describe(state) else world.describe(state)
-    about = "" if about == title_of(world, state).lower() and not name else f" ({about})"
-    heading = title_of(world, state) + about
+def explain_state(table: TableView, state: int, width: int = LINE_WIDTH) -> tuple[str, str]:
+    """Two lines: which state it is; and its greedy action, with where that leads."""
+    world, heading = table.world, _heading(table, state, width)
     if word := world.layout.word(state):
         return heading, f"{word.capitalize()}: the agent never acts here."
-    if visits := int(table.visits[state].sum()):
-        heading = f"{title_of(world, state)}: {counted(visits, 'visit')}{about}"
-    if forbidden := (~table.allows(state)).nonzero()[0].tolist():
-        heading += f". Forbidden: {_listed(world, forbidden)}"
-        heading = heading.replace(about, "") if len(heading) > width else heading
     if not table.known[state]:
         return heading, "Nothing has been learned here yet, so it has no arrow."
-    action = int(table.policy[state])
-    tied = table.greedy(state).nonzero()[0].tolist()
-    verdict = (
-        f"{action_name(world, action)} is greedy"
-        if len(tied) == 1
-        else f"{_listed(world, tied)} tie"
-    )
-    if table.optimal is not None:
-        row = table.optimal[state]
-        if table.optimal_actions(state)[action]:
-            verdict += " and optimal" if len(tied) == 1 else ""
-        else:
-            better = action_name(world, int(row.argmax()))
-            verdict += f"; {better} is {brief(row.max() - row[action], 2)} better"
+    action, verdict = int(table.policy[state]), _verdict(table, state)
     if not world.exact:
         return heading, f"{verdict}, at {brief(table.values[state])}."
     results = world.model.outcomes(state, action)
@@ -177,26 +157,70 @@ def explain_state(table: TableView, state: int, width: int = LINE) -> tuple[str,
         place = results[0].next_state
         if results[0].ended and world.playable[place]:
             return heading, f"{verdict}. It ends the episode, with {brief(results[0].reward)}."
-        return heading, f"{verdict}. It leads to {name_of(world, place)}{_word_for(world, place)}."
-    if world.layout.is_grid and not name:
-        results.sort(key=lambda outcome: -round(outcome.chance, 9))
-        parts = [_outcome(world, state, action, result) for result in results]
+        return (
+            heading,
+            f"{verdict}. It leads to {name_of(world, place)}{_word_in_brackets(world, place)}.",
+        )
+    is_repeated = world.actions[action].offset or verdict.count(" is ") != 1
+    opening = f"{verdict}. {action_name(world, action) if is_repeated else 'It'} gives "
+    return heading, _with_outcomes(opening, world, state, action, width)
+
+
+def _heading(table: TableView, state: int, width: int) -> str:
+    world = table.world
+    name, title = short_name(world, state), title_of(world, state)
+    # A name that only spells out the axes needs no second telling.
+    about = f"state {state}" if name == world.describe(state) else world.describe(state)
+    about = "" if about == title.lower() and not name else f" ({about})"
+    if world.layout.word(state):
+        return title + about
+    visits = int(table.visits[state].sum())
+    heading = f"{title}: {counted(visits, 'visit')}{about}" if visits else title + about
+    if forbidden := (~table.allows(state)).nonzero()[0].tolist():
+        heading += f". Forbidden: {_action_list(world, forbidden)}"
+        if len(heading) > width:
+            heading = heading.replace(about, "")
+    return heading
+
+
+def _verdict(table: TableView, state: int) -> str:
+    """Which actions are greedy, and whether another is better."""
+    world, action = table.world, int(table.policy[state])
+    tied = table.greedy(state).nonzero()[0].tolist()
+    if len(tied) == 1:
+        verdict = f"{action_name(world, action)} is greedy"
+    else:
+        verdict = f"{_action_list(world, tied)} tie"
+    if table.optimal is None:
+        return verdict
+    if table.optimal_actions(state)[action]:
+        return f"{verdict} and optimal" if len(tied) == 1 else verdict
+    row = table.optimal[state]
+    better = action_name(world, int(row.argmax()))
+    return f"{verdict}; {better} is {brief(row.max() - row[action], 2)} better"
+
+
+def _with_outcomes(opening: str, world: World, state: int, action: int, width: int) -> str:
+    """The opening words, and as many of the action's outcomes as fit, the likeliest first."""
+    is_named = bool(short_name(world, state))
+    if world.layout.is_grid and not is_named:
+        outcomes = world.model.outcomes(state, action)
+        outcomes.sort(key=lambda outcome: -round(outcome.chance, 9))
+        parts = [_outcome(world, state, action, outcome) for outcome in outcomes]
     else:
         found = destinations(world, state, action)
         parts = [
             f"{percent(each.chance)} {'to ' * words.isdecimal()}{words}"
-            for each, words in zip(found, in_brief(world, state, found), strict=True)
+            for each, words in zip(found, destination_names(world, state, found), strict=True)
         ]
-    is_plain = world.actions[action].offset or verdict.count(" is ") != 1
-    opening = f"{verdict}. {action_name(world, action) if is_plain else 'It'} gives "
-    joint = "; " if name else ", "
-    if len(opening + joint.join(parts)) > width and world.layout.is_grid:
+    separator = "; " if is_named else ", "
+    if len(opening + separator.join(parts)) > width and world.layout.is_grid:
         parts = [part.replace(" to ", " ") for part in parts]
     for count in range(min(len(parts), width // 6), 0, -1):
-        more = [f"{len(parts) - count} more"] * (count < len(parts))
-        if len(sentence := opening + joint.join(parts[:count] + more)) <= width:
+        more = [f"{len(parts) - count} more"] if count < len(parts) else []
+        if len(sentence := opening + separator.join(parts[:count] + more)) <= width:
             break
-    return heading, sentence
+    return sentence
 
 
 def action_name(world: World, action: int) -> str:
@@ -204,7 +228,7 @@ def action_name(world: World, action: int) -> str:
     return glyph if offset else name
 
 
-def _listed(world: World, actions: list[int]) -> str:
+def _action_list(world: World, actions: list[int]) -> str:
     """Their names if those are short, or else glyphs. A long unbroken run is given by its ends."""
     names = ", ".join(action_name(world, action) for action in actions)
     if len(names) <= 24 and len(actions) <= 4 and not world.layout.is_grid:
@@ -225,5 +249,5 @@ def _outcome(world: World, state: int, action: int, outcome: Outcome) -> str:
     return f"{outcome.chance:.0%} {made} to {world.layout.word(place) or place}"
 
 
-def _word_for(world: World, state: int) -> str:
+def _word_in_brackets(world: World, state: int) -> str:
     return f" ({word})" if (word := world.layout.word(state)) else ""

@@ -35,7 +35,7 @@ class MixUp(NamedTuple):
     slippery: bool | None
     """None if the ice is as it should be."""
     exact: bool
-    """Or else the table is only near to that solution."""
+    """False if the table is only near to that solution."""
 
     def words(self, gamma: float) -> str:
         """What sets it apart from the problem with this gamma."""
@@ -78,7 +78,10 @@ def mix_up_of_values(q: Table, settings: Settings, problem: Problem, mode: Mode)
 def mix_up_of_policy(
     policy: Indices, settings: Settings, problem: Problem, mode: Mode
 ) -> MixUp | None:
-    """Only the ice: one policy is optimal for many gammas. At gamma 1 standing still is, too."""
+    """Only the ice is guessed, since one policy is optimal for many gammas.
+
+    At gamma 1 not even that: standing still then loses no value, so too many policies would fit.
+    """
     for slippery, world in _kinds_of_ice(settings):
         optimum = optimum_of(world, problem, mode)
         if optimum and problem.gamma < 1 and not optimum.costly_states(policy):
@@ -99,7 +102,10 @@ def _kinds_of_ice(settings: Settings) -> Iterator[tuple[bool | None, World]]:
 
 
 def _are_far_apart(*gammas: float) -> bool:
-    """One looks three times as far ahead. On its way to 0.99, a table passes close by 0.98."""
+    """Whether one looks three times as far ahead as the other.
+
+    Nearer gammas prove nothing: while it learns with 0.99, a table passes close to that of 0.98.
+    """
     return 1 - min(gammas) >= 3 * (1 - max(gammas))
 
 
@@ -109,8 +115,8 @@ def _likely_gammas(q: Table, world: World, problem: Problem, mode: Mode) -> list
         return []
     q = np.where(np.isfinite(optimum.q), q, -np.inf)
     best = optimum.states, q[optimum.states].argmax(axis=1)
-    reward = optimum.q[best] - problem.gamma * _ahead(world, optimum.values)[best]
-    ahead = _ahead(world, state_values(q))[best]
+    reward = optimum.q[best] - problem.gamma * _expected_next_values(world, optimum.values)[best]
+    ahead = _expected_next_values(world, state_values(q))[best]
     goes_on = np.abs(ahead) > 1e-12
     implied = np.sort((q[best] - reward)[goes_on] / ahead[goes_on])
     if not len(implied):
@@ -122,7 +128,7 @@ def _likely_gammas(q: Table, world: World, problem: Problem, mode: Mode) -> list
     return list(dict.fromkeys([problem.gamma, *gammas]))
 
 
-def _ahead(world: World, values: Table) -> Table:
+def _expected_next_values(world: World, values: Table) -> Table:
     """E[V(s')] for each cell of the table."""
     model = world.model
     onward = model.chance * ~(model.ended | model.cut) * values[model.rows][model.next_state]

@@ -16,14 +16,14 @@ from qtui.worlds.spaces import Axis
 
 _TALLEST = 10
 _LONGEST_CHAIN = 8
-
-Axes = tuple[int, int]
-"""Which of the world's axes runs down the page, and which across."""
 _ALWAYS_IN_SIGHT = 12
 """The longest side of a grid that fits the smallest screen."""
 
+AxisPair = tuple[int, int]
+"""Which of the world's axes runs down the page, and which across."""
 
-def usual_axes(world: World) -> Axes:
+
+def usual_axes(world: World) -> AxisPair:
     """Rows and columns where there are such; or else the two axes with the most places."""
     if not has_choice_of_axes(world):
         return 0, 1
@@ -31,8 +31,8 @@ def usual_axes(world: World) -> Axes:
     return oriented(world, first, second)
 
 
-def oriented(world: World, first: int, second: int) -> Axes:
-    """The first axis runs down, as in a table, unless it is a measure, an x, or long."""
+def oriented(world: World, first: int, second: int) -> AxisPair:
+    """The first axis runs down, as in a table, unless it is long, is an x, or there are buckets."""
     axis, other = world.axes[first], world.axes[second]
     is_long = axis.size > max(other.size, _TALLEST) and "row" not in axis.name
     is_long &= len(world.actions) <= 10  # with more, tiles are too wide for a long row
@@ -53,7 +53,7 @@ def first_state(world: World) -> int:
         return chart.first_state
     if world.exact:
         return int(world.model.start_rows[0])
-    if any(axis.edges for axis in world.axes):
+    if world.is_bucketed:
         return int(np.ravel_multi_index([size // 2 for size in world.shape], world.shape))
     return int(world.playable.argmax())
 
@@ -72,7 +72,7 @@ def first_to_plan(world: World) -> int:
     return int(states[np.abs(places - world.place(goals[0])).sum(axis=1).argmin()])
 
 
-def plane_through(world: World, state: int, axes: Axes) -> Plane:
+def plane_through(world: World, state: int, axes: AxisPair) -> Plane:
     """The plane that has `state` on it."""
     if chart := world.layout.chart:
         return chart.plane
@@ -105,7 +105,7 @@ def _chain(axis: Axis) -> Plane:
     return Plane(states.reshape(-1, columns), labels[::columns], steps)
 
 
-def next_plane(world: World, state: int, axes: Axes, direction: int) -> int:
+def next_plane(world: World, state: int, axes: AxisPair, direction: int) -> int:
     """The same tile on the next plane that has anything on it."""
     others = [axis for axis in range(len(world.axes)) if axis not in axes]
     if not others or world.layout.chart:
@@ -129,7 +129,7 @@ def _labels(axis: Axis) -> tuple[str, ...]:
 
 
 def table_to_print(run: Run) -> TableView:
-    """A chart is read hand by hand, so it gets the optimal table, to mark the wrong ones by."""
+    """Blackjack's chart also gets the optimal table, so that wrong actions can be marked."""
     problem = Problem.of(run.settings)
     optimum = optimum_of(run.world, problem, run.mode) if run.world.layout.chart else None
     return TableView.of_run(run, optimum.q if optimum else None)

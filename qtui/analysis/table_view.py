@@ -25,6 +25,7 @@ class TableView:
     optimal: Table | None = None
     holds: Holds = Holds.VALUES
     tie: float = 0.0
+    """How near two values must be to count as equal."""
     allowed: Mask | None = None
     followed: tuple[Mask, Table] | None = None
     """While a policy is evaluated, its actions and values, which stand in for the greedy ones."""
@@ -35,10 +36,8 @@ class TableView:
         if not np.isfinite(q).all():  # a table that has overflowed is still to be drawn
             q = np.nan_to_num(q, posinf=1e99, neginf=-1e99)
         known = (row_sums(visits) > 0) | run.inherited
-        holds, allowed = (
-            run.settings.method.holds,
-            None if run.allowed is None else run.allowed.copy(),
-        )
+        holds = run.settings.method.holds
+        allowed = None if run.allowed is None else run.allowed.copy()
         return cls(run.world, q, visits, known, run.policy, optimal, holds, allowed=allowed)
 
     @classmethod
@@ -98,5 +97,6 @@ class TableView:
 
 
 def row_sums(counts: Indices) -> Indices:
+    """As `counts.sum(axis=1)`, which is slow on short rows."""
     sums: Indices = np.einsum("sa->s", counts)
     return sums

@@ -14,7 +14,7 @@ _SAMPLE = 5
 
 
 def is_listed(table: TableView, is_continuing: bool) -> bool:
-    """Gymnasium's worlds go by their score, unless they never end."""
+    """Whether to print every value. For Gymnasium's worlds, only if their episodes never end."""
     world = table.world
     is_wanted = is_continuing or (world.exact and not isinstance(world, RegisteredWorld))
     return is_wanted and table.holds is Holds.VALUES and int(world.playable.sum()) <= MOST_STATES

@@ -23,7 +23,7 @@ from qtui.arrays import Indices, Table
 from qtui.config.registry import WORLD_SETTINGS
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError
-from qtui.files.tables import checked
+from qtui.files.tables import checked_table
 from qtui.jit import Mode, default_mode
 from qtui.planning.planner import (
     MOST_SWEEPS,
@@ -274,7 +274,9 @@ class Solution(Result):
     def export(self, path: Path) -> list[str]:
         """Returns what the user should know about the file."""
         if run_format(path) not in FIGURES:
-            return export_run(Run.from_table(self.settings, checked(self.q, self.world)), path)
+            return export_run(
+                Run.from_table(self.settings, checked_table(self.q, self.world)), path
+            )
         write_figure(self.figure(), path)
         return []
 

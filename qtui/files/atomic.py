@@ -16,7 +16,10 @@ UNFINISHED = ".unfinished"
 
 @contextmanager
 def replacing(path: Path, instead: Callable[[], Path | None] = lambda: None) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once complete, or of what `instead` then gives."""
+    """A file that replaces `path` once it is complete.
+
+    `instead` is asked at that moment. If it gives a path, the file goes there and `path` stays.
+    """
     with about_file(path, "write"):
         if _is_a_stream(path):
             with path.open("wb") as stream:

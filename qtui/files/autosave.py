@@ -19,7 +19,7 @@ from qtui.training.run import Run
 PERIOD_SECONDS = 30
 NEWEST_KEPT = 30
 LONGEST_KEPT = 10
-"""Of the older ones, by time taken, so that restarts cannot push out a night's training."""
+"""The older runs that trained longest, so that restarts cannot push out a night's training."""
 _DAY = 24 * 60 * 60
 
 

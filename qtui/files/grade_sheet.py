@@ -16,7 +16,7 @@ COLUMNS = (
 )
 # A spreadsheet may have saved it again, with other separators and quotes.
 _HEADINGS = re.compile(rb"\W*" + rb"\W+".join(name.encode() for name in COLUMNS[:4]))
-_NOT_KEPT_AS_TEXT = re.compile(r"\s*[=+\-@]|[\t\r]")
+_LIKE_A_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
 def files_in(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
@@ -54,10 +54,10 @@ def write_grade_sheet(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
     writer.writerows({name: _cell(value) for name, value in row.items()} for row in rows)
     text = sheet.getvalue()
     with replacing(path) as file:
-        # Without the mark, Excel garbles a name such as José.
+        # Without a byte order mark, Excel garbles a name such as José.
         file.write(text.encode("ascii" if text.isascii() else "utf-8-sig", "backslashreplace"))
 
 
 def _cell(value: Any) -> Any:
     """A spreadsheet would take some text for a formula."""
-    return f"'{value}" if isinstance(value, str) and _NOT_KEPT_AS_TEXT.match(value) else value
+    return f"'{value}" if isinstance(value, str) and _LIKE_A_FORMULA.match(value) else value

@@ -50,17 +50,17 @@ _CALLED = {stored: name for name, stored in _STORED_AS.items()}
 
 def save_run(run: Run, path: Path, earlier: Checkpoint | None = None) -> None:
     """With `earlier`, the run as it was then."""
-    state, settings, curve = earlier or checkpoint_of(run), run.settings, copy.copy(run.curve)
-    curve.forget_after(state.at.episode)
+    checkpoint, settings, curve = earlier or checkpoint_of(run), run.settings, copy.copy(run.curve)
+    curve.forget_after(checkpoint.at.episode)
     header = Header(
         title=f"{run.world.title} · {settings.method.name}",
         settings=settings.as_dict(),
         chosen=list(settings.chosen),
         rows=list(getattr(run.world, "rows", ())) or None,
-        changes=list(state.changes),
-        position=state.at,
-        moment=state.last_step,
-        generator=dict(state.generator),
+        changes=list(checkpoint.changes),
+        position=checkpoint.at,
+        moment=checkpoint.last_step,
+        generator=dict(checkpoint.generator),
         warm_up_steps=run.warm_up_steps,
         seconds=run.seconds_in_all,
         holds=settings.method.holds,
@@ -69,8 +69,8 @@ def save_run(run: Run, path: Path, earlier: Checkpoint | None = None) -> None:
     waiting = np.array([policy for _, policy in curve.waiting], np.int64).reshape(-1, len(run.q))
     curve_arrays = zip(_CURVE, (episodes, np.array(curve.values), waiting), strict=True)
     # So that the table can be had without the agent's code.
-    arrays = {**({_TABLE: run.q} if settings.method.supervise else {}), **state.arrays}
-    arrays[_SAMPLES] = as_table(run.convergence.up_to(state.at.episode))
+    arrays = {**({_TABLE: run.q} if settings.method.supervise else {}), **checkpoint.arrays}
+    arrays[_SAMPLES] = as_table(run.convergence.up_to(checkpoint.at.episode))
     with (
         replacing(path) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
@@ -96,13 +96,7 @@ def load_run(
         if is_data_file(name := str(header.settings["env"])):
             header.settings["env"] = Given.of(DataFile(None, archive.read(_WORLD)), name)
         run = cls(settings_in(header, env, agent), mode=mode)
-        arrays = {
-            _renamed(name.removesuffix(".npy"), _CALLED): np.lib.format.read_array(
-                io.BytesIO(archive.read(name))
-            )
-            for name in archive.namelist()
-            if name.endswith(".npy")
-        }
+        arrays = _arrays_in(archive)
         restore_curve(run, *(arrays.pop(name) for name in _CURVE))
         restore_samples(run, arrays.pop(_SAMPLES, as_table([])))
         has_before = BEFORE in arrays
@@ -123,7 +117,17 @@ def load_run(
     return run
 
 
+def _arrays_in(archive: zipfile.ZipFile) -> dict[str, Any]:
+    arrays = {}
+    for member in archive.namelist():
+        if member.endswith(".npy"):
+            name = _renamed(member.removesuffix(".npy"), _CALLED)
+            arrays[name] = np.lib.format.read_array(io.BytesIO(archive.read(member)))
+    return arrays
+
+
 def _fit_own_agent(run: Run, arrays: dict[str, Any]) -> None:
+    """Check the arrays against the user's code. Without that code, keep them for the next save."""
     saved = {name: array for name, array in arrays.items() if name.startswith("agent.")}
     if isinstance(run.settings.agent.source, Absent):
         run.player.supervisor.kept = {k: array for k, array in saved.items() if k != _TABLE}
@@ -162,23 +166,21 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
             raise QtuiError("The file is empty.")
         try:
             with zipfile.ZipFile(path) as archive:
-                if (
-                    sum(member.file_size for member in archive.infolist())
-                    > MAX_MEGABYTES * MEGABYTE
-                ):
+                size = sum(member.file_size for member in archive.infolist())
+                if size > MAX_MEGABYTES * MEGABYTE:
                     raise QtuiError(f"The run is larger than the limit of {MAX_MEGABYTES:,} MB.")
                 yield archive
         except QtuiError:
             raise
         except msgspec.ValidationError as error:
             raise damaged(f"its header is wrong ({error})") from error
-        except _SIGNS_OF_DAMAGE as error:
+        except _ERRORS_OF_DAMAGE as error:
             if is_run_file(path):
                 raise damaged("it is cut short or has been altered") from error
             raise QtuiError("This is not a qtui run file.") from error
 
 
-_SIGNS_OF_DAMAGE = (
+_ERRORS_OF_DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
     tokenize.TokenError,

@@ -1,4 +1,4 @@
-"""A run file's header, and the settings in it. Code that it names is not run on its word."""
+"""A run file's header, and the settings in it. Code that only the file names is never run."""
 
 import re
 from pathlib import PurePath
@@ -64,7 +64,7 @@ def settings_in(header: Header, env: str | None, agent: str | None) -> Settings:
 
 
 def check_trusted(env_in_file: str, env_from_user: Any) -> str:
-    """The env to open a file with. If that is code, it is the user's own naming of it."""
+    """The env to open a file with. If that is code, the user must have named it too."""
     if not names_code(env_in_file := ENV.parse(env_in_file)):
         return env_in_file
     if env_from_user and is_same_env(env_in_file, given := ENV.parse(env_from_user)):
@@ -81,7 +81,7 @@ def check_trusted(env_in_file: str, env_from_user: Any) -> str:
 
 
 def _agent_to_open_with(header: Header, agent_from_user: Any) -> str:
-    """The user's own naming of the same code; or else a stand-in, which runs none."""
+    """The user's file, if it has the saved one's name. Otherwise a stand-in that runs no code."""
     saved = str(header.settings["agent"]).strip()
     others = {setting.name for name in ("World", "Run") for setting in GROUPS[name]} | {"agent"}
     settings = tuple(item for item in header.settings.items() if item[0] not in others)

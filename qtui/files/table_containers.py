@@ -6,6 +6,7 @@ import json
 import re
 import zipfile
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -68,9 +69,10 @@ def unwrapped(value: Any) -> tuple[Any, Mapping[Any, Any], bool]:
     return value, holder, bool(name and _POLICY_NAME.fullmatch(_bare(name)))
 
 
-def listed(names: Iterable[Any]) -> str:
-    shown = [repr(name)[:40] for name, _ in zip(names, range(9), strict=False)]
-    return ", ".join(shown[:8] + ["…"] * len(shown[8:]))
+def quoted(names: Iterable[Any]) -> str:
+    """The first few, for a message."""
+    shown = [repr(name)[:40] for name in islice(names, 9)]
+    return ", ".join(shown if len(shown) < 9 else [*shown[:8], "…"])
 
 
 def _unboxed(value: Any) -> Any:
@@ -88,7 +90,7 @@ def _table_among(names: Iterable[Any]) -> str | None:
     for pattern in (_TABLE_NAME, _POLICY_NAME):
         found = [name for name, word in words.items() if pattern.fullmatch(word)]
         if found[1:]:
-            raise QtuiError(f"This holds several tables: {listed(found)}. Save one alone.")
+            raise QtuiError(f"This holds several tables: {quoted(found)}. Save one alone.")
         if found:
             return found[0]
     return None
@@ -127,7 +129,7 @@ def _npz(data: bytes) -> Any:
             name = _table_among(members)
             if not name and len(members) > 1:
                 raise QtuiError(
-                    f"This .npz holds {listed(members)}, and does not say which is the table. "
+                    f"This .npz holds {quoted(members)}, and does not say which is the table. "
                     "Call that one q: numpy.savez(file, q=table)."
                 )
             member = members[name or next(iter(members))]

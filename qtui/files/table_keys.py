@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
@@ -13,16 +13,15 @@ from gymnasium import spaces
 
 from qtui.arrays import Mask, Table
 from qtui.errors import QtuiError
-from qtui.files.table_containers import listed, literal
-from qtui.files.table_labels import axis_names
+from qtui.files.table_containers import literal, quoted
+from qtui.files.table_labels import Tell, axis_names
 from qtui.files.table_policy import action_named, actions_named, policy_table
-from qtui.files.table_shapes import is_bucketed, numbers_in
+from qtui.files.table_shapes import OTHER_WORLD, numbers_in
 from qtui.text import counted
 from qtui.worlds import World
 from qtui.worlds.observations import has_dict, leaves
 from qtui.worlds.spaces import flatten
 
-Tell = Callable[[str], None]
 _ENDED = (None, "terminal", "end", "ended", "done")
 
 
@@ -34,7 +33,7 @@ def table_in_dict(
         raise QtuiError("The table is an empty dict.")
     given, finder = _by_state(given, world), _StateFinder(world)
     if ended := [key for key in given if key in _ENDED and finder.state(key) is None]:
-        tell(f"The key {listed(ended)} is taken to mean that the episode has ended, and left out.")
+        tell(f"The key {quoted(ended)} is taken to mean that the episode has ended, and left out.")
         given = {key: value for key, value in given.items() if key not in ended}
     names, values = list(given), list(given.values())
     keys, has_rows = [_parsed(name) for name in names], any(map(_is_row, values))
@@ -43,13 +42,13 @@ def table_in_dict(
     by_state, by_pair = None not in states, bool(pairs) and None not in pairs
     if by_state and by_pair and not all(_is_plainly_an_action(value, world) for value in values):
         raise QtuiError(
-            f"Keys such as {listed(names[-1:])} could be (state, action) for only the first few "
+            f"Keys such as {quoted(names[-1:])} could be (state, action) for only the first few "
             f"states, or ({axis_names(world, range(len(world.axes)))}) with state values, V(s). "
             "Save a list of the actions' values for each state, or a policy as integers."
         )
     if not by_state and not by_pair:
         found = pairs if pairs and pairs.count(None) < states.count(None) else states
-        raise _unknown([n for n, f in zip(names, found, strict=True) if f is None], world)
+        raise _unknown_keys([n for n, f in zip(names, found, strict=True) if f is None], world)
     places: list[Any] = states if by_state else pairs
     _check_repeats(names, places, "state" if by_state else "state and action")
     rows = places if by_state else [state for state, _ in places]
@@ -100,6 +99,8 @@ def _parsed(key: Any) -> Any:
 
 
 class _StateFinder:
+    """Finds the state, or the state and action, that a key stands for."""
+
     def __init__(self, world: World) -> None:
         self.world, self.count = world, world.table_shape[0]
         self.axes = [axis for axis in world.axes if axis.size > 1]
@@ -142,14 +143,14 @@ class _StateFinder:
     @cached_property
     def _space(self) -> Any:
         """Of a user's world, whose observations may be in another order than its axes."""
-        if self.world.ids or is_bucketed(self.world):
+        if self.world.ids or self.world.is_bucketed:
             return None
         with self.world.make_env() as env:
             return env.observation_space
 
     @cached_property
     def _names(self) -> dict[str, int]:
-        if is_bucketed(self.world):
+        if self.world.is_bucketed:
             return {}
         return {name: s for s in range(self.count) if (name := self.world.state_name(s))}
 
@@ -163,7 +164,7 @@ def _size(space: Any) -> int:
     return sum(math.prod(leaf.shape) for _, leaf in leaves(space))
 
 
-def _observation(space: Any, numbers: Any) -> Any:
+def _observation(space: Any, numbers: Iterator[int]) -> Any:
     if isinstance(space, spaces.Dict):
         return {key: _observation(part, numbers) for key, part in space.items()}
     if isinstance(space, spaces.Tuple):
@@ -194,7 +195,10 @@ def _is_plainly_an_action(value: Any, world: World) -> bool:
     )
 
 
-def _cells(names: list[Any], states: list[int], rows: list[Any], world: World) -> Any:
+def _cells(
+    names: list[Any], states: list[int], rows: list[Any], world: World
+) -> Iterator[tuple[tuple[int, int], Any]]:
+    """Each (state, action), with its value."""
     count = len(world.actions)
     for name, state, row in zip(names, states, rows, strict=True):
         actions: Any = range(count)
@@ -202,14 +206,14 @@ def _cells(names: list[Any], states: list[int], rows: list[Any], world: World) -
             actions = actions_named(list(row), world)
             if None in actions:
                 raise QtuiError(
-                    f"Under {listed([name])}, {listed([list(row)[actions.index(None)]])} is not "
-                    f"an action. They are {listed(action.name for action in world.actions)}."
+                    f"Under {quoted([name])}, {quoted([list(row)[actions.index(None)]])} is not "
+                    f"an action. They are {quoted(action.name for action in world.actions)}."
                 )
             _check_repeats(list(row), actions, "action")
             row = row.values()
         elif not _is_row(row) or len(row) not in (0, count):
             raise QtuiError(
-                f"The key {listed([name])} has {counted(len(row) if _is_row(row) else 1, 'value')}"
+                f"The key {quoted([name])} has {counted(len(row) if _is_row(row) else 1, 'value')}"
                 f", and {world.title} has {count} actions."
             )
         yield from (((state, a), value) for a, value in zip(actions, row, strict=False))
@@ -221,17 +225,17 @@ def _single_numbers(values: list[Any]) -> Table:
     return numbers
 
 
-def _unknown(names: list[Any], world: World) -> QtuiError:
+def _unknown_keys(names: list[Any], world: World) -> QtuiError:
     if all(isinstance(_parsed(name), str) for name in names):
         return QtuiError(
-            f"This dict has {listed(names)}, which are not states, and no table called q, "
+            f"This dict has {quoted(names)}, which are not states, and no table called q, "
             "q_table or policy."
         )
     axes = ", ".join(f"{a.name} {a.first} to {a.first + a.size - 1}" for a in world.axes)
-    cure = "If it is for another world, name that with --env or --map."
+    advice = "Give its buckets with --buckets." if world.is_bucketed else OTHER_WORLD
     return QtuiError(
-        f"The key {listed(names[:1])} is no state of {world.title} ({axes}), nor a state and an "
-        f"action. {'Give its buckets with --buckets.' if is_bucketed(world) else cure}"
+        f"The key {quoted(names[:1])} is no state of {world.title} ({axes}), nor a state and an "
+        f"action. {advice}"
     )
 
 
@@ -239,13 +243,13 @@ def _check_repeats(names: list[Any], places: list[Any], what: str) -> None:
     first: dict[Any, int] = {}
     for index, place in enumerate(places):
         if (other := first.setdefault(place, index)) != index:
-            keys = f"{listed([names[other]])} and {listed([names[index]])}"
+            keys = f"{quoted([names[other]])} and {quoted([names[index]])}"
             raise QtuiError(f"The keys {keys} are the same {what}. Keep one of them.")
 
 
 def _check_axes(states: list[int], finder: _StateFinder, knows_buckets: bool, tell: Tell) -> None:
     world = finder.world
-    if is_bucketed(world) and not knows_buckets:
+    if world.is_bucketed and not knows_buckets:
         tops = tuple(int(places.max()) + 1 for places in np.unravel_index(states, world.shape))
         if tops != world.shape:
             raise QtuiError("A dict does not show how many buckets it has. Give --buckets.")
@@ -254,7 +258,7 @@ def _check_axes(states: list[int], finder: _StateFinder, knows_buckets: bool, te
 
 
 def _tell_missing(known: Mask, table: Table, world: World, tell: Tell) -> None:
-    """Only where a move can be made."""
+    """Say which values the dict lacks, in the states where a move can be made."""
     if known.all():
         return
     has_any, total = known.any(axis=1), int(world.playable.sum())

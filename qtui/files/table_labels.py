@@ -8,6 +8,9 @@ import numpy as np
 from qtui.errors import QtuiError
 from qtui.worlds import World
 
+Tell = Callable[[str], None]
+"""Gives the user a notice of what was assumed."""
+
 _ALSO_CALLED = {
     "left": ("l", "west"),
     "down": ("d", "south"),
@@ -70,17 +73,17 @@ def _undecorated(words: list[str]) -> str:
 
 
 def row_states(
-    labels: dict[int, list[str]], header: Sequence[str], world: World, tell: Callable[[str], None]
+    labels: dict[int, list[str]], header: Sequence[str], world: World, tell: Tell
 ) -> tuple[list[int], list[int]]:
     """The state of each row, and which of the columns in `labels` say so. Both may be empty."""
     names = {column: "".join(words_in(header[column])) for column in labels}
     named = [column for column in labels if _STATE_NAME.fullmatch(names[column])]
     axes = [column for column in labels if _axis_of(names[column], world) is not None]
-    if not named and len(axes) == len(_sizes(world)) > 1:
-        return _required(axes, labels, header, world, tell), axes
+    if not named and len(axes) == len(long_axes(world)) > 1:
+        return _checked_states(axes, labels, header, world, tell), axes
     named += [column for column, cells in labels.items() if all(map(_TUPLE.fullmatch, cells))]
     if named:
-        return _required(named[:1], labels, header, world, tell), named[:1]
+        return _checked_states(named[:1], labels, header, world, tell), named[:1]
     others = [column for column in labels if not _MEASURE_NAME.search(names[column])]
     orders = {c: s for c in others if _is_complete(s := _states([labels[c]], [], world))}
     if orders:
@@ -88,29 +91,30 @@ def row_states(
         column = next((c for c, states in orders.items() if states != sorted(states)), min(orders))
         if len({tuple(states) for states in orders.values()}) > 1:
             tell(f"Column {column + 1} is taken as the state. Name the right one 'state' if not.")
-        return _required([column], labels, header, world, tell), list(orders)
+        return _checked_states([column], labels, header, world, tell), list(orders)
     for first in range(len(others)):
-        places = others[first : first + len(_sizes(world))]
+        places = others[first : first + len(long_axes(world))]
         states = _states([labels[c] for c in places], [], world)
-        if _is_complete(states) or has_every_move(states, world):
-            return _required(places, labels, header, world, tell), places
+        if _is_complete(states) or covers_playable_states(states, world):
+            return _checked_states(places, labels, header, world, tell), places
     if others and others[0] == 0 and _states([labels[0]], [], world):
-        return _required([0], labels, header, world, tell), [0]
+        return _checked_states([0], labels, header, world, tell), [0]
     return [], []
 
 
-def _required(
+def _checked_states(
     columns: list[int],
     labels: dict[int, list[str]],
     header: Sequence[str],
     world: World,
-    tell: Callable[[str], None],
+    tell: Tell,
 ) -> list[int]:
+    """The states that these columns name. Raises if one that is needed has no row."""
     names = [header[column] for column in columns]
     states = _states([labels[column] for column in columns], names, world, tell)
     if not states:
         tell(f"The labels in column {columns[0] + 1} are not understood: rows go by position.")
-    elif not (_is_complete(states) or has_every_move(states, world)):
+    elif not (_is_complete(states) or covers_playable_states(states, world)):
         needed = set(np.flatnonzero(world.playable).tolist()) - set(states)
         missing = min(needed or set(range(len(states))) - set(states))
         raise QtuiError(
@@ -124,15 +128,16 @@ def _is_complete(states: list[int]) -> bool:
     return bool(states) and set(states) == set(range(len(states)))
 
 
-def has_every_move(states: list[int], world: World) -> bool:
+def covers_playable_states(states: list[int], world: World) -> bool:
     """Whether each comes once, and only those are left out in which no move is made."""
     distinct = set(states)
     fits = len(distinct) == len(states) > 0 and max(states) < world.table_shape[0]
     return fits and distinct.issuperset(np.flatnonzero(world.playable).tolist())
 
 
-def _sizes(world: World) -> dict[int, int]:
-    return {index: size for index, size in enumerate(world.shape) if size > 1}
+def long_axes(world: World) -> list[int]:
+    """The axes that have more than one place."""
+    return [axis for axis, size in enumerate(world.shape) if size > 1]
 
 
 def _axis_of(name: str, world: World) -> int | None:
@@ -145,7 +150,7 @@ def _states(
     columns: list[list[str]],
     names: list[str],
     world: World,
-    tell: Callable[[str], None] = lambda note: None,
+    tell: Tell = lambda note: None,
 ) -> list[int]:
     """From state numbers, or a place on each axis, counted from 0 or 1. Empty if neither.
 
@@ -161,9 +166,9 @@ def _states(
     if len(columns) > 1 and all(whole := [_whole_numbers(cells) for cells in columns]):
         rows = [list(map(str, places)) for places in zip(*whole, strict=True)]
     counts = {len(places) for places in rows}
-    if is_fraction or counts not in ({len(world.shape)}, {len(_sizes(world))}):
+    if is_fraction or counts not in ({len(world.shape)}, {len(long_axes(world))}):
         return []
-    axes = list(range(len(world.shape))) if counts == {len(world.shape)} else list(_sizes(world))
+    axes = list(range(len(world.shape))) if counts == {len(world.shape)} else long_axes(world)
     places = np.array([[int(p) if p.isdecimal() else int(p == "true") for p in r] for r in rows])
     places -= min(places.min(), 1)
     words = [word for name in names for word in words_in(name)]

@@ -1,6 +1,5 @@
 """Lays an array onto a world's states, by its shape."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,16 +7,16 @@ from numpy.typing import NDArray
 
 from qtui.arrays import Table
 from qtui.errors import QtuiError
-from qtui.files.table_doubts import misplaced_rows
-from qtui.files.table_labels import axis_names
+from qtui.files.table_checks import misplaced_rows
+from qtui.files.table_labels import Tell, axis_names, long_axes
 from qtui.files.table_policy import policy_table
 from qtui.worlds import World
 
-Tell = Callable[[str], None]
+OTHER_WORLD = "If it is for another world, name that with --env or --map."
 
 
 def as_array(value: Any) -> NDArray[Any]:
-    """Lists keep their own cells, which may be a policy's numbers, names and blanks."""
+    """The cells are not made floats, since a policy may have names and blanks among them."""
     try:
         array = np.asarray(value)
     except ValueError as error:
@@ -47,14 +46,10 @@ def _is_a_number(cell: Any) -> bool:
         return False
 
 
-def is_bucketed(world: World) -> bool:
-    return any(axis.edges for axis in world.axes)
-
-
 def buckets_shown(shape: tuple[int, ...], world: World) -> tuple[int, ...] | None:
-    """By an array that has an axis for each of the observation's, and for values one more."""
+    """The bucket counts, if the array has an axis for each observed number (and for actions)."""
     axes, has_values = len(world.axes), shape[-1] == len(world.actions)
-    if not is_bucketed(world) or 0 in shape or _is_policy(shape, world):
+    if not world.is_bucketed or 0 in shape or _is_policy(shape, world):
         return None
     is_by_axis = len(shape) == axes + 1 if has_values else len(shape) == axes > 1
     return shape[:axes] if is_by_axis else None
@@ -79,34 +74,42 @@ def table_in_array(
         table = policy_table(array.ravel().tolist(), range(states), world)
         _tell_axes(shape, world, "policy", tell)
         return table, True
-    is_by_axis = len(shape) == len(world.shape) + 1 > 2 and shape[-1] == actions
-    if is_by_axis and _lacks_only_unplayed(shape[:-1], world):
+    if _is_by_axis(shape, world) and _lacks_only_unplayed(shape[:-1], world):
         whole = np.zeros((*world.shape, actions))
         whole[tuple(map(slice, shape))] = numbers_in(array)
         tell(
             f"The table stops short of {world.shape}, and has every state in which a move is made."
         )
         return table_in_array(whole, world, is_labelled, tell)
-    cure = "If it is for another world, name that with --env or --map."
-    if shape == world.table_shape[::-1]:
-        cure = "It seems to be transposed: save it with a row for each state."
-    elif shape in (world.shape[::-1], (*world.shape[::-1], actions), (actions, *world.shape)):
-        order = axis_names(world, range(len(world.axes)))
-        cure = f"Its axes seem to be in another order: save it as ({order}, action)."
-    elif is_bucketed(world):
-        cure = "Give its buckets with --buckets, or another world with --env."
-    elif is_by_axis:
-        order = axis_names(world, range(len(world.axes)))
-        if not world.has_goal and all(np.less_equal(shape[:-1], world.shape)):
-            cure = f"{_on_part(shape, world)} {cure}"
-        cure = f"By ({order}, action), that is {(*world.shape, actions)}. {cure}"
     raise QtuiError(
-        f"The table has shape {shape}, and {world.title} needs {world.table_shape}. {cure}"
+        f"The table has shape {shape}, and {world.title} needs {world.table_shape}. "
+        + _advice_on_shape(shape, world)
     )
 
 
-def _on_part(shape: tuple[int, ...], world: World) -> str:
-    """Such as Blackjack's sums from 12 up. Programs that keep those also differ on the actions."""
+def _is_by_axis(shape: tuple[int, ...], world: World) -> bool:
+    """Whether it has an axis for each of the world's, and a last one for the actions."""
+    return len(shape) == len(world.shape) + 1 > 2 and shape[-1] == len(world.actions)
+
+
+def _advice_on_shape(shape: tuple[int, ...], world: World) -> str:
+    actions, order = len(world.actions), axis_names(world, range(len(world.axes)))
+    if shape == world.table_shape[::-1]:
+        return "It seems to be transposed: save it with a row for each state."
+    if shape in (world.shape[::-1], (*world.shape[::-1], actions), (actions, *world.shape)):
+        return f"Its axes seem to be in another order: save it as ({order}, action)."
+    if world.is_bucketed:
+        return "Give its buckets with --buckets, or another world with --env."
+    if not _is_by_axis(shape, world):
+        return OTHER_WORLD
+    advice = f"By ({order}, action), that is {(*world.shape, actions)}."
+    if not world.has_goal and all(np.less_equal(shape[:-1], world.shape)):
+        advice += f" {_advice_on_missing_states(shape, world)}"
+    return f"{advice} {OTHER_WORLD}"
+
+
+def _advice_on_missing_states(shape: tuple[int, ...], world: World) -> str:
+    """For a table of only some states, such as Blackjack's sums from 12 up."""
     short = [
         (axis, size) for axis, size in zip(world.axes, shape, strict=False) if size < axis.size
     ]
@@ -121,8 +124,11 @@ def _on_part(shape: tuple[int, ...], world: World) -> str:
 
 
 def _lacks_only_unplayed(shape: tuple[int, ...], world: World) -> bool:
-    """As a Blackjack table does that ends at a sum of 21. A map's size says which map it is."""
-    if is_bucketed(world) or world.has_goal or any(np.greater(shape, world.shape)):
+    """Whether all that it leaves out is states with no move, such as Blackjack's sums over 21.
+
+    Never for a map, since a smaller table there is for another map.
+    """
+    if world.is_bucketed or world.has_goal or any(np.greater(shape, world.shape)):
         return False
     playable = world.playable.reshape(world.shape)
     return bool(playable[tuple(map(slice, shape))].sum() == playable.sum())
@@ -154,7 +160,7 @@ def _tell_axes(shape: tuple[int, ...], world: World, what: str, tell: Tell) -> N
     """Axes of one length could be swapped, and the shape would not show it."""
     sizes = _squeezed(shape)
     if len(set(sizes)) < len(sizes):
-        axes = [axis for axis, size in enumerate(world.shape) if size > 1]
-        names = "state" if shape == world.table_shape else axis_names(world, axes)
-        names += ", action" * (what == "table")
+        names = "state" if shape == world.table_shape else axis_names(world, long_axes(world))
+        if what == "table":
+            names += ", action"
         tell(f"The axes of this {'x'.join(map(str, sizes))} {what} are taken as ({names}).")

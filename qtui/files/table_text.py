@@ -3,14 +3,13 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
 
 from qtui.arrays import Table
 from qtui.errors import QtuiError
-from qtui.files.table_labels import action_columns, has_every_move, row_states
+from qtui.files.table_labels import Tell, action_columns, covers_playable_states, row_states
 from qtui.worlds import World
 
 Row = tuple[int, list[str]]
@@ -26,7 +25,7 @@ _NO_CELLS = re.compile(r"^[-+=|: ]{4,}$|\*\*|(?<=[\d\]]) +#.*")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+(e[-+]?\d+)?", re.IGNORECASE)
 
 
-def parse_table(text: str, world: World, tell: Callable[[str], None]) -> tuple[Table, bool]:
+def parse_table(text: str, world: World, tell: Tell) -> tuple[Table, bool]:
     """The table, and whether labels showed which way round it is."""
     with suppress(ValueError):
         return _bare_numbers(text, world), False
@@ -40,7 +39,7 @@ def parse_table(text: str, world: World, tell: Callable[[str], None]) -> tuple[T
             f"one action for each of {world.table_shape[0]:,} states."
         )
     above, rows = rows[:start], rows[start:]
-    if _numbers_the_columns(rows, world):
+    if _starts_with_column_numbers(rows, world):
         line, cells = rows.pop(0)
         above.append((line, [c if (n := _number(c)) is None else f"{n:g}" for c in cells]))
     (width, numbers_end), actions = _widths(rows), len(world.actions)
@@ -55,22 +54,30 @@ def parse_table(text: str, world: World, tell: Callable[[str], None]) -> tuple[T
     labels = {column: [_cell(cells, column) for _, cells in rows] for column in spare}
     states, used = row_states(labels, header, world, tell)
     if not columns:
-        columns = [column for column in filled if column not in used]
-        remarks = [column for column in columns if column >= numbers_end]
-        if remarks and len(columns) - len(remarks) >= actions:
-            del columns[-len(remarks) :]
-            tell(f"What stands from column {remarks[0] + 1} on is taken as remarks, and left out.")
-        if len(columns) == actions and len(rows) > 2 and _numbers_the_rows(rows, columns[0]):
-            del columns[0]  # so an action is missing
-        if len(columns) > actions:  # a column that only counts the lines
-            columns = [column for column in columns if not _counts_the_rows(rows, column)]
+        unlabelled = [column for column in filled if column not in used]
+        columns = _value_columns(rows, unlabelled, numbers_end, actions, tell)
         _check_positions(header, columns, named, world, tell)
-    table = _numbers(rows, columns)
-    if has_every_move(states, world):
+    table = _read_cells(rows, columns)
+    if covers_playable_states(states, world):
         whole = np.zeros((world.table_shape[0], len(columns)))
         whole[states] = table
         return whole, True
     return table[np.argsort(states)] if states else table, bool(states or named)
+
+
+def _value_columns(
+    rows: list[Row], columns: list[int], numbers_end: int, actions: int, tell: Tell
+) -> list[int]:
+    """These columns, without those that hold remarks or only number the rows."""
+    remarks = [column for column in columns if column >= numbers_end]
+    if remarks and len(columns) - len(remarks) >= actions:
+        columns = columns[: -len(remarks)]
+        tell(f"What stands from column {remarks[0] + 1} on is taken as remarks, and left out.")
+    if len(columns) == actions and len(rows) > 2 and _is_row_numbers_in_any_order(rows, columns[0]):
+        return columns[1:]  # an action is missing, which the table's shape will show
+    if len(columns) > actions:
+        return [column for column in columns if not _is_row_numbers_in_order(rows, column)]
+    return columns
 
 
 def _bare_numbers(text: str, world: World) -> Table:
@@ -101,7 +108,7 @@ def _rows(lines: list[str]) -> list[Row]:
         (n, _NO_CELLS.sub("", line)) for n, line in enumerate(lines, 1) if not _is_comment(line)
     ]
     sample = [line for _, line in kept if re.search(r"\d", line)][-5:]
-    # A remark may hold any of them, so it is the one that sets most numbers apart.
+    # A remark may hold any separator, so the true one is that which yields the most numbers.
     delimiter = max(_SEPARATORS, key=lambda m: sum(_count_numbers(_split(x, m)) for x in sample))
     rows = [(number, _split(line, delimiter)) for number, line in kept]
     return [(number, cells) for number, cells in rows if any(cells)]
@@ -138,7 +145,7 @@ def _transposed_if_named(rows: list[Row], world: World) -> list[Row]:
     """A table whose rows are named after the actions has a column for each state."""
     actions = len(world.actions)
     names = [cells[0] for _, cells in rows[-actions:]]
-    if any(_number(name) is not None for name in names) or any(map(_is_numbered, names)):
+    if any(_number(name) is not None for name in names) or any(map(_has_digit, names)):
         return rows
     if len(action_columns(names, world)) < actions:
         return rows
@@ -149,14 +156,12 @@ def _transposed_if_named(rows: list[Row], world: World) -> list[Row]:
     return [(rows[-1][0], list(cells)) for cells in zip(*kept, strict=True)]
 
 
-def _is_numbered(name: str) -> bool:
+def _has_digit(name: str) -> bool:
     return any(map(str.isdecimal, name))
 
 
-def _header(
-    lines: list[str], above: list[Row], width: int, world: World, tell: Callable[[str], None]
-) -> list[str]:
-    """Of titles, units and comments, however they are parted, the line that names most actions."""
+def _header(lines: list[str], above: list[Row], width: int, world: World, tell: Tell) -> list[str]:
+    """A name for each column, from whichever title or comment line names the most actions."""
     actions = len(world.actions)
     comments = [number for number, line in enumerate(lines, 1) if _is_comment(line)]
     choices = [(number, cells, True) for number, cells in above[::-1]]
@@ -186,7 +191,7 @@ def _check_positions(
     columns: list[int],
     named: dict[int, int],
     world: World,
-    tell: Callable[[str], None],
+    tell: Tell,
 ) -> None:
     """Columns that cannot go by name go by position, unless their names say otherwise."""
     names = [header[column] for column in columns if header[column]]
@@ -194,7 +199,7 @@ def _check_positions(
         return
     expected = ", ".join(action.name for action in world.actions)
     misplaced = [a for a, c in named.items() if c != columns[a] and header[c][1:]]
-    if misplaced and 2 * len(named) >= len(columns) and not any(map(_is_numbered, names)):
+    if misplaced and 2 * len(named) >= len(columns) and not any(map(_has_digit, names)):
         raise QtuiError(
             f"The columns {', '.join(names)} neither name every action nor stand in the usual "
             f"order. Call them {expected}, in any order."
@@ -202,13 +207,12 @@ def _check_positions(
     tell(f"The columns {', '.join(names)} are taken by position, as {expected}.")
 
 
-def _numbers_the_rows(rows: list[Row], column: int) -> bool:
-    """In any order."""
+def _is_row_numbers_in_any_order(rows: list[Row], column: int) -> bool:
     numbers = {_number(_cell(cells, column)) for _, cells in rows}
     return any(numbers == set(range(first, first + len(rows))) for first in (0, 1))
 
 
-def _counts_the_rows(rows: list[Row], column: int) -> bool:
+def _is_row_numbers_in_order(rows: list[Row], column: int) -> bool:
     first = _number(_cell(rows[0][1], column))
     return first in (0, 1) and all(
         _number(_cell(cells, column)) == count for count, (_, cells) in enumerate(rows, first == 1)
@@ -231,13 +235,13 @@ def _count_numbers(cells: list[str]) -> int:
 
 
 def _holds_numbers(cells: list[str], world: World) -> bool:
-    """Mostly; or a number for each action, before a remark of any length."""
+    """Whether it is mostly numbers, or has one for each action before a remark."""
     filled, actions = [cell for cell in cells if cell], len(world.actions)
     is_remarked = _count_numbers(filled[:actions]) == actions > 1
     return is_remarked or 2 * _count_numbers(filled) > len(filled) > 1
 
 
-def _numbers_the_columns(rows: list[Row], world: World) -> bool:
+def _starts_with_column_numbers(rows: list[Row], world: World) -> bool:
     """Whether the first row is a header of 0, 1, 2..., as pandas writes one."""
     states, actions = world.table_shape
     filled = [cell for cell in rows[0][1] if _number(cell) is not None][-actions:]
@@ -248,7 +252,7 @@ def _numbers_the_columns(rows: list[Row], world: World) -> bool:
     return len(rows) != states or is_whole
 
 
-def _numbers(rows: list[Row], columns: list[int]) -> Table:
+def _read_cells(rows: list[Row], columns: list[int]) -> Table:
     table = np.zeros((len(rows), len(columns)))
     has_points = any("." in cell for _, cells in rows for cell in cells)
     for index, (line, cells) in enumerate(rows):

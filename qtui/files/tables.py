@@ -15,11 +15,11 @@ from qtui.config.registry import SETTINGS, WORLD_SETTINGS
 from qtui.config.settings import Settings
 from qtui.errors import QtuiError, about_file
 from qtui.files.run_header import check_trusted
+from qtui.files.table_checks import check_row_order, notice_on_edges, obeyed_mask
 from qtui.files.table_containers import MAX_MEGABYTES, content_of, unwrapped
-from qtui.files.table_doubts import doubts_on_order, edges_assumed, kept_to_mask
 from qtui.files.table_keys import table_in_dict
 from qtui.files.table_policy import policy_in_text
-from qtui.files.table_shapes import as_array, buckets_shown, is_bucketed, table_in_array
+from qtui.files.table_shapes import as_array, buckets_shown, table_in_array
 from qtui.files.table_text import parse_table
 from qtui.text import counted, read_bytes
 from qtui.worlds import World, installed_id, kind_of
@@ -73,14 +73,14 @@ def table_from(
     if is_called_policy and not is_policy:
         is_policy, q = True, _most_likely(q, notices)
     if is_policy:
-        notices += _on_policy(q, settings.world)
+        notices += _notices_on_policy(q, settings.world)
     elif not is_ours:
-        notices += doubts_on_order(q, settings.world)
+        notices += check_row_order(q, settings.world)
         settings = _with_mask_shown(q, settings, notices)
     elif _has_our_settings(holder):
         q[np.isnan(q).all(axis=1)] = 0  # states that a plan knows nothing of
     if type(limit := holder.get("max_steps")) is int and 0 < limit < 1 << 63:
-        notices += _step_limit_taken(limit, settings.world)
+        notices += _notices_on_step_limit(limit, settings.world)
     has_map = SETTINGS["map"] in settings.in_effect
     is_assumed = bool(named) and has_map and not is_ours and "map" not in choices
     q = _finite(q, settings.world)
@@ -90,7 +90,7 @@ def table_from(
 def _arranged(
     content: Any, settings: Settings, is_ours: bool, file_wins: bool, notices: list[str]
 ) -> tuple[Settings, Table, bool]:
-    """With a row for each state; and whether it is only a policy."""
+    """The settings with any buckets that the table shows; the table; whether it is a policy."""
     world, chosen, is_labelled = settings.world, settings.chosen, is_ours
     if isinstance(content, str):
         if (policy := policy_in_text(content, world)) is None:
@@ -101,18 +101,18 @@ def _arranged(
         content = dict(enumerate(content))
     if isinstance(content, Mapping):
         q, is_policy = table_in_dict(content, world, "buckets" in chosen, notices.append)
-        has_own_edges = is_bucketed(world)
+        has_own_edges = world.is_bucketed
     else:
         array = as_array(content)
         buckets = buckets_shown(array.shape, world)
         if buckets and buckets != world.shape and (file_wins or "buckets" not in chosen):
             settings = settings.replace(buckets=buckets)
-        has_own_edges = is_bucketed(world) and array.shape != world.table_shape
+        has_own_edges = world.is_bucketed and array.shape != world.table_shape
         # The notice on edges names the axes in order.
         is_labelled |= has_own_edges
         q, is_policy = table_in_array(array, settings.world, is_labelled, notices.append)
     if has_own_edges and not is_ours and not {"ranges", "rounding"} & {*chosen}:
-        notices.append(edges_assumed(settings))
+        notices.append(notice_on_edges(settings))
     return settings, q, is_policy
 
 
@@ -123,7 +123,7 @@ def _most_likely(chances: Table, notices: list[str]) -> Table:
     return np.where(np.isfinite(chances), q, chances)
 
 
-def _on_policy(q: Table, world: World) -> list[str]:
+def _notices_on_policy(q: Table, world: World) -> list[str]:
     notices = ["This is a policy with no values: its actions count as 1, and the others as 0."]
     if world.allowed is not None and (
         count := int(q[~world.allowed & world.playable[:, None]].sum())
@@ -136,11 +136,12 @@ def _on_policy(q: Table, world: World) -> list[str]:
 
 
 def _with_mask_shown(q: Table, settings: Settings, notices: list[str]) -> Settings:
+    """The settings with the mask on, if the table shows that it was trained so."""
     world = settings.world
     if not world.may_mask or world.obeys_masks or "mask" in settings.chosen:
         return settings
     with_mask = settings.replace(mask=True)
-    if not kept_to_mask(q, with_mask.world.allowed):
+    if not obeyed_mask(q, with_mask.world.allowed):
         return settings
     notices.append(
         "Every action that the mask forbids kept its first value, so only allowed ones are "
@@ -149,7 +150,7 @@ def _with_mask_shown(q: Table, settings: Settings, notices: list[str]) -> Settin
     return with_mask
 
 
-def _step_limit_taken(limit: int, world: World) -> list[str]:
+def _notices_on_step_limit(limit: int, world: World) -> list[str]:
     if limit == world.max_steps:
         return []
     return [
@@ -166,7 +167,7 @@ def world_settings(named: Mapping[str, Any], choices: Mapping[str, Any]) -> Sett
     return Settings(**{**named, **choices})
 
 
-def checked(array: NDArray[Any], world: World) -> Table:
+def checked_table(array: NDArray[Any], world: World) -> Table:
     """A copy with a row for each state, and only finite numbers."""
     return _finite(table_in_array(array, world, True, lambda notice: None)[0], world)
 
@@ -177,7 +178,8 @@ def _finite(table: Table, world: World) -> Table:
         table[~world.allowed] = 0
     if not (is_finite := np.isfinite(table)).all():
         table[~is_finite & ~world.playable[:, None]] = 0
-        for state, action in np.argwhere(~np.isfinite(table)):
+        if len(wrong := np.argwhere(~np.isfinite(table))):
+            state, action = wrong[0]
             raise QtuiError(
                 f"The cell of state {state}, action {action} is {table[state, action]}."
             )

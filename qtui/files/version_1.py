@@ -16,14 +16,14 @@ _SECONDS_A_STEP = {True: 2e-8, False: 2e-5}
 
 
 def header(fields: dict[str, Any]) -> dict[str, Any]:
-    """It did not record its time, so its steps stand in for that."""
+    """Version 1 has no training time, so that is estimated from the steps."""
     saved = fields["settings"]
     compiled = bool(_COMPILED.fullmatch(saved["env"])) and saved["engine"] == "auto"
     return fields | {"seconds": fields["position"][0] * _SECONDS_A_STEP[compiled]}
 
 
 def add_to_sweeping(arrays: dict[str, Any]) -> None:
-    """It gave outcomes no extra count, and with an endless unevenness it never will."""
+    """Version 1 gave outcomes no extra count. An infinite unevenness keeps that count at 0."""
     arrays["agent.unevenness"] = np.array([np.inf, 0])
     for estimate in ("agent.plain", "agent.optimistic"):
         gamma, k, hope = arrays[f"{estimate}.parameters"]

@@ -1,8 +1,6 @@
 """A plane of states as coloured tiles, with arrows, the agent and the cursor."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache, partial
 from itertools import compress, pairwise
 from typing import NamedTuple
 
@@ -10,18 +8,15 @@ import numpy as np
 
 from qtui.arrays import Indices, Mask
 from qtui.render.canvas import Canvas
-from qtui.render.layers import ERROR, POLICY, Layer, action_shares, ranked_actions
-from qtui.render.palette import Palette
+from qtui.render.layers import ERROR, Layer
 from qtui.render.scroll import scrolled
-from qtui.render.tiles import COSTLY, UNVISITED, WALL, Tile, draw_tile, shows_every_action
-from qtui.text import abbreviate
+from qtui.render.tile_maker import TileMaker
+from qtui.render.tiles import COSTLY, draw_tile, shows_every_action
 from qtui.training.player import AgentPath
 from qtui.worlds import World
-from qtui.worlds.layout import GAP, Place, Plane, Terrain, TileKind
+from qtui.worlds.layout import GAP, Place, Plane
 
 _TALLEST_TILE = 9
-_MOST_FLOOR = 150
-"""Among more tiles than this, a bright floor would outshine the few that are visited."""
 _MOST_MARKS = 6
 
 
@@ -77,14 +72,11 @@ class Board:
         gap_x = 1 if gap_y or (layout.walls and width > 1) else 0
         size = width - gap_x, height - gap_y
         states = placing.states[placing.states != GAP]
-        costly = self.layer.costly(states)
-        # On tiles of one line, many marks would hide the arrows. The error layer is for them all.
-        is_crowded = height == 1 and layout.is_grid and costly.sum() > _MOST_MARKS
-        if is_crowded and self.layer.name != ERROR:
-            placing = placing._replace(marks=f"{COSTLY} {_MOST_MARKS} of {costly.sum()}")
-            losses = np.where(costly, self.layer.table.losses(states), 0)
-            costly[np.argsort(-losses, kind="stable")[_MOST_MARKS:]] = False
-        for (row, column), tile in self._tiles(placing.states, costly, canvas.palette, size, gap_y):
+        costly, marks = self._costly_to_mark(states, height)
+        maker = TileMaker(
+            self.layer, self.agent_path, self.cursor, canvas.palette, size, bool(gap_y)
+        )
+        for (row, column), tile in maker.tiles(placing.states, costly):
             x, y = placing.left + column * width, placing.top + row * height
             draw_tile(canvas, x, y, *size, tile, has_gap=bool(gap_x))
             if gap_x and not gap_y:  # only a wall is to look like one
@@ -99,9 +91,24 @@ class Board:
             self._draw_path(canvas, placing)
         self._draw_labels(canvas, placing)
         _draw_wind(canvas, placing, layout.wind, size[0])
-        return placing
+        return placing._replace(marks=marks)
+
+    def _costly_to_mark(self, states: Indices, tile_height: int) -> tuple[Mask, str]:
+        """Which of these states get a mark, and a note if some are left out.
+
+        On tiles of one line, many marks would hide the arrows. The error layer shows them all.
+        """
+        costly = self.layer.costly(states)
+        is_crowded = tile_height == 1 and self.world.layout.is_grid and costly.sum() > _MOST_MARKS
+        if not is_crowded or self.layer.name == ERROR:
+            return costly, ""
+        note = f"{COSTLY} {_MOST_MARKS} of {costly.sum()}"
+        losses = np.where(costly, self.layer.table.losses(states), 0)
+        costly[np.argsort(-losses, kind="stable")[_MOST_MARKS:]] = False
+        return costly, note
 
     def place(self, canvas: Canvas) -> Placing:
+        """Choose the size of the tiles, and which of them are in view."""
         plane, (rows, columns) = self.plane, self.plane.states.shape
         margin = max(map(len, plane.row_labels), default=-1) + 1
         if columns + margin > canvas.width and margin > 3:
@@ -120,7 +127,8 @@ class Board:
             height = min(height, 2)  # an exit's number needs the room more than a gap does
         shown = min(rows, room_y // height), min(columns, room_x // width)
         focus = plane.find(self.keep_in_view) or self.origin
-        top, left = map(partial(scrolled, centre=True), self.origin, focus, shown, (rows, columns))
+        top = scrolled(self.origin[0], focus[0], shown[0], rows, centre=True)
+        left = scrolled(self.origin[1], focus[1], shown[1], columns, centre=True)
         hidden = left, rows - top - shown[0], top, columns - left - shown[1]
         return Placing(
             left=margin + (room_x - shown[1] * width + (height >= 3)) // 2,
@@ -131,92 +139,6 @@ class Board:
             origin=(top, left),
             more="".join(compress("←↓↑→", hidden)),
         )
-
-    def _tiles(
-        self, states: Indices, marked: Mask, palette: Palette, size: tuple[int, int], has_gaps: int
-    ) -> Iterator[tuple[list[int], Tile]]:
-        layer, world, layout, agent_path = (
-            self.layer,
-            self.world,
-            self.world.layout,
-            self.agent_path,
-        )
-        places = np.argwhere(states != GAP)
-        states = states[states != GAP]
-        glyphs = [action.glyph for action in world.actions]
-        has_sides = shows_every_action(*size) and layout.is_grid
-        if layout.shows_values:
-            has_sides &= size[1] >= 5 and len(glyphs) == 4
-        path = set(agent_path.path) if layout.is_grid else ()
-        blank = (
-            palette.floor if layout.is_grid and len(states) <= _MOST_FLOOR else palette.unvisited
-        )
-        blank_ink = palette.text if blank == palette.floor else palette.muted
-        # Tiles that are all alike would run together without gaps, so chequer them.
-        chequer = blank if has_gaps else palette.tint(blank, 0.8)
-        numbers = layer.by_state[states]
-        if size[0] < 5 and max(map(abs, layer.limits)) >= 10 and not layout.shows_values:
-            numbers = np.rint(numbers.clip(-1e15, 1e15)).astype(int)  # 9.6 beside 11 is ragged
-
-        @cache
-        def tile_of(
-            state: int,
-            terrain: Terrain | None,
-            known: bool,
-            greedy: tuple[bool, ...],
-            number: float | None,
-            costly: bool,
-            shade: str,
-            is_odd: int,
-        ) -> Tile:
-            around: tuple[tuple[str, float | None], ...] = ()
-            is_exit = state in layout.exits
-            sign, is_lowered = terrain.sign if terrain else "", False
-            if is_exit:
-                pays, arrows = layout.exits[state], layout.pays(state)
-                paper, sign = (palette.bad, "X") if pays < 0 else (palette.prize, "G")
-                ink, arrows, costly = palette.ink_on(paper), arrows if pays else "GOAL", False
-                number = None if terrain else number
-                # Numbers that fill their tiles would run together, so every other one drops a line.
-                is_lowered = (
-                    len(arrows) == size[0] and not has_gaps and world.place(state)[1] % 2 == 0
-                )
-                is_lowered &= state - 1 in layout.exits or state + 1 in layout.exits
-                paper = (is_lowered and palette.tint(paper, 0.85)) or paper
-            elif terrain and terrain.kind is TileKind.WALL:
-                paper, ink, arrows, sign = palette.faint, palette.muted, WALL, WALL
-            elif terrain:
-                (paper, ink, arrows), number = _look_of(terrain, palette), None
-            elif known:
-                paper, ink, arrows = shade, palette.ink_on(shade), world.spell(greedy)
-            else:
-                paper = chequer if chequer and is_odd else blank
-                ink, arrows = blank_ink, UNVISITED
-                number = number if layout.shows_values else None
-            if has_sides and known and not (terrain or is_exit):
-                around = tuple(zip(glyphs, layer.sides(state), strict=True))
-            flags = costly, state == self.cursor, state == agent_path.state, state in path
-            badge = layout.landmark(state) + layout.items.get(state, "")
-            kinds = is_exit, layout.shows_values, is_lowered
-            return Tile(state, paper, ink, arrows, sign, number, around, badge, *flags, *kinds)
-
-        shown = states
-        if size[1] == 1:  # such a tile shows no number, so most are made once for all their like
-            marks = *layout.exits, *layout.starts, *layout.landmarks, *layout.items, *path
-            is_marked = np.isin(states, (*marks, self.cursor or 0, agent_path.state or 0))
-            shown, numbers = np.where(is_marked, states, GAP), np.zeros(len(states))
-        tiles = map(
-            tile_of,
-            shown.tolist(),
-            map(layout.terrain.get, states.tolist()),
-            layer.known[states].tolist(),
-            map(tuple, layer.arrows(states).tolist()),
-            numbers.tolist(),
-            marked.tolist(),
-            palette.shades(layer.shares(states)),
-            (places.sum(axis=1) % 2).tolist(),
-        )
-        return zip(places.tolist(), tiles, strict=True)
 
     def _draw_path(self, canvas: Canvas, placing: Placing) -> None:
         """Bridge the gaps that the agent crossed."""
@@ -251,31 +173,6 @@ class Board:
             line.put(column * placing.width + (placing.width - len(label)) // 2, 0, label, ink)
 
 
-def draw_ramp(canvas: Canvas, x: int, y: int, layer: Layer, width: int) -> int:
-    """The legend of a layer: its name, and its colours between their two ends."""
-    palette = canvas.palette
-    low, high = map(abbreviate, layer.limits)
-    if not palette.has_colour:
-        return canvas.put(x, y, f" {layer.name} ", palette.muted)
-    actions = layer.table.world.actions
-    if layer.name == POLICY:
-        actions = tuple(actions[action] for action in ranked_actions(layer.table.world))
-        shades = palette.shades(np.sort(action_shares(layer.table)))
-        if sum(len(action.name) + 4 for action in actions) > width:
-            x = canvas.put(x, y, f" {layer.name} {actions[0].glyph} ", palette.muted)
-            for shade in shades[:: 1 + len(shades) // max(width - 16, 2)]:
-                x = canvas.put(x, y, "■", shade)
-            return canvas.put(x, y, f" {actions[-1].glyph} ", palette.muted)
-        for action, shade in zip(actions, shades, strict=True):
-            x = canvas.put(canvas.put(x, y, " ■", shade), y, f" {action.name} ", palette.muted)
-        return x
-    width = max(3, min(16, width - len(layer.name + low + high) - 5))
-    x = canvas.put(x, y, f" {layer.name} {low} ", palette.muted)
-    for shade in palette.shades((np.arange(width) + 0.5) / width):
-        x = canvas.put(x, y, "■", shade)
-    return canvas.put(x, y, f" {high} ", palette.muted)
-
-
 def _tile_size(width: int, height: int, is_a_chart: bool) -> tuple[int, int]:
     """The largest that fits and is not far from square: a cell is twice as tall as it is wide."""
     height = max(min(height, (width + 2) // 2, _TALLEST_TILE), 1)
@@ -283,12 +180,6 @@ def _tile_size(width: int, height: int, is_a_chart: bool) -> tuple[int, int]:
     width = max(min(width, widest), 1)
     # An even width leaves, less the gap, a middle column for the arrow.
     return width - width % 2 if width > 6 else width, height
-
-
-def _look_of(terrain: Terrain, palette: Palette) -> tuple[str, str, str]:
-    if terrain.kind is TileKind.GOAL:
-        return palette.ramp[-1], palette.ink_on(palette.ramp[-1]), "GOAL"
-    return palette.hole, palette.hole_ink, terrain.word
 
 
 def _draw_rules(canvas: Canvas, placing: Placing) -> None:

@@ -1,57 +1,58 @@
 """States in a line: bars for their values, over a strip of them or a plot of their actions."""
 
+import math
+
 import numpy as np
 from rich.cells import cell_len
 
 from qtui.arrays import Indices
+from qtui.render.braille import braille
 from qtui.render.canvas import Canvas, shorten
-from qtui.render.dots import braille
+from qtui.render.chart import BARS
 from qtui.render.layers import ranked_actions
-from qtui.render.named import Box, Boxes, Named
+from qtui.render.process_view import Box, Boxes, ProcessView
 from qtui.render.tiles import AGENT
 from qtui.text import abbreviate
 
 _NARROWEST_CARD = 4
-_EIGHTHS = " ▁▂▃▄▅▆▇█"
 _MOST_DOTS = 600
 _MOST_ACTIONS_IN_A_ROW = 4
 
 
-def draw_chain(canvas: Canvas, named: Named, line: Indices) -> Boxes:
+def draw_chain(canvas: Canvas, process: ProcessView, line: Indices) -> Boxes:
     if canvas.width // len(line) >= _NARROWEST_CARD:
-        return _draw_strip(canvas, named, line)
-    return _draw_plot(canvas, named, line)
+        return _draw_strip(canvas, process, line)
+    return _draw_plot(canvas, process, line)
 
 
-def _draw_strip(canvas: Canvas, named: Named, line: Indices) -> Boxes:
+def _draw_strip(canvas: Canvas, process: ProcessView, line: Indices) -> Boxes:
     step = min(canvas.width // len(line), 14)
-    left, tall = (canvas.width - step * len(line) + 1) // 2, 2 + (len(named.world.actions) > 1)
+    left, tall = (canvas.width - step * len(line) + 1) // 2, 2 + (len(process.world.actions) > 1)
     top, boxes = max(canvas.height - tall, 0), {}
     for column, state in enumerate(line.tolist()):
         x = left + column * step
-        named.draw_card(canvas.part(x, top, step - 1, tall), state)
+        process.draw_card(canvas.part(x, top, step - 1, tall), state)
         inset = step // 5
-        _draw_bar(canvas.part(x + inset, 0, step - 1 - 2 * inset, top - 1), named, state)
+        _draw_bar(canvas.part(x + inset, 0, step - 1 - 2 * inset, top - 1), process, state)
         if column:
             canvas.put(x - 1, top, "─", canvas.palette.muted)
         boxes[state] = Box(x, 0, step, canvas.height)
     return Boxes(boxes)
 
 
-def _draw_plot(canvas: Canvas, named: Named, line: Indices) -> Boxes:
+def _draw_plot(canvas: Canvas, process: ProcessView, line: Indices) -> Boxes:
     """Where states outnumber the columns, each column shows the one in its middle."""
-    palette, actions = canvas.palette, named.world.actions
-    low, high = map(abbreviate, named.layer.limits)
+    palette, actions = canvas.palette, process.world.actions
+    low, high = map(abbreviate, process.layer.limits)
     has_dots = len(actions) > _MOST_ACTIONS_IN_A_ROW and canvas.height >= 8
-    ends = [
-        shorten(actions[end].name, 6) for end in ranked_actions(named.world)[[-1, 0]]
-    ] * has_dots
+    highest_and_lowest = ranked_actions(process.world)[[-1, 0]] if has_dots else ()
+    ends = [shorten(actions[action].name, 6) for action in highest_and_lowest]
     margin = max(map(cell_len, (low, high, *ends))) + 1
     room = max(canvas.width - margin, 1)
     step, count = max(room // len(line), 1), min(len(line), room)
     shown = line[((np.arange(count) + 0.5) * len(line) / count).astype(int)]
     marks = {}
-    for state, mark in ((named.agent, AGENT), (named.cursor, "▴")):
+    for state, mark in ((process.agent, AGENT), (process.cursor, "▴")):
         if state is not None:
             column = int((line == state).argmax()) * count // len(line)
             marks[column], shown[column] = mark, state
@@ -65,45 +66,47 @@ def _draw_plot(canvas: Canvas, named: Named, line: Indices) -> Boxes:
         canvas.put(margin - 1 - cell_len(label), y, label, palette.muted)
         canvas.put(margin - 1, y, "┤", palette.faint)
     for column, state in enumerate(shown.tolist()):
-        _draw_bar(plot.part(column * step, 0, step - (step > 2), tall), named, state)
-        if below == 1 and (chosen := named.chosen(state)):
+        _draw_bar(plot.part(column * step, 0, step - (step > 2), tall), process, state)
+        if below == 1 and (chosen := process.chosen(state)):
             plot.put(column * step, tall, "+" if chosen[1:] else actions[chosen[0]].glyph[:step])
     if has_dots:
         plot.align("right", tall, "action", palette.muted)
-        _draw_actions(plot.part(0, tall + 1, height=below - 1), named, line)
+        _draw_actions(plot.part(0, tall + 1, height=below - 1), process, line)
     for column, mark in marks.items():
         plot.put(column * step + (step - 1) // 2, axis, mark, palette.accent, attrs="bold")
-    _draw_names(plot.part(0, axis + 1), named, line)
+    _draw_names(plot.part(0, axis + 1), process, line)
     columns = enumerate(shown.tolist())
     return Boxes({s: Box(margin + column * step, 0, step, canvas.height) for column, s in columns})
 
 
-def _draw_bar(canvas: Canvas, named: Named, state: int) -> None:
-    if not (named.layer.known[state] and named.world.playable[state]):
+def _draw_bar(canvas: Canvas, process: ProcessView, state: int) -> None:
+    if not (process.layer.known[state] and process.world.playable[state]):
         return
-    low, high = named.layer.limits
-    eighths = max(round(8 * canvas.height * (named.layer.by_state[state] - low) / (high - low)), 1)
-    ink = named.colours(state, canvas.palette)[1]
-    for row in range(min(-(-eighths // 8), canvas.height)):
-        char = _EIGHTHS[min(eighths - 8 * row, 8)]
+    low, high = process.layer.limits
+    eighths = max(
+        round(8 * canvas.height * (process.layer.by_state[state] - low) / (high - low)), 1
+    )
+    ink = process.colours(state, canvas.palette)[1]
+    for row in range(min(math.ceil(eighths / 8), canvas.height)):
+        char = BARS[min(eighths - 8 * row, 8)]
         canvas.put(0, canvas.height - 1 - row, char * canvas.width, ink)
 
 
-def _draw_actions(canvas: Canvas, named: Named, line: Indices) -> None:
+def _draw_actions(canvas: Canvas, process: ProcessView, line: Indices) -> None:
     """A dot for each state. Of actions that tie, the lowest."""
     places = np.arange(0, len(line), 1 + len(line) // _MOST_DOTS)
-    places = places[named.layer.known[line[places]] & named.world.playable[line[places]]]
-    ranked = ranked_actions(named.world)
-    ranks = named.layer.arrows(line[places])[:, ranked].argmax(axis=1)
+    places = places[process.layer.known[line[places]] & process.world.playable[line[places]]]
+    ranked = ranked_actions(process.world)
+    ranks = process.layer.arrows(line[places])[:, ranked].argmax(axis=1)
     shares = np.column_stack([(places + 0.5) / len(line), 1 - (ranks + 0.5) / len(ranked)])
     for (x, y), char in braille(shares * (canvas.width, canvas.height)).items():
         canvas.put(x, y, char, canvas.palette.key, attrs="bold")
 
 
-def _draw_names(canvas: Canvas, named: Named, line: Indices) -> None:
+def _draw_names(canvas: Canvas, process: ProcessView, line: Indices) -> None:
     parts = 4 if canvas.width >= 48 else 2
     for part in range(parts + 1):
         place = (len(line) - 1) * part // parts
-        name = shorten(named.world.layout.names[line[place]], canvas.width // (parts + 1) - 1)
+        name = shorten(process.world.layout.names[line[place]], canvas.width // (parts + 1) - 1)
         x = int((place + 0.5) * canvas.width / len(line)) - cell_len(name) // 2
         canvas.put(min(max(x, 0), canvas.width - cell_len(name)), 0, name, canvas.palette.muted)

@@ -18,7 +18,8 @@ Limits = tuple[float, float]
 
 DASHES = "⠒ ⠒"
 """How the best possible score is drawn."""
-_BARS = " ▁▂▃▄▅▆▇█"
+BARS = " ▁▂▃▄▅▆▇█"
+"""By height, in eighths of a cell."""
 
 
 class Line(NamedTuple):
@@ -61,7 +62,10 @@ def draw_chart(
     best: float | None = None,
     marks: Sequence[tuple[float, str]] = (),
 ) -> None:
-    """Tagged lines hide none, and the others go on top. `marks` are places on the x axis."""
+    """Lines with tags share the cells where they meet. Those without are drawn over them.
+
+    `marks` are labelled places on the x axis.
+    """
     palette, height = canvas.palette, canvas.height - 2
     if height < 3 or canvas.width < 16:
         return
@@ -180,9 +184,10 @@ def draw_sparkline(canvas: Canvas, line: Line, span: float, limits: Limits) -> N
     means = _per_column(line.xs, line.ys, span, canvas.width, line.sampled)
     shares = ((means - limits[0]) / (limits[1] - limits[0])).round(9)  # a constant stays level
     eighths = 1 + np.rint(np.nan_to_num(shares).clip(0, 1) * (8 * canvas.height - 1)).astype(int)
+    gaps = np.isnan(means).tolist()
     for y in range(canvas.height):
         levels = (eighths - 8 * (canvas.height - 1 - y)).clip(0, 8).tolist()
-        bars = (_BARS[n] if known else "?" for n, known in zip(levels, means == means, strict=True))
+        bars = ("?" if is_gap else BARS[n] for n, is_gap in zip(levels, gaps, strict=True))
         for run in re.finditer("[^?]+", "".join(bars)):
             canvas.put(run.start(), y, run[0], line.ink)
 

@@ -84,7 +84,7 @@ def draw_sweeps(canvas: Canvas, summary: PlannerSummary, name: CurveName) -> str
 def draw_bands(
     canvas: Canvas, summary: Summary, name: CurveName, chosen: int | None = None
 ) -> None:
-    """Of many variants, the best few and the chosen one. That has a band for certain."""
+    """Of many variants, only the best few and the chosen one, which always gets its band."""
     variants = summary.variants
     started = [index for index, result in enumerate(variants) if has_curve(result, name)]
     merits = np.nan_to_num([variants[i].measure(summary.by) for i in started], nan=np.inf)

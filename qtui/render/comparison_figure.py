@@ -13,17 +13,16 @@ from qtui.experiments.summary import Summary, VariantResult
 from qtui.experiments.variants import Experiment
 from qtui.render.comparison import curves_to_show, has_curve
 from qtui.render.figure_axes import Scale, later_limits
-from qtui.render.figure_style import AXIS_LABELS, COLOURS
+from qtui.render.figure_style import AXIS_LABELS, BAND_LABEL, COLOURS, ink_on
 from qtui.render.line_figure import (
     Plot,
     Row,
     Series,
-    against,
+    plot_against,
     rows_against,
     rows_of_curves,
     stacked,
 )
-from qtui.render.policy_figure import ink_on
 from qtui.text import brief
 from qtui.training.history import CurveName
 
@@ -34,7 +33,7 @@ def comparison_figure(summary: Summary, experiment: Experiment) -> Figure:
     names = curves_to_show(summary, experiment) if experiment.curves or is_usual else []
     if is_usual and len(summary.variants) > MOST_LINES:
         names = names[:1]
-    measure, band = summary.by, "95% interval of the mean" * (experiment.seeds > 1)
+    band = BAND_LABEL if experiment.seeds > 1 else ""
     plots = [curve_plot(summary, name) for name in names]
     rows = rows_of_curves(
         experiment, plots, band, MOST_LINES if is_usual or experiment.varied else len(COLOURS)
@@ -43,7 +42,7 @@ def comparison_figure(summary: Summary, experiment: Experiment) -> Figure:
         rows += _against(summary, experiment.against, band)
     if is_usual and experiment.is_a_grid:
         height = min(1.2 + 0.4 * len(experiment.varied[0].values), 7)
-        rows.append(Row(6, height, partial(_draw_heat, summary, measure)))
+        rows.append(Row(6, height, partial(_draw_heat, summary)))
     if not rows:
         raise QtuiError("There is nothing to draw: no run has measured that.")
     return stacked(_title(summary), rows)
@@ -94,13 +93,13 @@ def _against(summary: Summary, name: str, band: str) -> list[Row]:
     results = {index: found for index, found in every.items() if np.isfinite(found[0])}
     if not results:
         return []
-    plot, labels = against(summary.experiment, name, results, Scale(measure.label), value_of)
+    plot, labels = plot_against(summary.experiment, name, results, Scale(measure.label), value_of)
     return rows_against([plot], labels, band)
 
 
-def _draw_heat(summary: Summary, measure: Measure, part: SubFigure) -> None:
+def _draw_heat(summary: Summary, part: SubFigure) -> None:
     down, across = summary.experiment.varied
-    heat = summary.heat()
+    heat, measure = summary.heat(), summary.by
     side = max(0.01, (8 - len(across.values)) / 2)
     axes = part.add_subplot(part.add_gridspec(1, 3, width_ratios=(side, 8, side))[1], label="heat")
     image = axes.imshow(heat, cmap="viridis_r" if measure.lower_wins else "viridis", aspect="auto")

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 
 from qtui.analysis.explain import percent
 from qtui.render.canvas import Canvas, shorten
-from qtui.render.named import Boxes, Named
+from qtui.render.process_view import Boxes, ProcessView
 from qtui.render.routes import Cell, Route, Routes
 from qtui.text import brief
 
@@ -15,7 +15,7 @@ _CELLS_FOR_A_LINK, MOST_LINKS = 45, 12
 """Beyond these, the transitions of actions that are not chosen would hide the rest."""
 
 
-class Link(NamedTuple):
+class Transition(NamedTuple):
     is_chosen: bool
     is_selected: bool
     ends: tuple[int, int]
@@ -23,10 +23,10 @@ class Link(NamedTuple):
     """The fullest first."""
 
 
-def draw_diagram(canvas: Canvas, named: Named, routes: Routes) -> Boxes:
+def draw_diagram(canvas: Canvas, process: ProcessView, routes: Routes) -> Boxes:
     palette = canvas.palette
     room = min(canvas.width * canvas.height // _CELLS_FOR_A_LINK, MOST_LINKS)
-    links = sorted(link for state in routes.boxes for link in links_from(named, state))
+    links = sorted(link for state in routes.boxes for link in transitions_from(process, state))
     is_crowded = len(links) > room
     if is_crowded and any(link.is_chosen for link in links):
         links = [link for link in links if link.is_chosen or link.is_selected]
@@ -45,7 +45,7 @@ def draw_diagram(canvas: Canvas, named: Named, routes: Routes) -> Boxes:
     for (x, y), (char, ink) in heads.items():
         canvas.put(x, y, char, ink, attrs="bold")
     for state, box in routes.boxes.items():
-        named.draw_card(canvas.part(*box), state)
+        process.draw_card(canvas.part(*box), state)
         taken |= {(box.x + x, box.y + y) for x in range(box.width) for y in range(box.height)}
     labelled = [link for link in reversed(links) if link.is_selected or len(links) <= room]
     loops = [link for link in links if link.ends[0] == link.ends[1]]
@@ -61,9 +61,9 @@ def draw_diagram(canvas: Canvas, named: Named, routes: Routes) -> Boxes:
     return Boxes(routes.boxes)
 
 
-def links_from(named: Named, state: int) -> Iterator[Link]:
+def transitions_from(process: ProcessView, state: int) -> Iterator[Transition]:
     """One for each next state. It is labelled by the chosen action, if that can lead there."""
-    world, chosen = named.world, named.chosen(state)
+    world, chosen = process.world, process.chosen(state)
     ways: dict[int, dict[int, tuple[float, float]]] = {}
     for action in range(len(world.actions) * bool(world.playable[state])):
         if world.allowed is None or world.allowed[state, action]:
@@ -82,11 +82,11 @@ def links_from(named: Named, state: int) -> Iterator[Link]:
         pays = f"{'+' * (paid > 0)}{brief(paid / chance)}" * bool(paid)
         forms = (name, odds, pays), (odds, pays) if is_chosen else (name, odds), (odds or name,)
         labels = tuple(" ".join(filter(None, form)).rstrip(":") for form in forms)
-        yield Link(is_chosen, state == named.cursor, (state, reached), labels)
+        yield Transition(is_chosen, state == process.cursor, (state, reached), labels)
 
 
 def _label(
-    canvas: Canvas, route: Route, link: Link, taken: set[Cell], lines: set[Cell], ink: str
+    canvas: Canvas, route: Route, link: Transition, taken: set[Cell], lines: set[Cell], ink: str
 ) -> set[Cell]:
     """On its line or beside it, and touching no other, in the fullest form that fits.
 

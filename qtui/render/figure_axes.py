@@ -11,11 +11,11 @@ from matplotlib.ticker import MaxNLocator, NullFormatter
 from qtui.arrays import Indices, Table
 from qtui.experiments.panels import Point
 from qtui.render.chart import Limits
-from qtui.render.figure_style import wrapped
+from qtui.render.figure_style import DARK_GREY, wrapped
 from qtui.text import abbreviate, brief
 
 _MOST_TICKS = 9
-BEST_LINE: dict[str, Any] = {"color": "#666666", "linestyle": (0, (8, 3)), "lw": 0.8, "zorder": 1}
+BEST_LINE: dict[str, Any] = {"color": DARK_GREY, "linestyle": (0, (8, 3)), "lw": 0.8, "zorder": 1}
 
 
 class Scale(NamedTuple):
@@ -80,12 +80,13 @@ def _evenly_spaced(label: str, points: Sequence[Point]) -> tuple[dict[int, float
     return {point.variant: words.index(point.shown) for point in points}, scale
 
 
-def _unevenness(values: Any) -> float:
+def _unevenness(values: Table) -> float:
+    """The widest gap, as a share of the whole range."""
     return float(np.diff(values).max() / np.ptp(values))
 
 
 def later_limits(curves: Sequence[tuple[Indices, Table]], best: float | None) -> Limits | None:
-    """The first episodes can be a hundred times worse than the rest, and would flatten it."""
+    """Limits that leave out the first episodes, if those are so bad as to flatten the curves."""
     later = [values[episodes >= episodes[-1] / 20] for episodes, values in curves]
     kept = np.concatenate([*later, [] if best is None else [best]])
     every, room = np.concatenate([kept, *(values for _, values in curves)]), np.ptp(kept)

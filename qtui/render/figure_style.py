@@ -7,12 +7,16 @@ from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
 
 from qtui.training.history import CurveName
 
 # Okabe and Ito's colours, which stay apart with any kind of colour blindness.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#000000", "#d55e00", "#56b4e9", "#999999")
+BLUE, ORANGE, RED, GREY = (COLOURS[index] for index in (0, 1, 5, 7))
+DARK_GREY, PALE_GREY = "#666666", "#e8e8e8"
 _DASHES = (
     "-",
     (0, (5, 2)),
@@ -22,6 +26,7 @@ _DASHES = (
     (0, (6, 1.5, 1, 1.5, 1, 1.5)),
 )
 _MARKERS = "os^Dv*P"
+BAND_LABEL = "95% interval of the mean"
 AXIS_LABELS = {
     CurveName.SCORE: "greedy score",
     CurveName.REWARD: "reward in training",
@@ -90,3 +95,9 @@ def line_look(index: int) -> dict[str, Any]:
         "markerfacecolor": "white" if index % 2 else None,
         "linewidth": 1.5,
     }
+
+
+def ink_on(image: AxesImage, value: float) -> str:
+    """Black or white, whichever can be read on the colour that this value has in the image."""
+    red, green, blue, _ = image.to_rgba(np.array(value))
+    return "white" if 0.3 * red + 0.59 * green + 0.11 * blue < 0.47 else "black"

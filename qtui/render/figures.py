@@ -14,7 +14,7 @@ from qtui.arrays import Indices, Table
 from qtui.config.settings import Settings
 from qtui.planning.planner import Planner
 from qtui.render.figure_axes import Scale, finish_axes, later_limits
-from qtui.render.figure_style import AXIS_LABELS, COLOURS, new_figure
+from qtui.render.figure_style import AXIS_LABELS, BLUE, ORANGE, RED, new_figure
 from qtui.render.policy_figure import draw_policy
 from qtui.text import brief, counted
 from qtui.training import history
@@ -29,7 +29,7 @@ def run_figure(run: Run) -> Figure:
     """A table that was planned or imported has no curves to go with it."""
     table, result = table_to_print(run), _in_words(run.score())
     if not run.episodes:
-        return _policy_and(f"{run.world.title} · score {result}", table, {})
+        return _policy_with_curves(f"{run.world.title} · score {result}", table, {})
     panels: dict[str, Callable[[Axes], None]] = {
         "score": partial(_draw_scores, run, f"Final score {result}"),
         "reward": partial(_draw_rewards, run),
@@ -37,7 +37,7 @@ def run_figure(run: Run) -> Figure:
     for name, curve in run.convergence_curves().items():
         panels[name] = partial(_draw_curve, name, "episode", *curve)
     about = f"{run.settings.method.name} · {counted(run.episodes, 'episode')}"
-    return _policy_and(f"{run.world.title} · {about}", table, panels)
+    return _policy_with_curves(f"{run.world.title} · {about}", table, panels)
 
 
 def plan_figure(settings: Settings, planner: Planner, score: Score) -> Figure:
@@ -49,10 +49,10 @@ def plan_figure(settings: Settings, planner: Planner, score: Score) -> Figure:
         "change": partial(_draw_curve, CurveName.CHANGE, "sweep", sweeps, planner.changes),
     }
     title = f"{world.title} · {method} · gamma {settings.gamma:g}\n{about}"
-    return _policy_and(title, TableView.of_planner(world, planner), panels)
+    return _policy_with_curves(title, TableView.of_planner(world, planner), panels)
 
 
-def _policy_and(title: str, table: TableView, panels: Panels) -> Figure:
+def _policy_with_curves(title: str, table: TableView, panels: Panels) -> Figure:
     """Two panels stand beside the policy, and the rest in a row below. A wide map has a row."""
     rows, columns = plane_to_print(table)[0].states.shape
     is_wide, names = columns > 2 * rows and not table.world.layout.names, [*panels]
@@ -86,12 +86,12 @@ def _draw_curve(name: CurveName, unit: str, xs: Indices, ys: Table, axes: Axes) 
     # A run's change is that of single episodes, far apart, so a line between them would mislead.
     is_sampled = name is CurveName.CHANGE and unit == "episode"
     style = "." if is_sampled else ".-" if len(xs) < 30 else "-"
-    axes.plot(xs, ys, style, color=COLOURS[0], markersize=4)
+    axes.plot(xs, ys, style, color=BLUE, markersize=4)
     finish_axes(axes, Scale(unit), Scale(AXIS_LABELS[name], log=is_log), ticks=5)
 
 
 def _draw_scores(run: Run, title: str, axes: Axes) -> None:
-    axes.plot(*run.scores(), ".", color=COLOURS[0], markersize=4, clip_on=False)
+    axes.plot(*run.scores(), ".", color=BLUE, markersize=4, clip_on=False)
     finish_axes(axes, Scale("episode"), Scale(AXIS_LABELS[CurveName.SCORE]), run.best())
     axes.set_title(title)
     for place, change in enumerate(run.changes):
@@ -105,8 +105,8 @@ def _draw_rewards(run: Run, axes: Axes) -> None:
     ends, means = run.binned()
     rewards = means[:, history.REWARD]
     raw = "each episode" if ends[0] == 1 else f"mean of {ends[0]:,} episodes"
-    axes.plot(ends, rewards, color=COLOURS[1], alpha=0.35, linewidth=0.6, label=raw)
-    axes.plot(ends, history.smoothed(rewards), color=COLOURS[5], label="moving mean")
+    axes.plot(ends, rewards, color=ORANGE, alpha=0.35, linewidth=0.6, label=raw)
+    axes.plot(ends, history.smoothed(rewards), color=RED, label="moving mean")
     y = Scale(AXIS_LABELS[CurveName.REWARD], limits=later_limits([(ends, rewards)], None))
     finish_axes(axes, Scale("episode"), y)
     axes.legend(

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from qtui.experiments.panels import MOST_LINES, Group, Point, lines_along, small_panels
 from qtui.experiments.variants import Experiment
 from qtui.render.figure_axes import BEST_LINE, Scale, finish_axes, setting_axis
-from qtui.render.figure_style import line_look, new_figure, wrapped
+from qtui.render.figure_style import DARK_GREY, line_look, new_figure, wrapped
 from qtui.text import brief
 
 _MOST_PANELS = 40
@@ -65,7 +65,9 @@ def rows_of_curves(
     """Side by side for a few variants; for many, a row of small panels for each plot."""
     shown = sorted({index for plot in plots for index in plot.series})
     if len(shown) > most:
-        return [_many(plot, small_panels(experiment, [*plot.series]), band) for plot in plots]
+        return [
+            _in_small_panels(plot, small_panels(experiment, [*plot.series]), band) for plot in plots
+        ]
     is_alone = len(experiment.variants) == 1  # then the title names it
     labels = {index: "" if is_alone else experiment.variants[index].label for index in shown}
     return [_side_by_side(plots, labels, band)] if plots else []
@@ -76,7 +78,7 @@ def rows_against(plots: Sequence[Plot], labels: Mapping[int, str], band: str = "
     if len(labels) <= 2 * MOST_LINES:
         return [_side_by_side(plots, labels, band)]
     panels = {label: {"": index} for index, label in labels.items()}
-    return [_many(plot, panels, band) for plot in plots]
+    return [_in_small_panels(plot, panels, band) for plot in plots]
 
 
 def _side_by_side(plots: Sequence[Plot], labels: Mapping[int, str], band: str = "") -> Row:
@@ -96,7 +98,7 @@ def _side_by_side(plots: Sequence[Plot], labels: Mapping[int, str], band: str = 
     return Row(width, 3.3 * rows + 0.25 * legend_rows, draw)
 
 
-def _many(plot: Plot, panels: Mapping[str, Group], band: str) -> Row:
+def _in_small_panels(plot: Plot, panels: Mapping[str, Group], band: str) -> Row:
     titles = [*panels][:_MOST_PANELS]
     fewest_gaps = min((5, 4, 3), key=lambda count: -len(titles) % count)
     columns = len(titles) if len(titles) <= 4 else fewest_gaps if len(titles) <= 16 else 5
@@ -127,7 +129,7 @@ def _many(plot: Plot, panels: Mapping[str, Group], band: str) -> Row:
     return Row(width, rows * (2.3 if rows <= 2 else 1.6) + 0.8, draw)
 
 
-def against(
+def plot_against(
     experiment: Experiment,
     name: str,
     results: Mapping[int, tuple[float, float, float]],
@@ -175,9 +177,9 @@ def _draw_legend(
     for best in {plot.best for plot in plots if plot.best is not None}:
         entries.append((Line2D([], [], **BEST_LINE), f"best possible, {brief(best, 4)}"))
     if band and plots[0].is_discrete:
-        entries.append((Line2D([], [], color="#666666", marker="|", markersize=11, lw=0), band))
+        entries.append((Line2D([], [], color=DARK_GREY, marker="|", markersize=11, lw=0), band))
     elif band:
-        entries.append((Patch(color="#666666", alpha=0.25, lw=0), band))
+        entries.append((Patch(color=DARK_GREY, alpha=0.25, lw=0), band))
     if entries:
         handles, texts = zip(*entries, strict=True)
         texts = tuple(wrapped(text, int(9 * width)) for text in texts)

@@ -3,8 +3,9 @@
 import numpy as np
 from rich.cells import cell_len
 
-from qtui.analysis.explain import Destination, destinations, in_brief, percent, short_name
+from qtui.analysis.explain import Destination, destination_names, destinations, percent, short_name
 from qtui.analysis.table_view import TableView
+from qtui.arrays import Mask
 from qtui.render.canvas import shorten
 from qtui.text import abbreviate, counted
 from qtui.worlds import World
@@ -43,7 +44,7 @@ def outcome_lines(
         if not allowed[index]:
             lines.append((glyph, " " * len(margin) + "forbidden"))
             continue
-        found = _destinations(world, state, index) if world.exact else _counted(world, seen)
+        found = _destinations(world, state, index) if world.exact else _likeliest_first(seen)
         if not found:
             lines.append((glyph, f"tried {counted(tries, 'time')}"))
             continue
@@ -57,14 +58,19 @@ def outcome_lines(
                 for each, cell in zip(found, cells, strict=False)
             )
             lines.append(("", "seen " + (" " * (len(margin) + glyph_width - 1) + text)[4:]))
+    return lines + _line_on_the_rest(world, shown, allowed)
+
+
+def _line_on_the_rest(world: World, shown: list[int], allowed: Mask) -> list[tuple[str, str]]:
+    """How many actions are not listed, if any."""
     forbidden = int((~allowed).sum() - (~allowed[shown]).sum())
     hidden = len(world.actions) - len(shown)
-    if world.layout.names:  # an action that has no rows here is no news
+    if world.layout.names:  # a process has many actions that belong to other states
         hidden, forbidden = hidden - forbidden, 0
-    if hidden:
-        which = f", {'all' if forbidden == hidden else forbidden} forbidden" * bool(forbidden)
-        lines.append(("…", f"{hidden} more{which}"))
-    return lines
+    if not hidden:
+        return []
+    which = f", {'all' if forbidden == hidden else forbidden} forbidden" if forbidden else ""
+    return [("…", f"{hidden} more{which}")]
 
 
 def _actions_to_list(table: TableView, state: int) -> list[int]:
@@ -83,10 +89,10 @@ def _destinations(world: World, state: int, action: int) -> list[Destination]:
     chances: dict[int, float] = {}
     for outcome in world.model.outcomes(state, action):
         chances[outcome.next_state] = chances.get(outcome.next_state, 0) + outcome.chance
-    return _counted(world, chances)
+    return _likeliest_first(chances)
 
 
-def _counted(world: World, seen: dict[int, float]) -> list[Destination]:
+def _likeliest_first(seen: dict[int, float]) -> list[Destination]:
     ranked = sorted(seen.items(), key=lambda pair: -pair[1])
     return [Destination(chance, state) for state, chance in ranked]
 
@@ -97,7 +103,7 @@ def _cells(world: World, state: int, found: list[Destination], width: int) -> tu
     first, names = found[: width // 4 + 1], world.layout.names
     longest = max((width + 1) // min(len(found), 2) - 6, 4)
     words = [shorten(names[each.state], longest) for each in first if names]
-    for each, name in zip(found, words or in_brief(world, state, first), strict=False):
+    for each, name in zip(found, words or destination_names(world, state, first), strict=False):
         chance = percent(each.chance)
         is_named = each.ending or short_name(world, state)
         if names:

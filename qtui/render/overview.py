@@ -3,11 +3,11 @@
 import numpy as np
 
 from qtui.render.canvas import Canvas
-from qtui.render.named import Box, Boxes, Named
+from qtui.render.process_view import Box, Boxes, ProcessView
 from qtui.worlds.layout import GAP, Plane
 
 
-def draw_overview(canvas: Canvas, named: Named, plane: Plane) -> Boxes | None:
+def draw_overview(canvas: Canvas, process: ProcessView, plane: Plane) -> Boxes | None:
     """None if there is no room even for that."""
     palette, (rows, columns) = canvas.palette, plane.states.shape
     margin = max(map(len, plane.row_labels)) + 1
@@ -16,8 +16,8 @@ def draw_overview(canvas: Canvas, named: Named, plane: Plane) -> Boxes | None:
         return None
     states = plane.states.repeat(zoom, axis=0).repeat(zoom, axis=1)
     states = np.pad(states, ((0, len(states) % 2), (0, 0)), constant_values=GAP)
-    inks = np.array(palette.shades(named.layer.shares(states)), object).reshape(states.shape)
-    inks[~named.layer.known[states]] = palette.unvisited
+    inks = np.array(palette.shades(process.layer.shares(states)), object).reshape(states.shape)
+    inks[~process.layer.known[states]] = palette.unvisited
     inks[states == GAP] = palette.paper
     height, width, boxes = len(states) // 2, states.shape[1], dict[int, Box]()
     left, top = margin + (canvas.width - margin - width) // 2, (canvas.height - height + 1) // 2
@@ -31,7 +31,7 @@ def draw_overview(canvas: Canvas, named: Named, plane: Plane) -> Boxes | None:
     heading = canvas.part(left, top - 1, width, min(top, 1))
     heading.put(0, 0, plane.column_labels[0], palette.muted)
     heading.align("right", 0, plane.column_labels[-1], palette.muted)
-    if place := plane.find(named.cursor):
+    if place := plane.find(process.cursor):
         x, y = left + place[1] * zoom, top + place[0] * zoom // 2
         canvas.put(x, y, "+", palette.ink_on(palette.accent), palette.accent, "bold")
     return Boxes(boxes)

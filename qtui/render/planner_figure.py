@@ -6,12 +6,12 @@ from qtui.experiments.panels import MOST_LINES, differing
 from qtui.experiments.planners import PLANNER_CURVES, PlannerSummary
 from qtui.experiments.variants import Experiment
 from qtui.render.figure_axes import Scale
-from qtui.render.figure_style import AXIS_LABELS, COLOURS, wrapped
+from qtui.render.figure_style import AXIS_LABELS, GREY, wrapped
 from qtui.render.line_figure import (
     Plot,
     Row,
     Series,
-    against,
+    plot_against,
     rows_against,
     rows_of_curves,
     stacked,
@@ -57,7 +57,7 @@ def _cost_against(summary: PlannerSummary, name: str) -> list[Row]:
             if _spans_much(costs)
             else Scale(label, limits=(0, 1.08 * max(costs)))
         )
-        plot, labels = against(summary.experiment, name, results, y)
+        plot, labels = plot_against(summary.experiment, name, results, y)
         plots.append(plot)
     return rows_against(plots, labels)
 
@@ -69,7 +69,7 @@ def _cost_in_bars(summary: PlannerSummary) -> Row:
         sweeps, time = part.subplots(1, 2, sharey=True)
         improving = [result.improvements for result in results]
         rest = [result.sweeps - result.improvements for result in results]
-        sweeps.barh(places, improving, color=COLOURS[7], ec="k", label="improving the policy")
+        sweeps.barh(places, improving, color=GREY, ec="k", label="improving the policy")
         bars = sweeps.barh(
             places, rest, left=improving, fc="white", ec="k", hatch="//", label="only evaluating it"
         )
@@ -79,7 +79,7 @@ def _cost_in_bars(summary: PlannerSummary) -> Row:
         sweeps.invert_yaxis()
         sweeps.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, handlelength=1.5)
         times = [1000 * result.seconds for result in results]
-        bars = time.barh(places, times, color=COLOURS[7], ec="k")
+        bars = time.barh(places, times, color=GREY, ec="k")
         time.bar_label(bars, [*map(brief, times)], padding=3)
         time.locator_params(axis="x", nbins=5)
         sweeps.locator_params(axis="x", nbins=5)

@@ -11,6 +11,7 @@ from matplotlib.colors import ListedColormap, LogNorm, to_rgb
 from matplotlib.figure import FigureBase
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
+from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from matplotlib.ticker import StrMethodFormatter
 from matplotlib.transforms import Affine2D
@@ -20,7 +21,7 @@ from qtui.analysis.arrangement import Shape, arrangement_of
 from qtui.analysis.plane import plane_to_print, usual_axes
 from qtui.analysis.table_view import TableView
 from qtui.arrays import Indices, Mask
-from qtui.render.figure_style import COLOURS, wrapped
+from qtui.render.figure_style import COLOURS, DARK_GREY, PALE_GREY, RED, ink_on, wrapped
 from qtui.render.process_figure import draw_process
 from qtui.text import brief, round_step
 from qtui.worlds import World
@@ -29,15 +30,14 @@ from qtui.worlds.layout import GAP, Layout, Plane, TileKind
 _MOST_TILES_LABELLED = 40
 """Along a side. Beyond it a tile has room for a colour only."""
 _ARROWS_ACROSS = 16
-_UNKNOWN, _HAZARD, _MARK = "#e8e8e8", "#9a9a9a", "#d55e00"
-_WALL, _PRIZE, _PENALTY = "#777777", "#ffe9a8", "#f4a6a6"
-_OUTLINE: dict[str, Any] = {"fill": False, "color": _MARK, "linewidth": 2, "clip_on": False}
+_HAZARD, _WALL, _PRIZE, _PENALTY = "#9a9a9a", "#777777", "#ffe9a8", "#f4a6a6"
+_OUTLINE: dict[str, Any] = {"fill": False, "color": RED, "linewidth": 2, "clip_on": False}
 _CORNER: dict[str, Any] = {"size": 8, "weight": "bold", "bbox": {"fc": "white", "lw": 0, "pad": 1}}
 _WRONG: dict[str, Any] = {"marker": "o", "mfc": "none", "mec": "#ff3b1f", "mew": 1.6, "lw": 0}
 _FORBIDDEN: dict[str, Any] = {"marker": "X", "mfc": "w", "mec": "k", "mew": 0.6, "ms": 6, "lw": 0}
 
-Key = dict[str, Any]
-"""For the legend: a sample, by its meaning."""
+Legend = dict[str, Any]
+"""A sample of each mark, by what it means."""
 
 
 def draw_policy(figure: FigureBase, axes: Axes, table: TableView) -> None:
@@ -52,21 +52,21 @@ def draw_policy(figure: FigureBase, axes: Axes, table: TableView) -> None:
     is_exit = np.isin(states, [*world.layout.exits])
     hidden |= is_exit
     if max(states.shape) <= _MOST_TILES_LABELLED:
-        key = _draw_tiles(figure, axes, table, states, hidden)
+        legend = _draw_tiles(figure, axes, table, states, hidden)
     else:
-        key = _draw_regions(axes, table, states, hidden)
+        legend = _draw_regions(axes, table, states, hidden)
     if (hidden & (states != GAP) & world.playable[states] & ~is_exit).any():
-        key["no value found"] = Patch(fc=_UNKNOWN)
-    key |= _draw_landmarks(axes, world.layout, plane)
+        legend["no value found"] = Patch(fc=PALE_GREY)
+    legend |= _draw_landmarks(axes, world.layout, plane)
     _label_axes(axes, table, plane, heading)
-    if key:
+    if legend:
         axes.legend(
-            [*key.values()],
-            [*key],
+            [*legend.values()],
+            [*legend],
             loc="upper center",
             bbox_to_anchor=(0.5, 0),
             borderaxespad=4.2,
-            ncols=4 if max(map(len, key)) < 16 else 3 - (max(map(len, key)) > 22),
+            ncols=4 if max(map(len, legend)) < 16 else 3 - (max(map(len, legend)) > 22),
             handlelength=1.2,
             columnspacing=1.2,
             fontsize=9,
@@ -74,7 +74,7 @@ def draw_policy(figure: FigureBase, axes: Axes, table: TableView) -> None:
 
 
 def _label_axes(axes: Axes, table: TableView, plane: Plane, heading: str) -> None:
-    down, across = axis_names(table.world)
+    down, across = _axis_titles(table.world)
     axes.set(xlabel=across, ylabel=down)
     axes.set_title(wrapped(heading, 66))
     axes.spines[:].set_visible(False)
@@ -96,7 +96,7 @@ def _label_axes(axes: Axes, table: TableView, plane: Plane, heading: str) -> Non
 
 def _draw_tiles(
     figure: FigureBase, axes: Axes, table: TableView, states: Indices, hidden: Mask
-) -> Key:
+) -> Legend:
     """Each tile has the colour of its value, and the sign of its best action."""
     world, values = table.world, np.ma.array(table.values[states], mask=hidden)
     known, side = values.compressed(), max(states.shape)
@@ -104,7 +104,7 @@ def _draw_tiles(
     is_log = side > 8 and len(known) and known.min() > 0 and np.median(known) < known.max() / 30
     colours = matplotlib.colormaps["viridis"].with_extremes(bad=(0, 0, 0, 0))
     image = axes.imshow(values, cmap=colours, norm=LogNorm() if is_log else None)
-    key = _draw_ground(axes, world.layout, states)
+    legend = _draw_ground(axes, world.layout, states)
     if len(known):
         thin = 0.04 if states.shape[1] <= 2 * len(states) else 0.02
         bar = figure.colorbar(image, cax=axes.inset_axes((1 + 0.7 * thin, 0, thin, 1)))
@@ -121,12 +121,12 @@ def _draw_tiles(
             greedy = table.greedy(int(state))
             text = world.spell(greedy)
             if greedy.sum() > 1 + (side <= 8):
-                text, key["actions tie"] = "+", Line2D([], [], marker="+", color="k", lw=0)
+                text, legend["actions tie"] = "+", Line2D([], [], marker="+", color="k", lw=0)
             elif greedy.any() and not (action := world.actions[greedy.argmax()]).offset:
                 if len(action.name) <= 40 / side and side <= 8:
                     text = action.name
                 elif action.name.split()[-1:] != [action.glyph]:
-                    key[action.name] = _sign(action.glyph)
+                    legend[action.name] = _sign(action.glyph)
             text += f"\n{brief(table.values[state])}" if side <= 8 else ""
             ink = ink_on(image, table.values[state])
         elif side > 8 and text:
@@ -137,22 +137,22 @@ def _draw_tiles(
     if (wrong := table.costly(states) & ~hidden).any():
         rows, columns = np.nonzero(wrong)
         axes.plot(columns, rows, ms=1.25 * size, label="wrong", **_WRONG)
-        key[f"not optimal ({wrong.sum()})"] = Line2D([], [], ms=9, **_WRONG)
+        legend[f"not optimal ({wrong.sum()})"] = Line2D([], [], ms=9, **_WRONG)
     if world.layout.is_grid and side <= 12:
-        key |= _draw_forbidden(axes, table, states, hidden)
-    return key
+        legend |= _draw_forbidden(axes, table, states, hidden)
+    return legend
 
 
 def _sign(glyph: str) -> Line2D:
     return Line2D([], [], marker=_centred(glyph), color="k", lw=0, mew=0, ms=7)
 
 
-def _centred(glyph: str) -> Any:
+def _centred(glyph: str) -> Path:
     path = TextPath((0, 0), glyph.replace("$", r"\$"))
     return path.transformed(Affine2D().translate(*-path.get_extents().get_points().mean(axis=0)))
 
 
-def _draw_forbidden(axes: Axes, table: TableView, states: Indices, hidden: Mask) -> Key:
+def _draw_forbidden(axes: Axes, table: TableView, states: Indices, hidden: Mask) -> Legend:
     """A cross at the side of the tile by which the agent may not leave."""
     forbidden = ~table.allows(states) & ~hidden[..., None]
     places = [
@@ -167,7 +167,7 @@ def _draw_forbidden(axes: Axes, table: TableView, states: Indices, hidden: Mask)
     return {"move not allowed": Line2D([], [], **_FORBIDDEN)}
 
 
-def _draw_ground(axes: Axes, layout: Layout, states: Indices, hazard: str = _HAZARD) -> Key:
+def _draw_ground(axes: Axes, layout: Layout, states: Indices, hazard: str = _HAZARD) -> Legend:
     """What shows where a tile has no value: hazards are darker than the rest."""
     words = {s: t.word for s, t in layout.terrain.items() if t.kind is TileKind.HAZARD}
     is_hazard = np.isin(states, [*words])
@@ -175,14 +175,14 @@ def _draw_ground(axes: Axes, layout: Layout, states: Indices, hazard: str = _HAZ
     ground[np.isin(states, [s for s, t in layout.terrain.items() if t.kind is TileKind.WALL])] = 3
     for state, pays in layout.exits.items():
         ground[states == state] = 4 + (pays < 0)
-    colours = ListedColormap(["white", _UNKNOWN, hazard, _WALL, _PRIZE, _PENALTY])
+    colours = ListedColormap(["white", PALE_GREY, hazard, _WALL, _PRIZE, _PENALTY])
     axes.imshow(ground, cmap=colours, vmin=0, vmax=5, zorder=-1, interpolation="nearest")
     if layout.exits or not is_hazard.any() or max(states.shape) <= 8:
         return {}
     return {words[int(states[is_hazard][0])]: Patch(fc=hazard)}
 
 
-def _draw_regions(axes: Axes, table: TableView, states: Indices, hidden: Mask) -> Key:
+def _draw_regions(axes: Axes, table: TableView, states: Indices, hidden: Mask) -> Legend:
     """Each tile has the colour of its action, and arrows give the mean move of each block."""
     actions, policy = table.world.actions, table.policy[states]
     inks = [COLOURS[each] for each in (0, 1, 2, 3, 5, 6)]
@@ -190,10 +190,10 @@ def _draw_regions(axes: Axes, table: TableView, states: Indices, hidden: Mask) -
     colours = ListedColormap(shades).with_extremes(bad=(0, 0, 0, 0))
     limits: dict[str, Any] = {"vmin": -0.5, "vmax": len(actions) - 0.5}
     axes.imshow(np.ma.array(policy, mask=hidden), colours, interpolation="nearest", **limits)
-    key: Key = {actions[n].name: Patch(fc=colours(n)) for n in np.unique(policy[~hidden])}
-    key |= _draw_ground(axes, table.world.layout, states, "#666666")
-    if not (table.world.layout.is_grid and key):
-        return key
+    legend: Legend = {actions[n].name: Patch(fc=colours(n)) for n in np.unique(policy[~hidden])}
+    legend |= _draw_ground(axes, table.world.layout, states, DARK_GREY)
+    if not (table.world.layout.is_grid and legend):
+        return legend
     moves = np.array([action.offset or (0, 0) for action in actions])[policy] * ~hidden[..., None]
     block = math.ceil(max(states.shape) / _ARROWS_ACROSS)
     tops, lefts = (np.arange(0, size, block) for size in states.shape)
@@ -205,36 +205,31 @@ def _draw_regions(axes: Axes, table: TableView, states: Indices, hidden: Mask) -
     )
     exact: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "scale": 1, "pivot": "middle"}
     axes.quiver(xs, ys, across, down, width=0.005, minlength=0, **exact)
-    return key | {f"mean of {block}×{block}": _sign("→")}
+    return legend | {f"mean of {block}×{block}": _sign("→")}
 
 
-def _draw_landmarks(axes: Axes, layout: Layout, plane: Plane) -> Key:
-    key: Key = {}
+def _draw_landmarks(axes: Axes, layout: Layout, plane: Plane) -> Legend:
+    legend: Legend = {}
     side = max(plane.states.shape)
     for row, column in np.argwhere(np.isin(plane.states, [*layout.starts, *layout.landmarks]))[:50]:
         state = int(plane.states[row, column])
         if state in layout.starts:
             axes.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, **_OUTLINE))
-            key["start"] = Patch(fill=False, color=_MARK, linewidth=2)
+            legend["start"] = Patch(fill=False, color=RED, linewidth=2)
         if side <= 12 or side > _MOST_TILES_LABELLED:
             axes.text(column - 0.42, row - 0.42, layout.landmark(state), va="top", **_CORNER)
     if side > _MOST_TILES_LABELLED:
-        key.pop("start", None)
+        legend.pop("start", None)
         goals = [s for s, terrain in layout.terrain.items() if terrain.kind is TileKind.GOAL]
         for row, column in np.argwhere(np.isin(plane.states, goals))[:50]:
             axes.text(column, row, "G", ha="right", va="bottom", **_CORNER)
     for first, second in layout.walls:
         (y, x), (dx, dy) = np.add(first, second) / 2, np.abs(np.subtract(first, second)) / 2
         axes.add_collection(LineCollection([[(x - dx, y - dy), (x + dx, y + dy)]], color="k", lw=4))
-    return key
+    return legend
 
 
-def ink_on(image: Any, value: float) -> str:
-    red, green, blue, _ = image.cmap(image.norm(value))
-    return "white" if 0.3 * red + 0.59 * green + 0.11 * blue < 0.47 else "black"
-
-
-def axis_names(world: World) -> tuple[str, str]:
+def _axis_titles(world: World) -> tuple[str, str]:
     """Down, and across."""
     if chart := world.layout.chart:
         across = "; ".join(map(": ".join, zip(("left", "right"), chart.sections, strict=False)))

@@ -8,8 +8,8 @@ from rich.cells import cell_len
 
 from qtui.analysis.arrangement import arrangement_of, links_of
 from qtui.arrays import Table
-from qtui.render.dots import braille
-from qtui.render.named import Box
+from qtui.render.braille import braille
+from qtui.render.process_view import Box
 from qtui.worlds import World
 from qtui.worlds.layout import GAP
 
@@ -94,6 +94,8 @@ def _loop(box: Box, height: int) -> Route:
 
 
 def _curve(start: Box, end: Box, cost: Table, has_return: bool) -> Route:
+    """The bend that crosses the least. A pair that leads both ways prefers not to be straight."""
+
     def price(points: Table) -> float:
         cells = np.floor(points).astype(int)
         if not len(cells) or (cells < 0).any() or (cells >= cost.shape).any():

@@ -29,7 +29,7 @@ def forms_of(world: World) -> list[RowNames]:
     states = np.flatnonzero(world.playable)
     sample = [*states[:: 1 + len(states) // _MOST_MEASURED].tolist(), *states[-1:].tolist()]
     width = max((len(world.state_name(state)) for state in sample), default=0)
-    if not width or any(axis.edges for axis in world.axes):
+    if not width or world.is_bucketed:
         digits = len(str(world.table_shape[0] - 1))
         return [RowNames(digits, lambda state: str(state).rjust(digits))]
     forms = [RowNames(width, lambda state: shorten(world.state_name(state), width))]

@@ -17,20 +17,22 @@ class Tile(NamedTuple):
     ink: str
     arrows: str
     """Or the word for a tile that has none, such as a hole."""
-    sign: str
+    sign: str = ""
     """The short form of that word."""
-    number: float | None
-    around: tuple[tuple[str, float | None], ...]
+    number: float | None = None
+    around: tuple[tuple[str, float | None], ...] = ()
     """Each action's glyph and number, if there is room to show them all. None is forbidden."""
-    badge: str
-    costly: bool
-    selected: bool
-    has_agent: bool
-    on_path: bool
+    badge: str = ""
+    """A landmark's letter, and the signs of any items."""
+    costly: bool = False
+    selected: bool = False
+    has_agent: bool = False
+    on_path: bool = False
     is_exit: bool = False
     shows_value: bool = False
     """Even among the numbers of its actions."""
     is_lowered: bool = False
+    """Whether its text is a line below the middle, to stand apart from its neighbours'."""
 
     def text(self, room: int) -> str:
         if self.shows_value and not self.sign and 1 < room < len(self.arrows):
@@ -43,9 +45,13 @@ def squeeze(arrows: str, room: int) -> str:
     """Ties are shown as ties, however little room there is."""
     if len(arrows) <= room:
         return arrows
-    if arrows.lstrip("-").isdecimal():  # one action, with a long number
+    if _is_number(arrows):  # one action, with a long number
         return "#"
     return _TIES.get(frozenset(arrows), "+")
+
+
+def _is_number(arrows: str) -> bool:
+    return arrows.lstrip("-").isdecimal()
 
 
 def shows_every_action(width: int, height: int) -> bool:
@@ -64,7 +70,9 @@ def draw_tile(
             area.align("centre", (height - 1) // 2, text, attrs="bold reverse")
         return
     if height == 1:
-        canvas.put(x, y, *_flat(tile, width, agent_look(canvas) if tile.has_agent else None))
+        canvas.put(
+            x, y, *_one_line_tile(tile, width, agent_look(canvas) if tile.has_agent else None)
+        )
         return
     area = canvas.part(x, y, width, height)
     area.fill(tile.paper)
@@ -107,7 +115,7 @@ def number_text(number: float, width: int) -> str:
 
 
 def _draw_middle(area: Canvas, y: int, tile: Tile, room: int) -> None:
-    is_one = tile.sign or tile.arrows.lstrip("-").isdecimal()
+    is_one = tile.sign or _is_number(tile.arrows)
     text = tile.text(
         room if is_one else max(1, room - 2 + (tile.shows_value and not tile.selected))
     )
@@ -139,10 +147,10 @@ def _draw_sides(area: Canvas, tile: Tile) -> None:
 
 
 @lru_cache(maxsize=1024)
-def _flat(tile: Tile, width: int, agent: Look | None) -> tuple[str, str, str, str]:
+def _one_line_tile(tile: Tile, width: int, agent: Look | None) -> tuple[str, str, str, str]:
     """The text and the look of a single line. There may be thousands, of a few kinds."""
     ink, paper, attrs = tile.ink, tile.paper, "bold" if tile.number is not None else ""
-    is_number = tile.arrows.lstrip("-").isdecimal()
+    is_number = _is_number(tile.arrows)
     room = width - 2 + (is_number and width >= 3 and not tile.selected)
     glyph = tile.text(max(room, 1) if tile.arrows[-1].isdecimal() else 1)
     if tile.is_exit:

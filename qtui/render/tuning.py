@@ -6,18 +6,13 @@ from qtui.experiments.summary import CURVES
 from qtui.render.canvas import Canvas
 from qtui.render.chart import draw_legend
 from qtui.render.comparison import draw_bands, tag_of
-from qtui.training.history import CurveName
 
 ABOUT_GAIN = "Gain: what is lost if that setting alone goes back to the start, ± 95%."
 
 
-def curve_of(findings: Findings) -> CurveName:
-    return findings.measure.curve
-
-
 def title_of(findings: Findings) -> str:
     judged = f" (judged by {findings.measure.label})" * (findings.measure is Measure.SPEED)
-    return f"{CURVES[curve_of(findings)]}, with 95% bands{judged}"
+    return f"{CURVES[findings.measure.curve]}, with 95% bands{judged}"
 
 
 def draw_curves(canvas: Canvas, findings: Findings) -> None:
@@ -25,6 +20,6 @@ def draw_curves(canvas: Canvas, findings: Findings) -> None:
     shown = [(index, each.label) for index, each in enumerate(summary.variants) if each.trials]
     if shown:
         chart = canvas.part(0, 0, height=canvas.height - 1)
-        draw_bands(chart, summary, curve_of(findings), chosen=shown[-1][0])
+        draw_bands(chart, summary, findings.measure.curve, chosen=shown[-1][0])
         entries = [(tag_of(index), palette.of_series(index), label) for index, label in shown]
         draw_legend(canvas.part(1, canvas.height - 1), entries)

@@ -13,16 +13,16 @@ def score_in_words(
     if score and not score.exact:
         return f"≈{brief(score.value)} ±{brief(score.margin, 2)}"
     if best is None and not awaits_best:
-        return UNKNOWN if score is None else _steady(score.value, 4)
+        return UNKNOWN if score is None else _fixed_width(score.value, 4)
     for digits, form in ((4, "{} of {} best"), (3, "{} of {} best"), (3, "{} of {}")):
         numbers = (None if score is None else score.value), best
-        words = form.format(*(UNKNOWN if n is None else _steady(n, digits) for n in numbers))
+        words = form.format(*(UNKNOWN if n is None else _fixed_width(n, digits) for n in numbers))
         if len(words) <= room:
             break
     return words
 
 
-def _steady(number: float, digits: int) -> str:
+def _fixed_width(number: float, digits: int) -> str:
     """A chance keeps its width, so that it does not jitter as it changes."""
     return (
         f"{number:.{digits - 1}f}" if 0.01 <= number <= 1 or not number else brief(number, digits)

@@ -103,6 +103,11 @@ class World:
     def table_shape(self) -> tuple[int, int]:
         return math.prod(self.shape), len(self.actions)
 
+    @property
+    def is_bucketed(self) -> bool:
+        """Whether an axis cuts a continuous number into buckets."""
+        return any(axis.edges for axis in self.axes)
+
     @cached_property
     def exact(self) -> bool:
         """Whether `model` describes it, so that scores can be exact."""

@@ -13,9 +13,10 @@ from qtui.analysis.plane import plane_through
 from qtui.errors import QtuiError
 from qtui.lab import commands, grid_edits, lake_edits
 from qtui.lab.scene import Notice
-from qtui.render.board import Board, Placing, draw_ramp
+from qtui.render.board import Board, Placing
 from qtui.render.canvas import Canvas
 from qtui.render.layers import OPTIMAL, make_layer
+from qtui.render.ramp import draw_ramp
 from qtui.text import brief
 from qtui.ui import file_dialogs
 from qtui.ui.dialogs import Ask
@@ -112,7 +113,7 @@ class MapEditor(Panel):
         plane = plane_through(world, 0, (0, 1))
         board = Board(layer, plane, cursor=cursor, keep_in_view=cursor, origin=origin)
         self._placing = board.draw(inside)
-        draw_ramp(canvas, 1, canvas.height - 1, layer, canvas.width - 2)
+        draw_ramp(canvas, layer)
         draw_tag(canvas, 0, f"best {self._best()}", canvas.palette.good)
 
     def _best(self, *digits: int) -> str:

@@ -9,10 +9,11 @@ from textual.binding import Binding, BindingType
 from qtui.analysis.plane import has_choice_of_axes, next_plane, oriented, plane_through
 from qtui.lab.session import Session
 from qtui.render.ansi import draw_picture, read_picture, size_of
-from qtui.render.board import Board, Placing, draw_ramp
+from qtui.render.board import Board, Placing
 from qtui.render.bodies import draw_body
 from qtui.render.canvas import Canvas, shorten
-from qtui.render.named import Boxes
+from qtui.render.process_view import Boxes
+from qtui.render.ramp import draw_ramp
 from qtui.render.world import draw_world
 from qtui.ui.drawn import draw_tag
 from qtui.ui.panels.base import Panel
@@ -66,7 +67,7 @@ class WorldPanel(Panel):
         origin = self._placing.origin if self._placing else (0, 0)
         board = Board(layer, self.plane, scene.agent_path, view.cursor, view.anchor, origin)
         self._placing, self._corner = draw_world(area, board), (x + 1, y + 1)
-        draw_ramp(canvas, 1, canvas.height - 1, layer, canvas.width - 2)
+        draw_ramp(canvas, layer)
         marks = self._placing.marks if isinstance(self._placing, Placing) else ""
         tag = " ".join(filter(None, (marks, self._tag(self._placing.more, canvas.width))))
         draw_tag(canvas, 0, tag.replace("more ", "") if marks else tag)

@@ -1,4 +1,4 @@
-"""What a table's own numbers show of how it was made, where its shape would not."""
+"""Checks on a table of the right shape: are its rows in order, and did it obey a mask?"""
 
 from itertools import permutations
 
@@ -12,7 +12,7 @@ from qtui.text import brief, counted
 from qtui.worlds import World
 
 _MOST_AXES = 4
-_NO_ACCIDENT = 8
+_TOO_MANY_MISPLACED = 8
 
 
 def _filled(table: Table) -> Mask:
@@ -26,8 +26,11 @@ def misplaced_rows(table: Table, world: World) -> int:
     return int((_filled(table) & ~world.playable).sum())
 
 
-def doubts_on_order(table: Table, world: World) -> list[str]:
-    """Raises if the blank rows would be just where they belong with the axes in another order."""
+def check_row_order(table: Table, world: World) -> list[str]:
+    """Notices, if the rows may be in the wrong order. Raises if they clearly are.
+
+    No move is made in a state such as a hole, so its row should be blank.
+    """
     filled, playable = _filled(table), world.playable
     wrong, empty = int((filled & ~playable).sum()), int((playable & ~filled).sum())
     if wrong and len(table) == table.shape[1] and _fits(_filled(table.T), world):
@@ -37,7 +40,7 @@ def doubts_on_order(table: Table, world: World) -> list[str]:
         )
     if min(wrong, empty) < 2:
         return []
-    signs = (
+    evidence = (
         f"It has values for {counted(wrong, 'state')} in which no move is ever made, and none "
         f"for {empty:,} real ones."
     )
@@ -48,15 +51,15 @@ def doubts_on_order(table: Table, world: World) -> list[str]:
             filled.reshape([world.shape[a] for a in order]).transpose(np.argsort(order)), world
         ):
             raise QtuiError(
-                f"The table's rows are in another order. {signs} They seem to go by "
+                f"The table's rows are in another order. {evidence} They seem to go by "
                 f"({axis_names(world, order)}), the last changing fastest. Save it as {usual}."
             )
-    if wrong >= _NO_ACCIDENT and 2 * wrong > filled.sum() and 2 * empty > playable.sum():
+    if wrong >= _TOO_MANY_MISPLACED and 2 * wrong > filled.sum() and 2 * empty > playable.sum():
         raise QtuiError(
-            f"The table's rows are in another order, or for another world. {signs} "
+            f"The table's rows are in another order, or for another world. {evidence} "
             f"Save it as {usual}, or as a dict keyed by observation."
         )
-    return [f"The table may be for another world, or have its rows in another order. {signs}"]
+    return [f"The table may be for another world, or have its rows in another order. {evidence}"]
 
 
 def _fits(filled: Mask, world: World) -> bool:
@@ -65,7 +68,7 @@ def _fits(filled: Mask, world: World) -> bool:
     return not (flat & ~playable).any() and bool(2 * flat.sum() > playable.sum())
 
 
-def kept_to_mask(table: Table, allowed: Mask | None) -> bool:
+def obeyed_mask(table: Table, allowed: Mask | None) -> bool:
     """Whether the forbidden cells all kept their first value, while others changed."""
     if allowed is None or allowed.all():
         return False
@@ -73,7 +76,7 @@ def kept_to_mask(table: Table, allowed: Mask | None) -> bool:
     return len(forbidden) == 1 and bool((table[allowed] != forbidden[0]).any())
 
 
-def edges_assumed(settings: Settings) -> str:
+def notice_on_edges(settings: Settings) -> str:
     spans = ", ".join(
         f"{axis.name} {brief(axis.edges[0])} to {brief(axis.edges[-1])}"
         for axis in settings.world.axes

@@ -39,8 +39,8 @@ class Boxes(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Named:
-    """A process at one instant."""
+class ProcessView:
+    """A decision process, whose states have names, at one instant."""
 
     layer: Layer
     cursor: int | None = None
@@ -89,18 +89,17 @@ class Named:
 
     def draw_card(self, canvas: Canvas, state: int) -> None:
         """Its name, and under that its action and its number."""
-        (ink, paper), width = self.colours(state, canvas.palette), canvas.width
-        plain = "" if canvas.palette.has_colour or canvas.height >= 4 else "reverse"
+        (ink, paper), has_frame = self.colours(state, canvas.palette), canvas.height >= 4
+        plain = "" if canvas.palette.has_colour or has_frame else "reverse"
         canvas.fill(paper, plain)
-        card = canvas
-        if canvas.height >= 4:
-            canvas, width = canvas.frame(ink), width - 2
-        lines = self._lines(state, width, canvas.height)
-        top = (canvas.height - len(lines)) // 2
+        inside = canvas.frame(ink) if has_frame else canvas
+        width = canvas.width - 2 if has_frame else canvas.width
+        lines = self._lines(state, width, inside.height)
+        top = (inside.height - len(lines)) // 2
         for y, line in enumerate(lines):
-            canvas.align("centre", top + y, line, ink, attrs=f"{plain} {'bold' * (not y)}")
+            inside.align("centre", top + y, line, ink, attrs=f"{plain} {'bold' * (not y)}")
         if state == self.agent:
-            card.put(width - (card is canvas), 0, AGENT, *agent_look(canvas))
+            canvas.put(width if has_frame else width - 1, 0, AGENT, *agent_look(canvas))
 
     def _lines(self, state: int, width: int, height: int) -> list[str]:
         name, is_selected = self.world.layout.names[state], state == self.cursor
@@ -123,24 +122,24 @@ def _called(noun: str, name: str, room: int) -> str:
     return f"{noun} {name}" if name[:1].isdecimal() and len(noun + name) < room else name
 
 
-def draw_list(canvas: Canvas, named: Named, focus: int, first: int) -> Boxes:
+def draw_list(canvas: Canvas, process: ProcessView, focus: int, first: int) -> Boxes:
     """A line for each state in view: its name, its action, and its number with a bar."""
-    palette, names, actions = canvas.palette, named.world.layout.names, named.world.actions
+    palette, names, actions = canvas.palette, process.world.layout.names, process.world.actions
     first = scrolled(first, focus, canvas.height, len(names))
     states = range(first, min(first + canvas.height, len(names)))
     name_width = min(max(cell_len(names[state]) for state in states), canvas.width * 2 // 5)
     longest = max(3, *(cell_len(action.name) + 1 for action in actions)) * (len(actions) > 1)
     action_width = min(longest, canvas.width // 4)
-    shares = named.layer.shares(np.array(states)).clip(0, 1)
+    shares = process.layer.shares(np.array(states)).clip(0, 1)
     for y, state in enumerate(states):
-        is_selected = state == named.cursor
+        is_selected = state == process.cursor
         ink, attrs = (palette.accent, "bold") if is_selected else (None, "")
-        canvas.put(0, y, AGENT if state == named.agent else ">" * is_selected, palette.accent)
+        canvas.put(0, y, AGENT if state == process.agent else ">" * is_selected, palette.accent)
         canvas.put(1, y, shorten(names[state], name_width), ink, attrs=attrs)
-        canvas.put(name_width + 2, y, named.choice(state, action_width), palette.key)
-        x = canvas.put(name_width + action_width + 3, y, named.number(state, 5).rjust(5)) + 1
-        if named.chosen(state):
+        canvas.put(name_width + 2, y, process.choice(state, action_width), palette.key)
+        x = canvas.put(name_width + action_width + 3, y, process.number(state, 5).rjust(5)) + 1
+        if process.chosen(state):
             whole, part = divmod(max(round(8 * shares[y] * (canvas.width - x - 1)), 1), 8)
-            canvas.put(x, y, "█" * whole + _EIGHTHS[part], named.colours(state, palette)[1])
+            canvas.put(x, y, "█" * whole + _EIGHTHS[part], process.colours(state, palette)[1])
     boxes = {state: Box(0, y, canvas.width, 1) for y, state in enumerate(states)}
     return Boxes(boxes, (first, 0), "↓" * (states.stop < len(names)) + "↑" * (first > 0))
