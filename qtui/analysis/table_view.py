@@ -46,12 +46,12 @@ class TableView:
     ) -> "TableView":
         allowed, visits = ~np.isneginf(planner.q), np.zeros(world.table_shape, np.int64)
         q = np.where(allowed, planner.q, 0.0)
-        # Until the end, a row of zeros is one that no reward has reached yet.
-        known, policy = world.playable & (q.any(axis=1) | planner.converged), planner.policy.copy()
+        # Until the end, a row of zeros is one that no reward has reached yet. In an estimated
+        # table it may be a state that was never seen, so it stays unknown.
+        is_solved = world.exact and (planner.converged or planner.followed is not None)
+        known, policy = world.playable & (q.any(axis=1) | is_solved), planner.policy.copy()
         mask = None if allowed.all() else allowed
-        followed = None
-        if (actions := planner.followed) is not None:
-            followed, known = (actions, planner.values), world.playable
+        followed = None if (actions := planner.followed) is None else (actions, planner.values)
         return cls(
             world, q, visits, known, policy, optimal, Holds.VALUES, PLANNED_TIE, mask, followed
         )

@@ -73,3 +73,12 @@ def test_wide_exits_side_by_side_do_not_touch():
 def test_planning_is_watched_from_the_goal_only_on_a_large_lake():
     assert first_to_plan(Settings(map="8x8").world) == 0
     assert first_to_plan(Settings(map="random:20:1", ice=0.9).world) in (379, 398)
+
+
+@pytest.mark.parametrize("method", ["value-iteration", "policy-iteration"])
+def test_a_bucket_that_an_estimate_never_saw_stays_unknown(method):
+    chosen = Settings(env="CartPole-v1")
+    solution = qtui.solve(chosen, method, samples=2000)
+    known = TableView.of_planner(chosen.world, solution.planner).known
+    assert solution.converged and 0 < known.sum() < len(known)
+    assert (solution.values[known] >= 1).all()  # every step that was seen paid 1
