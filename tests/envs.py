@@ -127,3 +127,21 @@ class Untidy(Corridor):
 
 gymnasium.register("Wide-v0", Wide, max_episode_steps=50)
 gymnasium.register("Untidy-v0", Untidy, max_episode_steps=50)
+
+
+class Diagonal(gymnasium.Env):
+    """It only ever stands on the diagonal of its grid."""
+
+    observation_space = spaces.Dict(
+        agent_row=spaces.Discrete(3), agent_col=spaces.Discrete(3), fuel=spaces.Discrete(2)
+    )
+    action_space = spaces.Discrete(2)
+
+    def reset(self, *, seed=None, options=None):
+        self.place = 0
+        return {"agent_row": 0, "agent_col": 0, "fuel": 1}, {}
+
+    def step(self, action):
+        self.place += action
+        seen = {"agent_row": self.place, "agent_col": self.place, "fuel": 1}
+        return seen, -1.0, self.place == 2, False, {}

@@ -38,7 +38,7 @@ def finish_axes(axes: Axes, x: Scale, y: Scale, best: float | None = None, ticks
             some = partial(_some_numbers, show)
             axis.set_minor_formatter(some if 0 < high < 50 * low else NullFormatter())
         elif name == "x":
-            axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=high - low > 2))
+            axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=high - low >= 2))
             axis.set_major_formatter(partial(_number, show))
         if scale.ticks:
             axis.set_ticks([*scale.ticks], [*scale.ticks.values()])

@@ -25,7 +25,7 @@ from qtui.render.figure_style import COLOURS, DARK_GREY, PALE_GREY, RED, ink_on,
 from qtui.render.process_figure import draw_process
 from qtui.text import brief, round_step
 from qtui.worlds import World
-from qtui.worlds.layout import GAP, Layout, Plane, TileKind
+from qtui.worlds.layout import GAP, NEVER_REACHED, Layout, Plane, TileKind
 
 _MOST_TILES_LABELLED = 40
 """Along a side. Beyond it a tile has room for a colour only."""
@@ -129,6 +129,8 @@ def _draw_tiles(
                     legend[action.name] = _sign(action.glyph)
             text += f"\n{brief(table.values[state])}" if side <= 8 else ""
             ink = ink_on(image, table.values[state])
+        elif world.layout.terrain.get(int(state)) is NEVER_REACHED:
+            text, legend[NEVER_REACHED.word] = "", Patch(fc=PALE_GREY)
         elif side > 8 and text:
             terrain = world.layout.terrain[int(state)]
             text = terrain.sign if terrain.kind is TileKind.GOAL else ""

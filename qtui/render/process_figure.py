@@ -91,7 +91,8 @@ def _draw_line(axes: Axes, process: ProcessView, line: Indices, is_chain: bool) 
         ranked, right = ranked_actions(world), axes.twinx()
         ranks = process.layer.arrows(line[places])[:, ranked].argmax(axis=1)
         right.plot(places, ranks, color=ORANGE, lw=0, marker="s", ms=3)
-        ticks = np.unique(np.linspace(0, len(ranked) - 1, 8).round().astype(int))
+        count = len(ranked)
+        ticks = np.arange(count) if count <= 8 else np.arange(5) * (count - 1) // 4
         names = [shorten(world.actions[action].name, 14) for action in ranked[ticks]]
         right.set_yticks(ticks, names, parse_math=False)
         right.set_ylabel("action", color=ORANGE)

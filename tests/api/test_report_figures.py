@@ -14,6 +14,7 @@ from qtui.render.palette import palette_for
 from qtui.training.history import CurveName
 from tests.api.test_figures import panels, texts
 from tests.api.test_planners import rows
+from tests.envs import Diagonal
 
 ALPHAS, AGENTS = [0.5, 0.01, 0.1, 0.03], ["q-learning", "sarsa"]
 
@@ -128,3 +129,16 @@ def test_in_a_terminal_no_variants_curve_hides_another():
     both = drawn(low, high)
     assert {dots for dots, _ in both} == {drawn(low)[0][0] | drawn(high)[0][0]}
     assert {ink for _, ink in both} == {"red", "blue"}
+
+
+def test_tiles_that_are_never_reached_are_named_once_in_the_legend():
+    axes = panels(qtui.solve(Settings(env=Diagonal)).figure())["map"]
+    assert "never reached" not in [text.get_text() for text in axes.texts]
+    assert "never reached" in [text.get_text() for text in axes.get_legend().texts]
+
+
+def test_a_few_sweeps_and_many_stakes_get_plain_ticks():
+    figure = qtui.solve(Settings(preset="gambler"), sweeps=3).figure()
+    assert all(tick == round(tick) for tick in panels(figure)["value"].get_xticks())
+    [stakes] = [axes for axes in figure.axes if axes.get_ylabel() == "action"]
+    assert [label.get_text() for label in stakes.get_yticklabels()] == ["1", "13", "25", "37", "50"]
