@@ -1,5 +1,6 @@
 """What the rows of a table are called, in the fullest form that there is room for."""
 
+import re
 from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
@@ -67,8 +68,11 @@ def _differ_by_initial(world: World, axis: int) -> bool:
 
 def _in_columns(world: World, longest_heading: int) -> RowNames:
     """A column for each axis, under as much of its name as is allowed."""
+    whole = [axis.name for axis in world.axes]
+    last_words = [re.split("[ _]", name)[-1] for name in whole]  # agent_row, agent_col
+    names = max(whole, last_words, key=lambda each: len({n[:longest_heading] for n in each}))
     widths = {
-        index: max(*map(len, _labels(world, index)), len(axis.name[:longest_heading]))
+        index: max(*map(len, _labels(world, index)), len(names[index][:longest_heading]))
         for index, axis in enumerate(world.axes)
         if axis.size > 1
     }
@@ -76,5 +80,5 @@ def _in_columns(world: World, longest_heading: int) -> RowNames:
     def line(words: list[str]) -> str:
         return " ".join(words[axis][:width].rjust(width) for axis, width in widths.items())
 
-    heading = line([axis.name for axis in world.axes])
+    heading = line(names)
     return RowNames(len(heading), lambda state: line(world.labels(state)), heading)

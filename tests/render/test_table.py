@@ -12,7 +12,9 @@ from qtui.analysis.value_list import value_list, value_map
 from qtui.render.canvas import Canvas
 from qtui.render.layers import make_layer
 from qtui.render.palette import _luminance, palette_for
+from qtui.render.row_names import forms_of
 from qtui.render.table import QTable
+from tests.envs import Diagonal
 from tests.render.test_worlds import drawn, process
 
 
@@ -82,3 +84,8 @@ def test_a_bucket_that_an_estimate_never_saw_stays_unknown(method):
     known = TableView.of_planner(chosen.world, solution.planner).known
     assert solution.converged and 0 < known.sum() < len(known)
     assert (solution.values[known] >= 1).all()  # every step that was seen paid 1
+
+
+def test_short_headings_keep_the_word_that_tells_axes_apart():
+    headings = [form.heading for form in forms_of(Settings(env=Diagonal).world)]
+    assert "row col fue" in headings and "r c f" in headings
