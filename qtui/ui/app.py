@@ -25,7 +25,7 @@ from qtui.ui.panels.world import WorldPanel
 from qtui.ui.remote.app import RemoteApp
 from qtui.ui.theme import theme_for
 
-_QUIT_PATIENCE = 1.0
+_QUIT_TIMEOUT = 1.0
 
 
 class Frame(Message):
@@ -75,7 +75,7 @@ class Qtui(RemoteApp, inherit_bindings=False):
             return
         try:
             with suppress(TimeoutError):  # the worker is stuck, and `launch` saves what it can
-                await asyncio.wait_for(self.worker.ask(Session.put_away), _QUIT_PATIENCE)
+                await asyncio.wait_for(self.worker.ask(Session.put_away), _QUIT_TIMEOUT)
         except QtuiError as error:
             self.dashboard.pop_until_active()
             self.dashboard.view.tell(f"Autosave failed. {error}", is_error=True)
@@ -91,6 +91,7 @@ class Qtui(RemoteApp, inherit_bindings=False):
             "Editing the map": MapEditor.BINDINGS,
         }
         others = {"Comparing": keys.COMPARE, "Tuning": keys.TUNE}
+        # The keys of the screen in view come first. Its section has the name of its class.
         first = {name: each for name, each in others.items() if name == type(self.screen).__name__}
         self.push_screen(Help(first | sections | others))
 

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.geometry import Region
 from textual.screen import Screen
 
 from qtui.config.settings import Settings
 from qtui.lab import commands
 from qtui.lab.activity import Order
-from qtui.lab.scene import Snapshot
+from qtui.lab.scene import Notice, Snapshot
 from qtui.lab.session import Session
 from qtui.lab.worker import Worker
 from qtui.render.layers import ERROR, LAYERS, OPTIMAL, VALUE, layers_of
@@ -37,9 +37,9 @@ class Dashboard(Screen[None], inherit_bindings=False):
         super().__init__()
         self.worker = worker
         self.view = view = View(first, self._redraw_soon)
-        self.grid, self.editor = WorldPanel(view, worker), MapEditor(view, worker)
-        self.form = Form(view, worker)
-        self.panels = self.grid, TablePanel(view, worker), CurvesPanel(view, worker), self.form
+        self.world_panel, self.editor = WorldPanel(view, worker), MapEditor(view, worker)
+        self.curves, self.form = CurvesPanel(view, worker), Form(view, worker)
+        self.panels = self.world_panel, TablePanel(view, worker), self.curves, self.form
         self.status, self.notes = Status(view, worker), Notes(view, worker)
         self.diagnosis, self.footer, self.too_small = Diagnosis(view, worker), Keys(), TooSmall()
         bars = self.status, self.diagnosis, self.notes, self.footer
@@ -63,18 +63,23 @@ class Dashboard(Screen[None], inherit_bindings=False):
             self._selected = view.cursor
             self.worker.send(Session.select, view.cursor)
         if self.is_current:
-            view.steering &= self.focused in (self.grid, None)
-            view.help = self.form.notes() if self.form.is_active and view.is_in_form else ()
-            if self.editor.is_open:
-                view.help = self.editor.notes()
-            self.footer.first = keys.PLANNING if view.snapshot.is_planning else []
-            if view.steering:
-                self.footer.first = keys.STEERING
-            if view.snapshot.reading:
-                self.footer.first = keys.READING
+            view.steering &= self.focused in (self.world_panel, None)
+            view.help, self.footer.first = self._help(), self._keys_of_mode()
             self._place_parts()
             for part in self.parts:
                 part.redraw()
+
+    def _help(self) -> tuple[Notice, ...]:
+        if self.editor.is_open:
+            return self.editor.notes()
+        return self.form.notes() if self.form.is_active and self.view.is_in_form else ()
+
+    def _keys_of_mode(self) -> list[Binding]:
+        if self.view.snapshot.reading:
+            return keys.READING
+        if self.view.steering:
+            return keys.STEERING
+        return keys.PLANNING if self.view.snapshot.is_planning else []
 
     def _redraw_soon(self) -> None:
         if not self._redraw_is_due:
@@ -107,20 +112,21 @@ class Dashboard(Screen[None], inherit_bindings=False):
             panels = zip(self.panels, arrange(body, size, world), strict=True)
             places |= {self._zoomed: body} if self._zoomed else dict(panels)
             if self.editor.is_open:
-                places[self.editor] = places.pop(self.grid)
-        self.status.shows_score = self._zoomed not in (None, self.panels[2])
+                places[self.editor] = places.pop(self.world_panel)
+        self.status.shows_score = self._zoomed not in (None, self.curves)
         for panel in self.panels:
             panel.can_focus = not self.editor.is_open
         for part in self.parts:
             part.place(places.get(part))
         if not self.focused and self.is_mounted and self.too_small not in places:
-            self.set_focus(self.editor if self.editor.is_open else self._zoomed or self.grid)
+            self.set_focus(self.editor if self.editor.is_open else self._zoomed or self.world_panel)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """While the lake is being edited, only its own keys and the zoom are offered."""
+        """While the map is being edited, only its own keys and the zoom are offered."""
         return action == "zoom" or not self.editor.is_open
 
     def _drive(self, command: Callable[..., Any], *arguments: Any) -> None:
+        """Send a command that moves the run, and have the cursor and the notes follow it."""
         self.view.follows, self.view.is_in_form = True, False
         self.worker.send(Session.when_ready, command, *arguments)
 
@@ -155,9 +161,10 @@ class Dashboard(Screen[None], inherit_bindings=False):
         self.view.follows = False
         self.worker.send(Session.plan, None)
 
-    def action_edit_lake(self) -> None:
+    def action_edit_map(self) -> None:
         if not self._must_wait() and self.editor.open():
-            self.view.steering, self._zoomed = False, self._zoomed and self.grid
+            self.view.steering = False
+            self._zoomed = self.world_panel if self._zoomed else None
             self._place_parts()
             self.set_focus(self.editor)
 
@@ -174,28 +181,28 @@ class Dashboard(Screen[None], inherit_bindings=False):
 
     def action_focus_panel(self, number: int) -> None:
         panel = self.panels[number - 1]
-        self._zoomed, self.view.is_in_form = self._zoomed and panel, True
+        self._zoomed = panel if self._zoomed else None
+        self.view.is_in_form = True
         self._place_parts()
         self.set_focus(panel)
 
     def action_next_panel(self, direction: int) -> None:
-        self.action_focus_panel(
-            (self.panels.index(self._active) + direction) % len(self.panels) + 1
-        )
+        index = (self.panels.index(self._active) + direction) % len(self.panels)
+        self.action_focus_panel(index + 1)
 
     def action_zoom(self) -> None:
         self._zoomed = None if self._zoomed else self._active
         self._redraw_soon()
 
     def action_back(self) -> None:
-        """Undo one thing at a time: the steering, the zoom, the focus, then the planner."""
+        """End one thing at a time: reading, steering, the zoom, the focus, then the planner."""
         if self.view.snapshot.reading:
             self.worker.send(Session.stop_reading)
         elif self.view.steering:
             self.view.steering = False
         elif self._zoomed:
             self._zoomed = None
-        elif self._active is not self.grid:
+        elif self._active is not self.world_panel:
             self.action_focus_panel(1)
         elif self.view.snapshot.is_planning:
             self._drive(Session.plan, None)
@@ -208,7 +215,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
 
     def action_write(self) -> None:
         if not self._must_wait():
-            self.app.push_screen(file_dialogs.write_run(self.view, self.worker))
+            self.app.push_screen(file_dialogs.write_run(self.worker))
 
     def action_open(self) -> None:
         self.app.push_screen(file_dialogs.open_file(self.worker))
@@ -220,7 +227,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
             return
         self.worker.send(Session.pause)
         screen = Comparing(self.view.snapshot.settings)
-        self.app.push_screen(screen, self._adopt)
+        self.app.push_screen(screen, self._begin_with)
         screen.action_vary()
 
     def action_tune(self) -> None:
@@ -228,12 +235,12 @@ class Dashboard(Screen[None], inherit_bindings=False):
 
         if not self._must_wait():
             self.worker.send(Session.pause)
-            self.app.push_screen(Tuning(self.view.snapshot.settings), self._adopt)
+            self.app.push_screen(Tuning(self.view.snapshot.settings), self._begin_with)
 
-    def _adopt(self, settings: Settings | None) -> None:
+    def _begin_with(self, settings: Settings | None) -> None:
         if settings:
             self._drive(commands.begin, settings)
 
     @property
     def _active(self) -> Panel:
-        return next((panel for panel in self.panels if panel.is_active), self.grid)
+        return next((panel for panel in self.panels if panel.is_active), self.world_panel)

@@ -148,7 +148,8 @@ class Ask(Overlay[None]):
                 self._check(typed)
             except QtuiError as refusal:
                 error = str(refusal)
-        if self._shown and not (self._check and wanted and not error):
+        is_an_answer = self._check and wanted and not error  # so Enter takes it as it is typed
+        if self._shown and not is_an_answer:
             at_current = self._current in self._shown and not wanted
             self._highlight(self._current if at_current else self._shown[0])
         self._explain("" if self._shown else error)

@@ -15,15 +15,17 @@ from qtui.worlds.registration import names_code
 
 PRESET = Setting("preset", "", "Replace all the settings with a ready-made set.")
 NO_PRESET = "defaults"
-_LADDER = sorted(
+_ROUND_NUMBERS = sorted(
     {round(step * 10.0**power, 12) for power in range(-6, 10) for step in (1, 2, 5)}
     | {0.0, 0.3, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 0.995, 0.999, 0.9995, 0.9999}
 )
-_OWN_LADDER = sorted({*range(11), *(rung for rung in _LADDER if not 0.9 < rung < 1)})
+_ROUND_NUMBERS_OF_OWN = sorted(
+    {*range(11), *(stop for stop in _ROUND_NUMBERS if not 0.9 < stop < 1)}
+)
 _SMALL_COSTS = (-2, -1.6, -1, -0.6, -0.4, -0.2, -0.1, -0.06, -0.04, -0.03, -0.025, -0.02, -0.01)
-_LADDERS = {
+_STOPS = {
     # These stop once at each optimal policy of Russell and Norvig's 4x3 world.
-    "step_reward": [*_SMALL_COSTS, 0, *(r for r in _LADDER if r >= 2), 0.01, 0.1, 1],
+    "step_reward": [*_SMALL_COSTS, 0, *(r for r in _ROUND_NUMBERS if r >= 2), 0.01, 0.1, 1],
     "noise": [0, 0.01, 0.02, 0.05, *(tenths / 10 for tenths in range(1, 11))],
 }
 
@@ -33,7 +35,7 @@ def rows_for(settings: Settings) -> list[Setting[Any] | None]:
     fields = [field for field in settings.in_effect if field not in shared.REPORT]
     rows: list[Setting[Any] | None] = []
     for name, group in GROUPS.items():
-        own = [each for each in settings.method.own if each not in group] * (name == "Agent")
+        own = [each for each in settings.method.own if name == "Agent" and each not in group]
         found = [field for field in fields if field in group and not field.rare]
         rows += [*found[:1], *own, *found[1:]]
         rows += [PRESET, None] if name == "Run" else [None]
@@ -97,9 +99,10 @@ def describe(field: Setting[Any], snapshot: Snapshot) -> tuple[str, str]:
         effect = "The plan follows each change."
     if _is_own(field):
         method = snapshot.settings.method
-        default = field.show(method.defaults.get(field.name, field.default))
-        is_known = field.name in method.defaults
-        return about, f"Its default in {method.name} is {default}. " * is_known + effect
+        if field.name not in method.defaults:
+            return about, effect
+        default = field.show(method.defaults[field.name])
+        return about, f"Its default in {method.name} is {default}. {effect}"
     if gist := field.suggestions.get(snapshot.settings[field]) if field.suggestions else "":
         return about, f"{snapshot.settings[field]}: {gist}."
     return about, f"{field.accepts.capitalize()}. {effect}" if is_number(field) else effect
@@ -109,12 +112,18 @@ def _is_own(field: Setting[Any]) -> bool:
     return field is not PRESET and field.name not in BUILT_IN
 
 
-def _ladder_for(field: Setting[Any], settings: Settings) -> list[float]:
-    """The user's own setting is a count if its default is written 3 and not 3.0."""
-    if not _is_own(field):
-        return _LADDERS.get(field.name, _LADDER)
-    is_a_count = not settings[field] % 1 and field in settings.method.counts
-    return [rung for rung in _OWN_LADDER if not (is_a_count and rung % 1)]
+def _next_number(field: Setting[Any], settings: Settings, direction: int) -> Any:
+    """The nearest round value that the field accepts, or its own if there is none further on."""
+    value = settings[field]
+    stops = _ROUND_NUMBERS_OF_OWN if _is_own(field) else _STOPS.get(field.name, _ROUND_NUMBERS)
+    # The user's own setting is a count if its default is written 3 and not 3.0.
+    is_own_count = _is_own(field) and not value % 1 and field in settings.method.counts
+    if field.kind is int or is_own_count:
+        stops = [stop for stop in stops if not stop % 1]
+    for stop in sorted({*stops, *(-stop for stop in stops if stop)})[::direction]:
+        if field.low <= stop <= field.high and (stop - value) * direction > 0:
+            return field.kind(stop)
+    return value
 
 
 def nudged(field: Setting[Any], settings: Settings, direction: int) -> Any:
@@ -125,10 +134,7 @@ def nudged(field: Setting[Any], settings: Settings, direction: int) -> Any:
     if field is shared.SEED:
         return max(value + direction, 0)
     if is_number(field):
-        upwards = _ladder_for(field, settings)
-        ladder = sorted({*upwards, *(-rung for rung in upwards if rung)})[::direction]
-        rungs = [r for r in ladder if field.low <= r <= field.high and (r - value) * direction > 0]
-        return next((field.kind(rung) for rung in rungs if field.kind(rung) == rung), value)
+        return _next_number(field, settings, direction)
     choices = [*(field.choices or _suggestions(field, settings))]
     if value not in choices:
         return None

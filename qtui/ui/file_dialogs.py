@@ -19,7 +19,7 @@ _IN_SIGHT = 6
 """Files listed above the autosaves, so that the newest of those need no scrolling."""
 
 
-def write_run(view: View, worker: Worker) -> Ask:
+def write_run(worker: Worker) -> Ask:
     offered = {
         f"run{SUFFIX}": "the whole run, to go on with later",
         "table.npy": "the table, for NumPy",

@@ -1,5 +1,6 @@
 """Every key, listed from the bindings themselves."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
 
@@ -12,8 +13,8 @@ from qtui.render.canvas import Canvas
 from qtui.ui.dialogs import Ask, Overlay
 from qtui.ui.drawn import Drawn, draw_frame, draw_tag
 
-_COLUMN = 38
-_KEYS = 8
+_COLUMN_WIDTH = 38
+_KEYS_WIDTH = 8
 _LARGEST = 160, 25
 _LEGEND = (
     ("●  •", "The agent, and its path"),
@@ -90,10 +91,10 @@ class HelpPage(Drawn):
     def draw(self, canvas: Canvas) -> None:
         palette, inside = canvas.palette, draw_frame(canvas, "Keys", focused=True)
         columns = self._columns(max(inside.height, 1))
-        across = max(min(inside.width // _COLUMN, len(columns)), 1)
-        pages = -(-len(columns) // across)
+        across = max(min(inside.width // _COLUMN_WIDTH, len(columns)), 1)
+        pages = math.ceil(len(columns) / across)
         self.page %= pages
-        width = min(inside.width // across, _COLUMN + 10)
+        width = min(inside.width // across, _COLUMN_WIDTH + 10)
         top = (inside.height - max(map(len, columns))) // 2
         for index, column in enumerate(columns[self.page * across :][:across]):
             area = inside.part(
@@ -104,7 +105,7 @@ class HelpPage(Drawn):
                     area.put(0, y, keys, palette.accent, attrs="bold")
                 else:
                     end = area.put(0, y, keys, palette.key, attrs="bold")
-                    area.put(max(_KEYS, end + 1), y, words)
+                    area.put(max(_KEYS_WIDTH, end + 1), y, words)
         more = f"page {self.page + 1} of {pages}: space turns · " if pages > 1 else ""
         draw_tag(canvas, canvas.height - 1, f"{more}esc closes")
 

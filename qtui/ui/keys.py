@@ -24,7 +24,7 @@ TRAIN: list[BindingType] = [
     _key("r", "restart", "Restart; a ghost curve stays", "restart"),
     _key("m", "steer", "Steer the agent yourself", "steer"),
     _key("p", "plan", "Value or policy iteration", "plan"),
-    _key("i", "edit_lake", "Edit the map", "edit"),
+    _key("i", "edit_map", "Edit the map", "edit"),
     _key("a", "remedy", "Apply the diagnosis's remedy"),
     _key("w", "write", "Write a run, table or figure", "write"),
     _key("o", "open", "Open a run or a table", "open"),
@@ -57,6 +57,7 @@ TUNE: list[BindingType] = [
     _key("w", "write", "Write the settings or a figure", "write"),
     _key("escape", "dismiss(None)", "Back to the dashboard", "back", "esc"),
 ]
+# These three only label the footer in their modes. They run no action.
 STEERING = [
     Binding("up", "", "move", key_display="arrows, 0-9"),
     Binding("escape", "", "stop steering"),

@@ -18,9 +18,9 @@ from qtui.lab.session import Session
 from qtui.lab.speed import DEFAULT_SPEED, read_speed
 from qtui.slices import STOP_SIGNALS
 from qtui.training.run import Run
-from qtui.ui.remote.lifeline import lifeline
+from qtui.ui.remote.hangup import on_hangup
 
-_WORKER_PATIENCE = 0.8
+_WORKER_TIMEOUT = 0.8
 
 
 def show(run: Run, speed: float | str = DEFAULT_SPEED) -> None:
@@ -85,7 +85,7 @@ def launch(
 
     def rescue() -> None:
         with rescuing:
-            app.worker.stop(_WORKER_PATIENCE)
+            app.worker.stop(_WORKER_TIMEOUT)
             try:
                 session.rescue()
             except QtuiError as error:
@@ -95,7 +95,7 @@ def launch(
         with suppress(RuntimeError):  # it has ended by itself in the meantime
             app.call_later(app.run_worker, app.leave)
 
-    with lifeline(rescue, leave) as signals:
+    with on_hangup(rescue, leave) as signals:
         try:
             app.run()
         finally:

@@ -6,6 +6,7 @@ from rich.cells import cell_len
 from textual.geometry import Region, Size
 
 from qtui.analysis.arrangement import arrangement_of
+from qtui.analysis.plane import usual_axes
 from qtui.render.row_names import forms_of
 from qtui.worlds import World
 
@@ -14,6 +15,11 @@ _ROOMY = Size(110, 32)
 _LEAST_CURVES = 6
 _LEAST_PLOT = 10
 _BORDERS = 2
+_LABELS = 2
+"""The lines above and below a map's tiles."""
+_BARS = 4
+"""The usual lines outside the panels: status, notes and keys."""
+LEAST_SCENERY = 4
 
 
 class Panels(NamedTuple):
@@ -30,6 +36,10 @@ def arrange(body: Region, screen: Size, world: World) -> Panels:
         top, bottom = body.split_horizontal(body.height * 5 // 9 + 1)
         board, form = top.split_vertical(-form_width)
         curves, table = bottom.split_vertical(-table_width)
+    elif roomy and _needs_full_height(world, screen):
+        board, rest = body.split_vertical(-table_width - form_width)
+        top, curves = rest.split_horizontal(-_curves_height(world, body.height))
+        table, form = top.split_vertical(-form_width)
     elif roomy:
         top, curves = body.split_horizontal(-_curves_height(world, body.height))
         rest, form = top.split_vertical(-form_width)
@@ -44,11 +54,19 @@ def arrange(body: Region, screen: Size, world: World) -> Panels:
 def _curves_height(world: World, room: int) -> int:
     """Less than usual, if the whole of a chart of states then fits above a plot."""
     usual = min(room * 3 // 8, 22)
-    labels = 2
-    spare = (
-        room - len(chart.plane.states) - labels - _BORDERS if (chart := world.layout.chart) else 0
-    )
+    if not (chart := world.layout.chart):
+        return usual
+    spare = room - len(chart.plane.states) - _LABELS - _BORDERS
     return spare if _LEAST_PLOT <= spare < usual else usual
+
+
+def _needs_full_height(world: World, screen: Size) -> bool:
+    """Whether its map would scroll above the curves, and fits under its scenery beside them."""
+    if not world.layout.scenery:
+        return False
+    room = screen.height - _BARS
+    needed = world.shape[usual_axes(world)[0]] + _LABELS + _BORDERS
+    return room - _curves_height(world, room) < needed <= room - LEAST_SCENERY
 
 
 def _is_long(world: World) -> bool:
@@ -57,8 +75,9 @@ def _is_long(world: World) -> bool:
 
 def _widths(screen: int, world: World) -> tuple[int, int]:
     """Of the table and the form. The world has the rest."""
-    actions, is_narrow, forms = len(world.actions), screen < _ROOMY.width, forms_of(world)
-    cell, form = min(max(screen // 17, 6), 9), min(max(screen * 22 // 100, 24), 36)
+    actions, is_narrow = len(world.actions), screen < _ROOMY.width
+    cell = min(max(screen // 17, 6), 9)
+    form = min(max(screen * 22 // 100, 24), 36)
     if world.layout.names and actions <= 4:  # room for the actions' names
         cell = max(cell, min(max(cell_len(each.name) for each in world.actions) + 1, screen // 10))
         form = 22 if is_narrow else form
@@ -72,7 +91,7 @@ def _widths(screen: int, world: World) -> tuple[int, int]:
     if is_narrow and actions > 6 and (is_a_wide_grid or world.layout.names):
         widest = screen // 3
     # Names are as full as leaves the world a third of the screen.
-    widths = [each.width for each in forms]
+    widths = [each.width for each in forms_of(world)]
     label = next((w for w in widths if unnamed + w + form <= screen * 2 // 3 + 1), min(widths))
     table = max(unnamed + min(label, screen // 6), 26 if is_narrow else 36)
     return min(table, widest), form

@@ -12,11 +12,13 @@ _MOST_BYTES = 100_000
 
 def files_for(field_name: str) -> list[str]:
     """Those in the current folder that look like an agent, or like a world."""
+    if field_name not in _SIGNS:
+        return []
     found = []
-    for path in islice(Path().glob("*.py"), _MOST_FILES if field_name in _SIGNS else 0):
+    for path in islice(Path().glob("*.py"), _MOST_FILES):
         with suppress(OSError):
             if path.is_file():
                 with path.open("rb") as file:
-                    text = file.read(_MOST_BYTES)
-                found += [path.name] * bool(re.search(_SIGNS[field_name], text, re.MULTILINE))
+                    if re.search(_SIGNS[field_name], file.read(_MOST_BYTES), re.MULTILINE):
+                        found.append(path.name)
     return sorted(found)

@@ -5,7 +5,9 @@ from textual.theme import BUILTIN_THEMES, Theme
 
 from qtui.render.palette import Palette, rgb
 
-_ANSI_NAMES = {number: name for name, number in ANSI_COLOR_NAMES.items() if number < 16}
+_ANSI_NAMES: dict[int | None, str] = {
+    number: name for name, number in ANSI_COLOR_NAMES.items() if number < 16
+}
 
 
 def theme_for(palette: Palette) -> Theme:
@@ -15,8 +17,6 @@ def theme_for(palette: Palette) -> Theme:
     emphasis = "bold" if palette.has_colour else "reverse"
     variables = {
         "muted": _css(palette.muted),
-        "faint": _css(palette.faint),
-        "key": _css(palette.key),
         "block-cursor-text-style": emphasis,
         "input-cursor-text-style": emphasis,
         **{
@@ -45,5 +45,5 @@ def theme_for(palette: Palette) -> Theme:
 def _css(colour: str) -> str:
     if not colour:
         return "ansi_default"
-    name = _ANSI_NAMES.get(-1 if (number := Color.parse(colour).number) is None else number)
+    name = _ANSI_NAMES.get(Color.parse(colour).number)
     return f"ansi_{name}" if name else rgb(colour).hex

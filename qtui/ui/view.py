@@ -25,7 +25,7 @@ class View:
         self.own_agents: dict[str, str] = {}
         """Those that have been in use, by name, so that the form can lead back to them."""
         self._make_layer = lru_cache(maxsize=2)(make_layer)
-        self._look_afresh()
+        self._reset()
         self.show(snapshot)
 
     @property
@@ -50,7 +50,7 @@ class View:
             self.own_agents[str(agent)] = agent if agent.is_from_python else str(agent)
         old, self.snapshot = self.snapshot, snapshot
         if _outline(self.world) != _outline(old.scene.table.world):
-            self._look_afresh()
+            self._reset()
         elif snapshot.is_planning != old.is_planning:
             start = first_state(self.world)
             if (near_goal := first_to_plan(self.world)) != start:
@@ -68,7 +68,7 @@ class View:
         self.notices = (Notice(text, is_error),)
         self.changed()
 
-    def _look_afresh(self) -> None:
+    def _reset(self) -> None:
         self.cursor = (first_to_plan if self.snapshot.is_planning else first_state)(self.world)
         self.layer_name = layers_of(self.world)[0]
         self.axes = usual_axes(self.world)
@@ -76,4 +76,5 @@ class View:
 
 
 def _outline(world: World) -> object:
+    """While this stays the same, the cursor, the layer and the axes still make sense."""
     return world.family, world.shape, world.table_shape, world.exact

@@ -12,6 +12,7 @@ from textual import events
 from qtui import Run, Settings
 from qtui.files.run_file import load_run
 from qtui.lab.session import Session
+from qtui.render.palette import palette_for
 from qtui.ui import keys
 from qtui.ui.app import Qtui
 from qtui.ui.help import described
@@ -70,6 +71,33 @@ async def test_it_opens_paused_with_four_whole_panels(size):
         await user.sees("paused", "episode 0", "1 Lake", "2 Q-table", "3 Curves", "4 Settings")
         await user.sees("of 0.74", "15", "GOAL", "epsilon", "? help", "q quit")
         assert ("best possible" in user.screen) == (size[0] >= 120)
+
+
+@pytest.mark.parametrize("size", [(110, 32), (120, 36)])
+async def test_the_whole_mountain_car_map_fits_under_its_hill(size):
+    async with dashboard(size, env="MountainCar-v0") as user:
+        await user.sees("⚑", " 0.067 ", "-0.067 ", "3 Curves")
+
+
+async def test_a_click_on_the_forms_border_chooses_no_hidden_field():
+    async with dashboard((80, 20)) as user:
+        await user.sees("more ↓")
+        form = user.app.dashboard.form
+        assert form.rows[form.size.height - 2]  # a field lies just out of sight
+        await user.pilot.click(form, offset=(2, form.size.height - 1))
+        assert form.field.name == "alpha"
+
+
+async def test_a_planners_scores_are_joined_across_unseen_sweeps():
+    async with dashboard((120, 36)) as user:
+        user.app.palette = palette_for("256")
+        await user.press("p")
+        await user.sees("sweep 0")
+        await user.app.worker.ask(lambda session: session.planning.planner.sweep(200))
+        await user.sees("sweep 200", "0.740 of")
+        lines = user.screen.splitlines()
+        top = next(y for y, line in enumerate(lines) if line.startswith("│ score"))
+        assert "█" * 10 in lines[top + 3][:32]
 
 
 async def test_the_whole_blackjack_chart_fits_above_a_plot():

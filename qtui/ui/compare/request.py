@@ -65,7 +65,7 @@ def read_request(text: str, settings: Settings) -> Request:
     experiment = make_experiment(settings.chosen, vary, seeds)
     flags = settings.flags(without=tuple(varied.name for varied in experiment.varied))
     words = [word for term in vary for word in ("--vary", term)]
-    words += ["--seeds", str(experiment.seeds)] * (experiment.seeds != DEFAULT_SEEDS)
-    return Request(
-        text, experiment, " ".join(filter(None, ("qtui compare", flags, shlex.join(words))))
-    )
+    if experiment.seeds != DEFAULT_SEEDS:
+        words += ["--seeds", str(experiment.seeds)]
+    command = " ".join(filter(None, ("qtui compare", flags, shlex.join(words))))
+    return Request(text, experiment, command)

@@ -10,19 +10,21 @@ from qtui.render.canvas import Canvas, shorten
 from qtui.render.comparison import draw_bands, draw_heat, tag_of, title_of_curve
 from qtui.render.scroll import scrolled
 from qtui.training.history import CurveName
-from qtui.ui.drawn import Drawn, draw_frame, draw_tag
-from qtui.ui.panels.bars import draw_logo
+from qtui.ui.drawn import draw_frame, draw_tag
+from qtui.ui.experiment_screen import Results
 
 HEAT: Final = "heat map"
 _ROOM_FOR_BOTH = 130
 
 
-class Results(Drawn):
+class ComparisonView(Results):
     summary: Summary | None = None
-    status = command = message = ""
-    is_error = False
-    chosen = shown = 0
-    _first = _table_top = 0
+    command = ""
+    chosen = 0
+    """The variant whose row is selected."""
+    shown = 0
+    """The place in `pictures` of the one on show. It wraps round."""
+    _first = _table_top = _rows = 0
 
     @property
     def pictures(self) -> list[CurveName | Literal["heat map"]]:
@@ -39,10 +41,7 @@ class Results(Drawn):
 
     def draw(self, canvas: Canvas) -> None:
         palette, summary = canvas.palette, self.summary
-        canvas.part(0, 0, height=1).fill(palette.raised)
-        start = draw_logo(canvas) + 1
-        end = canvas.align("right", 0, f"{self.status} ", palette.accent, attrs="bold")
-        canvas.put(start, 0, shorten(summary.title if summary else "Compare", end - start - 1))
+        self.draw_title_bar(canvas, summary.title if summary else "Compare")
         if not summary:
             return
         ink = palette.bad if self.is_error else None
@@ -85,6 +84,7 @@ class Results(Drawn):
         rows = inside.height - 1
         self._first = scrolled(self._first, self.chosen, rows, len(summary.variants))
         variants = summary.variants[self._first :][:rows]
+        self._rows = len(variants)
         cells = [result.cells(summary.by) for result in variants]
         gap = 2 if inside.width < 100 else 5
         columns = summary.columns(inside.width - 4, gap)
@@ -105,12 +105,8 @@ class Results(Drawn):
             inside.put(1, y, tag_of(index), palette.of_series(index), attrs="bold")
             inside.put(3, y, shorten(result.label, room), attrs=attrs)
             if result.error:
-                inside.put(
-                    3 + room + gap,
-                    y,
-                    shorten(f"failed: {result.error}", sum(widths) - gap),
-                    palette.bad,
-                )
+                failure = shorten(f"failed: {result.error}", sum(widths) - gap)
+                inside.put(3 + room + gap, y, failure, palette.bad)
             else:
                 put_cells(y, row, None, attrs)
         if len(summary.variants) > rows:
@@ -120,6 +116,6 @@ class Results(Drawn):
         row = event.y - self._table_top - 2
         if row < -2:
             self.shown += 1
-        elif self.summary and 0 <= row < len(self.summary.variants) - self._first:
+        elif 0 <= row < self._rows:
             self.chosen = self._first + row
         self.redraw()

@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
 
-from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from qtui.api.compare import ComparisonResult
@@ -18,44 +17,26 @@ from qtui.experiments.summary import Summary
 from qtui.text import brief
 from qtui.ui import keys
 from qtui.ui.compare.request import read_request, suggestions
-from qtui.ui.compare.results import Results
-from qtui.ui.dialogs import Ask, Overlay
+from qtui.ui.compare.results import ComparisonView
+from qtui.ui.dialogs import Ask
+from qtui.ui.experiment_screen import ExperimentScreen
 from qtui.ui.file_dialogs import ask_for_output
-from qtui.ui.panels.bars import Keys
 
 _FRAME_SECONDS = 0.25
 """Drawing holds Python's lock, which the trials need between their slices."""
 
 
-class Comparing(Overlay[Settings], inherit_bindings=False):
+class Comparing(ExperimentScreen, inherit_bindings=False):
     BINDINGS: ClassVar[list[BindingType]] = [*keys.COMPARE, *keys.ALWAYS]
+    results: ComparisonView
 
     def __init__(self, settings: Settings) -> None:
-        super().__init__()
-        self.results, self._footer = Results(), Keys()
-        self._settings = settings
+        super().__init__(settings)
+        self.results = ComparisonView()
         self._comparison: Comparison | None = None
         self._asked = self._command = ""
         self._by: Measure | None = None
         self._is_training = False
-
-    def compose(self) -> ComposeResult:
-        yield from (self.results, self._footer)
-
-    def on_resize(self) -> None:
-        for part, region in zip(
-            (self.results, self._footer), self.size.region.split_horizontal(-1), strict=True
-        ):
-            part.place(region)
-
-    def on_mount(self) -> None:
-        self.on_resize()
-
-    def on_screen_resume(self) -> None:
-        self._footer.redraw()
-
-    def on_unmount(self) -> None:
-        self.action_cancel()
 
     def action_vary(self) -> None:
         dialog = Ask(
@@ -108,15 +89,16 @@ class Comparing(Overlay[Settings], inherit_bindings=False):
         flag = f" --by {self._by}" * (self._by != comparison.experiment.by)
         self.results.command = f"$ {self._command}{flag}"
         running = "Space stops it, and keeps what has finished."
-        self._say(
-            " ".join([running if self._is_training else summary.verdict.text, *summary.notices])
-        )
+        verdict = running if self._is_training else summary.verdict.text
+        self.results.say(" ".join([verdict, *summary.notices]))
         return summary
 
     def action_next_measure(self) -> None:
         if comparison := self._comparison:
-            ring = [comparison.experiment.by and Measure.SCORE, *[*Measure][1:]]
-            self._by = ring[(ring.index(self._by) + 1) % len(ring)]
+            measures: list[Measure | None] = list(Measure)
+            if not comparison.experiment.by:  # by the score, but speed may break a tie
+                measures[0] = None
+            self._by = measures[(measures.index(self._by) + 1) % len(measures)]
             self.results.show((self._by or Measure.SCORE).curve)
             self._show_results(comparison)
 
@@ -137,7 +119,7 @@ class Comparing(Overlay[Settings], inherit_bindings=False):
         if summary := self.results.summary:
             result = summary.variants[self.results.chosen]
             if result.error:
-                self._say(result.error, is_error=True)
+                self.results.say(result.error, is_error=True)
             else:
                 self.dismiss(result.settings)
 
@@ -146,7 +128,7 @@ class Comparing(Overlay[Settings], inherit_bindings=False):
             if not (summary := self.results.summary) or not summary.trials:
                 raise QtuiError("No run has finished yet.")
             await asyncio.to_thread(ComparisonResult.of(summary).save, path)
-            self._say(f"Wrote {path}.")
+            self.results.say(f"Wrote {path}.")
 
         offered = {
             "comparison.png": "a figure; or .svg, .pdf",
@@ -154,7 +136,3 @@ class Comparing(Overlay[Settings], inherit_bindings=False):
             "comparison.json": "everything, curves included",
         }
         self.app.push_screen(ask_for_output("Write", offered, write, ".csv"))
-
-    def _say(self, message: str, is_error: bool = False) -> None:
-        self.results.message, self.results.is_error = message, is_error
-        self.results.redraw()

@@ -61,9 +61,9 @@ class Notes(Part):
     def lines(self, width: int) -> list[tuple[str, str | None]]:
         standing, palette = self.view.snapshot.standing_notice, self.palette
         first = _wrapped((standing,) if standing else (), width - 2, palette.bad, palette.accent)
-        return [*first[: _MOST_ERROR_LINES - 2], *self._passing(width)][:_MOST_ERROR_LINES]
+        return [*first[: _MOST_ERROR_LINES - 2], *self._changing_lines(width)][:_MOST_ERROR_LINES]
 
-    def _passing(self, width: int) -> list[tuple[str, str | None]]:
+    def _changing_lines(self, width: int) -> list[tuple[str, str | None]]:
         view, palette = self.view, self.palette
         if reading := view.snapshot.reading:
             progress, hint = reading
@@ -140,37 +140,44 @@ class Keys(Drawn):
     def draw(self, canvas: Canvas) -> None:
         palette, spans = canvas.palette, []
         canvas.fill(palette.raised)
+        bindings = self._bindings_to_show()
+        right = [each for each in bindings if each.action in ("app.help", "app.quit")]
+        left = [each for each in bindings if each not in right]
+        split = canvas.width - sum(map(_width_of, right)) + 1
+        for group, x, stop in (right, split, canvas.width + 2), (left, 1, split):
+            for binding in group:
+                if x + _width_of(binding) <= stop:
+                    end = canvas.put(x, 0, _spelling(binding), palette.key, attrs="bold")
+                    end = canvas.put(end + 1, 0, binding.description, palette.muted)
+                    spans.append((x, end, binding.key))
+                    x = end + 2
+        self._spans = tuple(spans)
+
+    def _bindings_to_show(self) -> list[Binding]:
+        """One for each description."""
+        if isinstance(self.screen.focused, Input):
+            return [Binding("enter", "", "apply"), Binding("escape", "", "cancel")]
         first = () if isinstance(self.screen.focused, MapEditor) else self.first
         taken = {binding.key for binding in first}
         usual = (each.binding for each in self.screen.active_bindings.values())
-        active = [*first, *(binding for binding in usual if binding.key not in taken)]
-        if isinstance(self.screen.focused, Input):
-            active = [Binding("enter", "", "apply"), Binding("escape", "", "cancel")]
-        firsts: dict[str, Binding] = {}
-        for binding in active:
+        shown: dict[str, Binding] = {}
+        for binding in (*first, *(each for each in usual if each.key not in taken)):
             if binding.show:
-                firsts.setdefault(binding.description, binding)
-        entries = [((self._spelling(binding), words), binding) for words, binding in firsts.items()]
-        last = [entry for entry in entries if entry[1].action in ("app.help", "app.quit")]
-        x = end = canvas.width - sum(len(key + words) + 3 for (key, words), _ in last) + 1
-        others = [entry for entry in entries if entry not in last]
-        for group, start, stop in (last, x, canvas.width + 2), (others, 1, end):
-            x = start
-            for (key, words), binding in group:
-                if x + len(key + words) + 3 <= stop:
-                    after = canvas.put(x, 0, key, palette.key, attrs="bold")
-                    after = canvas.put(after + 1, 0, words, palette.muted)
-                    spans.append((x, after, binding.key))
-                    x = after + 2
-        self._spans = tuple(spans)
-
-    def _spelling(self, binding: Binding) -> str:
-        return binding.key_display or binding.key.replace("escape", "esc")
+                shown.setdefault(binding.description, binding)
+        return list(shown.values())
 
     def on_click(self, event: events.Click) -> None:
         for start, stop, key in self._spans:
             if start <= event.x < stop:
                 self.app.simulate_key(key)
+
+
+def _spelling(binding: Binding) -> str:
+    return binding.key_display or binding.key.replace("escape", "esc")
+
+
+def _width_of(binding: Binding) -> int:
+    return len(f"{_spelling(binding)} {binding.description}  ")
 
 
 class TooSmall(Drawn):

@@ -21,6 +21,7 @@ from qtui.render.chart import (
 )
 from qtui.text import abbreviate, brief
 from qtui.training.history import CurveName, smoothed
+from qtui.training.schedule import Change
 from qtui.ui.drawn import draw_tag
 from qtui.ui.panels.base import Panel
 
@@ -49,7 +50,9 @@ class CurvesPanel(Panel):
         Binding("up,k,left,h", "choose(-1)", show=False),
         Binding("down,j,right,l", "choose(1)", show=False),
     ]
-    _chosen = _first = _next = 0
+    _chosen = 0
+    _first = _next = 0
+    """The first curve of this page, and of the next."""
     _has_chart = _was_planning = False
     _tops: tuple[int, ...] = ()
 
@@ -103,25 +106,25 @@ class CurvesPanel(Panel):
         if area.height == 1 or len(label) + 7 > area.width:
             label = name.split()[0]
         end = area.put(0, 0, label, label_ink, attrs="bold underline" * is_charted)
-        if name is SCORE and area.height == 1:
-            x = area.align(
-                "right", 0, brief(snapshot.score.value) if snapshot.score else "…", attrs="bold"
-            )
-        elif name is SCORE:
-            is_old = snapshot.score_is_stale and not snapshot.running
-            words = snapshot.score_in_words(area.width - end - 1)
-            x = area.align("right", 0, words, palette.muted if is_old else None, attrs="bold")
+        value_ink = None
+        if name is not SCORE:
+            value = "–" if curve.latest is None else brief(curve.latest)
+        elif area.height == 1:
+            value = brief(snapshot.score.value) if snapshot.score else "…"
         else:
-            x = area.align(
-                "right", 0, "–" if curve.latest is None else brief(curve.latest), attrs="bold"
-            )
+            value = snapshot.score_in_words(area.width - end - 1)
+            value_ink = palette.muted if snapshot.score_is_stale and not snapshot.running else None
+        x = area.align("right", 0, value, value_ink, attrs="bold")
         bars = area.part(0, 1) if area.height > 1 else area.part(8, 0, min(area.width - 15, x - 9))
-        bars.put(0, bars.height - 1, "▁" * bars.width, palette.tint(ink, 0.3) or palette.faint)
+        faded = palette.tint(ink, 0.3) or palette.faint
+        bars.put(0, bars.height - 1, "▁" * bars.width, faded)
         limits = _limits(snapshot, name, span)
         for ghost in _ghosts_with(snapshot, name)[-1:] if palette.has_colour else ():
             old = Line(*ghost.curves[name][:2], palette.faint)
             draw_sparkline(bars, old, span, limits)
         line = Line(curve.xs, curve.ys, ink, sampled=_has_gaps(snapshot, name))
+        if line.sampled and palette.has_colour:  # faded, since it only joins the measured points
+            draw_sparkline(bars, Line(curve.xs, curve.ys, faded), span, limits)
         draw_sparkline(bars, line, span, limits)
 
     def _draw_chart(self, area: Canvas, name: CurveName, span: float) -> None:
@@ -136,21 +139,9 @@ class CurvesPanel(Panel):
         ghosts = list(zip(_ghosts_with(snapshot, name)[::-1], inks, "abc", strict=False))
         lines = [line(ghost.curves[name], ink, tag) for ghost, ink, tag in ghosts[::-1]]
         best = snapshot.best if name.is_earned else None
-        marks = [
-            (
-                change.episode,
-                f"{SETTINGS[change.name].key} {SETTINGS[change.name].show(change.new)}",
-            )
-            for change in snapshot.scene.changes[-20:]
-        ]
-        draw_chart(
-            area.part(0, 1),
-            [*lines, line(curve, ink)],
-            span,
-            _limits(snapshot, name, span),
-            best,
-            marks,
-        )
+        marks = [(change.episode, _in_words(change)) for change in snapshot.scene.changes[-20:]]
+        limits = _limits(snapshot, name, span)
+        draw_chart(area.part(0, 1), [*lines, line(curve, ink)], span, limits, best, marks)
         legend = [("━━", ink, _describe(snapshot, name))]
         legend += [(DASHES, palette.muted, "best possible")] * (best is not None)
         legend += [(f"━{tag}", ink, ghost.label) for ghost, ink, tag in ghosts]
@@ -186,6 +177,11 @@ def _curves(snapshot: Snapshot) -> dict[CurveName, Curve]:
 def _has_gaps(snapshot: Snapshot, name: CurveName) -> bool:
     """A planner is scored only at the sweeps that are seen, which may be the first and the last."""
     return name is SCORE and snapshot.is_planning
+
+
+def _in_words(change: Change) -> str:
+    setting = SETTINGS[change.name]
+    return f"{setting.key} {setting.show(change.new)}"
 
 
 def _ghosts_with(snapshot: Snapshot, name: CurveName) -> list[Ghost]:

@@ -26,7 +26,7 @@ from qtui.ui.panels.world import MOVES
 from qtui.worlds.lake import Lake
 from qtui.worlds.lake_map import Rows, parse_rows
 
-KEEP, AFRESH, DISCARD = "keep the table", "start again", "discard the edits"
+KEEP, RESTART, DISCARD = "keep the table", "start again", "discard the edits"
 _FINISH = "Keep the table, or restart"
 _ABOUT_WIND = "^ and v change the wind in this column."
 
@@ -45,8 +45,10 @@ class MapEditor(Panel):
         Binding("[", "resize(0, -1)", show=False),
         Binding("+,=", "resize(1, 0)", show=False),
         Binding("-", "resize(-1, 0)", show=False),
-        Binding("^", "blow(1)", "wind", key_display="^ v", tooltip="On a grid: a column's wind"),
-        Binding("v", "blow(-1)", show=False),
+        Binding(
+            "^", "change_wind(1)", "wind", key_display="^ v", tooltip="On a grid: a column's wind"
+        ),
+        Binding("v", "change_wind(-1)", show=False),
         Binding("r", "randomise", "random", tooltip="A random lake"),
         Binding("u", "undo", "undo", tooltip="Take back an edit"),
         Binding("w", "write", "save", tooltip="Save the map as text"),
@@ -78,6 +80,7 @@ class MapEditor(Panel):
 
     @property
     def _map(self) -> Rows:
+        """A grid's draft has the wind as its last row, which is no part of the map."""
         return self.rows if self._is_lake else self.rows[:-1]
 
     @property
@@ -85,7 +88,7 @@ class MapEditor(Panel):
         return len(self._map), len(self.rows[0] if self._is_lake else self.rows[0].split())
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in ("wall", "exit", "blow"):
+        if action in ("wall", "exit", "change_wind"):
             return not self._is_lake
         is_for_a_lake = action == "randomise" or (action == "put" and parameters != ("S",))
         return self._is_lake or not is_for_a_lake
@@ -155,7 +158,7 @@ class MapEditor(Panel):
             Ask("This exit pays", hint=hint, text=typed, check=with_exit, submit=submit)
         )
 
-    def action_blow(self, more: int) -> None:
+    def action_change_wind(self, more: int) -> None:
         self._edit(grid_edits.with_more_wind, self.rows, self._tile[1], more)
 
     def on_key(self, event: events.Key) -> None:
@@ -195,17 +198,22 @@ class MapEditor(Panel):
             return
         options = {
             KEEP: f"and watch it adapt to the new {self._noun}",
-            AFRESH: "with a fresh table",
+            RESTART: "with a fresh table",
+            DISCARD: "",
         }
-        options[DISCARD] = ""
         if not self.view.snapshot.settings.method.adopt:
             del options[KEEP]
         hint = "The old run is autosaved, and its curve stays as a ghost. Esc goes on editing."
         self.app.push_screen(
-            Ask(f"The {self._noun} has changed", options=options, hint=hint, submit=self._settle)
+            Ask(
+                f"The {self._noun} has changed",
+                options=options,
+                hint=hint,
+                submit=self._apply_choice,
+            )
         )
 
-    async def _settle(self, choice: str) -> None:
+    async def _apply_choice(self, choice: str) -> None:
         if choice != DISCARD:
             await self.worker.ask(commands.move_to_map, self.rows, choice == KEEP)
         self._close()

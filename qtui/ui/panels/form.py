@@ -99,33 +99,30 @@ class Form(Panel):
         line = line.part(margin, 0, line.width - 2 * margin)
         label = field.label or field.name.replace("_", " ")
         end = line.put(0, 0, label, palette.accent if in_focus else palette.muted, attrs=attrs)
+        value = _fitted(self._value_of(field, line.width - end), line.width - end - 1)
+        if field.name in settings.chosen:
+            line.align("right", 0, value, palette.key, attrs=f"{attrs} bold")
+        else:
+            line.align("right", 0, value, attrs=attrs)
+
+    def _value_of(self, field: Setting[Any], room: int) -> str:
+        snapshot, settings = self.view.snapshot, self.view.snapshot.settings
+        # Once the best score is known the model is built, so asking for its limit is quick.
+        if field is MAX_STEPS and field.name not in settings.chosen and snapshot.best is not None:
+            return field.show(settings.world.episode_limit)
         value = "choose" if field is PRESET else field.show(settings[field]) or "–"
         is_rows = field.name == "map" and "/" in value and not PurePath(value).suffix[1:].isalpha()
-        if is_rows and len(value) >= line.width - end:  # a few of its tiles would say nothing
+        if is_rows and len(value) >= room:  # a few of its tiles would say nothing
             value = "{}x{} tiles".format(*settings.world.shape)
-        if has_list(field) and len(value) + 3 <= line.width - end:
-            value += " ▾"
-        is_chosen, world = field.name in settings.chosen, settings.world
-        # The best score comes from the table, so asking for the table's limit builds nothing.
-        if field is MAX_STEPS and not is_chosen and self.view.snapshot.best is not None:
-            value = field.show(world.episode_limit)
-        ink = palette.key if is_chosen else None
-        line.align(
-            "right",
-            0,
-            _fitted(value, line.width - end - 1),
-            ink,
-            attrs=f"{attrs} bold" if is_chosen else attrs,
-        )
+        return f"{value} ▾" if has_list(field) and len(value) + 3 <= room else value
 
     async def action_move(self, step: int) -> None:
         if self.is_editing and not await self._submit():
             return
         fields = [field for field in self.rows if field]
-        self._name_in_focus = fields[
-            min(max(fields.index(self.field) + step, 0), len(fields) - 1)
-        ].name
-        self._say("")
+        index = min(max(fields.index(self.field) + step, 0), len(fields) - 1)
+        self._name_in_focus = fields[index].name
+        self._show_error("")
 
     async def action_nudge(self, direction: int) -> None:
         value = nudged(self.field, self.view.snapshot.settings, direction)
@@ -170,10 +167,10 @@ class Form(Panel):
             self._ask(self.field, pasted=event.text)
 
     async def on_click(self, event: events.Click) -> None:
-        rows = self.rows[self._first :]
+        rows = self.rows[self._first :][: self.size.height - 2]
         if event.widget is self and 0 < event.y <= len(rows) and (field := rows[event.y - 1]):
             self._name_in_focus = field.name
-            self._say("")
+            self._show_error("")
             if event.x > self.size.width // 2:
                 await self.action_edit()
 
@@ -187,9 +184,9 @@ class Form(Panel):
         try:
             if self.is_editing and event.value.strip("-. "):
                 self.field.parse(event.value)
-            self._say("")
+            self._show_error("")
         except QtuiError as error:
-            self._say(str(error))
+            self._show_error(str(error))
 
     async def on_input_submitted(self) -> None:
         await self._submit()
@@ -207,9 +204,9 @@ class Form(Panel):
         try:
             await self._send(field, value)
         except QtuiError as error:
-            self._say(str(error))
+            self._show_error(str(error))
             return False
-        self._say("")
+        self._show_error("")
         return True
 
     async def _send(self, field: Setting[Any], value: Any) -> None:
@@ -248,9 +245,9 @@ class Form(Panel):
         if self.screen.focused is self._editor:
             self.screen.set_focus(self)
         self._editor.display = False
-        self._say("")
+        self._show_error("")
 
-    def _say(self, error: str) -> None:
+    def _show_error(self, error: str) -> None:
         self._error, self.view.is_in_form = error, True
         self.view.changed()
 

@@ -16,6 +16,7 @@ from qtui.render.process_view import Boxes
 from qtui.render.ramp import draw_ramp
 from qtui.render.world import draw_world
 from qtui.ui.drawn import draw_tag
+from qtui.ui.layout import LEAST_SCENERY
 from qtui.ui.panels.base import Panel
 from qtui.worlds import World
 from qtui.worlds.layout import Hill, Plane, Track
@@ -50,8 +51,9 @@ class WorldPanel(Panel):
         view, layout = self.view, self.view.world.layout
         scene, layer = view.snapshot.scene, view.layer()
         inside = self.frame(canvas, layout.title)
-        x, y = self._draw_scenery(inside, layout.scenery) if layout.scenery else (0, 0)
-        if not layout.scenery:
+        if layout.scenery:
+            x, y = self._draw_scenery(inside, layout.scenery)
+        else:
             x, y = self._draw_picture(inside)
         if y >= inside.height:
             self._placing = None
@@ -81,7 +83,9 @@ class WorldPanel(Panel):
             draw_body(inside.part(1, (inside.height - height) // 2, x - 3, height), scenery, body)
             return x, 0
         labels, rows = 2, len(self.plane.states)
-        room = inside.height - labels - max(inside.height // 3, 4)
+        room = inside.height - labels - max(inside.height // 3, LEAST_SCENERY)
+        if room < rows <= inside.height - labels - LEAST_SCENERY:
+            room = rows  # a lower picture is better than a map that scrolls
         y = inside.height - labels - (room // rows * rows if rows <= room else room)
         draw_body(inside.part(0, 0, height=y), scenery, body)
         return 0, y
@@ -115,7 +119,7 @@ class WorldPanel(Panel):
         if self.view.steering:
             return "steering"
         table = self.view.snapshot.scene.table
-        if not any(axis.edges for axis in table.world.axes):
+        if not table.world.is_bucketed:
             return f"more {more}" if more else ""
         share = f"{table.share_visited:.0%}"
         if width >= 50:

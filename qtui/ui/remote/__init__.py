@@ -1,4 +1,4 @@
-"""What it takes to be at home over SSH."""
+"""Keeps the dashboard quick over SSH, and its run safe when the connection drops."""
 
 import os
 

@@ -17,8 +17,8 @@ from textual.screen import Screen
 
 from qtui.ui.remote.link import Link
 
-_KEY_PATIENCE = 0.25
-_FAREWELL_PATIENCE = 0.6
+_KEY_TIMEOUT = 0.25
+_LAST_ANSWER_TIMEOUT = 0.6
 
 
 class RemoteApp(App[None]):
@@ -36,13 +36,13 @@ class RemoteApp(App[None]):
             ascii_only,
         )
         self._keys: asyncio.Queue[events.Event] = asyncio.Queue()
-        self._typist: asyncio.Task[None] | None = None
+        self._delivery: asyncio.Task[None] | None = None
 
     async def leave(self) -> None:
         """Exit, but after the terminal's last answer, which the shell would take for typing."""
         self._link.close()
         with suppress(TimeoutError):
-            async with asyncio.timeout(_FAREWELL_PATIENCE):
+            async with asyncio.timeout(_LAST_ANSWER_TIMEOUT):
                 while self._link.is_waiting:
                     await asyncio.sleep(0.005)
         self.exit()
@@ -57,7 +57,7 @@ class RemoteApp(App[None]):
         elif isinstance(event, events.Key | events.Paste) and self._comes_from_a_terminal(event):
             self._link.note_key()
             self._keys.put_nowait(event)
-            self._typist = self._typist or asyncio.create_task(self._type())
+            self._delivery = self._delivery or asyncio.create_task(self._deliver_keys())
         else:
             if isinstance(event, events.Resize):
                 self._link.forget_screen()
@@ -66,7 +66,7 @@ class RemoteApp(App[None]):
     def _comes_from_a_terminal(self, event: events.Event) -> bool:
         return not (event.is_forwarded or self.is_headless)
 
-    async def _type(self) -> None:
+    async def _deliver_keys(self) -> None:
         """Deliver keys one by one, each after the one before has had its effect.
 
         Over SSH several arrive together, and Textual would send them all to whatever has the focus
@@ -75,7 +75,7 @@ class RemoteApp(App[None]):
         while True:
             event = await self._keys.get()
             with suppress(TimeoutError):
-                async with asyncio.timeout(_KEY_PATIENCE):
+                async with asyncio.timeout(_KEY_TIMEOUT):
                     self.call_later(super().on_event, event)
                     await _caught_up(self)
                     for _ in range(2):  # the key bubbles up, and then the messages that it caused

@@ -16,11 +16,12 @@ from qtui.render.ascii import to_ascii
 from qtui.render.canvas import cells_of
 
 PROBE = "\x1b[6n"
-FIRST_PATIENCE = 1.0
+_FIRST_TIMEOUT = 1.0
 """Some terminals never answer. After this long, frames go out without waiting."""
-LATER_PATIENCE = 5.0
+_LATER_TIMEOUT = 5.0
 _SLOW_FRAME = 0.06
 _KEY_PRIORITY = 0.3
+"""For this many seconds after a key, frames are sent without resting."""
 _CHEAPER_THAN_A_JUMP = 4
 _ATTRIBUTES = {"bold": "1", "dim": "2", "italic": "3", "underline": "4", "reverse": "7"}
 
@@ -45,6 +46,7 @@ class Link:
         self._shown: list[list[Cell]] = []
         self._sent_at: float | None = None
         self._answers: bool | None = None
+        """Whether this terminal answers. None until that is known."""
         self._rests_until = self._key_at = 0.0
         self._closed = False
 
@@ -100,10 +102,10 @@ class Link:
     def _probe(self) -> None:
         self._write(PROBE)
         sent_at = self._sent_at = monotonic()
-        patience = LATER_PATIENCE if self._answers else FIRST_PATIENCE
-        self._call_later(patience, lambda: self._lose_patience(sent_at))
+        timeout = _LATER_TIMEOUT if self._answers else _FIRST_TIMEOUT
+        self._call_later(timeout, lambda: self._time_out(sent_at))
 
-    def _lose_patience(self, sent_at: float) -> None:
+    def _time_out(self, sent_at: float) -> None:
         if self._sent_at != sent_at or self._closed:
             return
         if self._answers:  # The link has stalled, or the answer was lost. Only ask again.

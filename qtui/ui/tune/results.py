@@ -4,24 +4,19 @@ import textwrap
 
 from qtui.experiments.search.findings import Findings
 from qtui.render import tuning
-from qtui.render.canvas import Canvas, shorten
-from qtui.ui.drawn import Drawn, draw_frame, draw_tag
-from qtui.ui.panels.bars import draw_logo
+from qtui.render.canvas import Canvas
+from qtui.ui.drawn import draw_frame, draw_tag
+from qtui.ui.experiment_screen import Results
 
 _LEAST_CHART = 10
 
 
-class Results(Drawn):
+class TuningView(Results):
     findings: Findings | None = None
-    status = message = ""
-    is_error = False
 
     def draw(self, canvas: Canvas) -> None:
         palette, findings = canvas.palette, self.findings
-        canvas.part(0, 0, height=1).fill(palette.raised)
-        start = draw_logo(canvas) + 1
-        end = canvas.align("right", 0, f"{self.status} ", palette.accent, attrs="bold")
-        canvas.put(start, 0, shorten(findings.title if findings else "Tune", end - start - 1))
+        self.draw_title_bar(canvas, findings.title if findings else "Tune")
         notes = textwrap.wrap(self.message, canvas.width - 2, max_lines=3, break_on_hyphens=False)
         body = canvas.height - 1 - max(len(notes), 2)
         for y, line in enumerate(notes, 1 + body):

@@ -4,7 +4,6 @@ import asyncio
 from pathlib import Path
 from typing import ClassVar
 
-from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from qtui.api.tune import TuningResult
@@ -16,40 +15,25 @@ from qtui.experiments.search.findings import Stage
 from qtui.experiments.search.search import Search
 from qtui.text import brief
 from qtui.ui import keys
-from qtui.ui.dialogs import Overlay
+from qtui.ui.experiment_screen import ExperimentScreen
 from qtui.ui.file_dialogs import ask_for_output
-from qtui.ui.panels.bars import Keys
-from qtui.ui.tune.results import Results
+from qtui.ui.tune.results import TuningView
 
 _FRAME_SECONDS = 0.15
 
 
-class Tuning(Overlay[Settings], inherit_bindings=False):
+class Tuning(ExperimentScreen, inherit_bindings=False):
     BINDINGS: ClassVar[list[BindingType]] = [*keys.TUNE, *keys.ALWAYS]
+    results: TuningView
 
     def __init__(self, settings: Settings) -> None:
-        super().__init__()
-        self.results, self._footer = Results(), Keys()
-        self._settings, self._measure = settings, Measure.SCORE
+        super().__init__(settings)
+        self.results = TuningView()
+        self._measure = Measure.SCORE
         self._search: Search | None = None
 
-    def compose(self) -> ComposeResult:
-        yield from (self.results, self._footer)
-
-    def on_resize(self) -> None:
-        above, below = self.size.region.split_horizontal(-1)
-        self.results.place(above)
-        self._footer.place(below)
-
     def on_mount(self) -> None:
-        self.on_resize()
         self.run_worker(self._watch(), exclusive=True)
-
-    def on_screen_resume(self) -> None:
-        self._footer.redraw()
-
-    def on_unmount(self) -> None:
-        self.action_cancel()
 
     async def _watch(self) -> None:
         results = self.results
@@ -91,7 +75,7 @@ class Tuning(Overlay[Settings], inherit_bindings=False):
             if not (found := self.results.findings) or found.score is None:
                 raise QtuiError("No trial has finished yet.")
             await asyncio.to_thread(TuningResult(**vars(found)).save, path)
-            self._say(self.results.status, f"Wrote {path}.")
+            self.results.say(f"Wrote {path}.")
 
         offered = {
             "tuned.toml": "the settings, for --config",
@@ -101,6 +85,5 @@ class Tuning(Overlay[Settings], inherit_bindings=False):
         self.app.push_screen(ask_for_output("Write", offered, write, ".toml"))
 
     def _say(self, status: str, message: str, is_error: bool = False) -> None:
-        results = self.results
-        results.status, results.message, results.is_error = status, message, is_error
-        results.redraw()
+        self.results.status = status
+        self.results.say(message, is_error)

@@ -20,7 +20,7 @@ _NO_LONGER_NEEDED = 0
 
 
 @contextmanager
-def lifeline(rescue: Callable[[], None], leave: Callable[[], None]) -> Iterator[list[int]]:
+def on_hangup(rescue: Callable[[], None], leave: Callable[[], None]) -> Iterator[list[int]]:
     """Call `rescue`, and then `leave` if there is still a terminal to restore.
 
     The process ends soon after, whatever the main thread is doing. Gives the signals received.
