@@ -224,21 +224,40 @@ def _register_call_at() -> None:
 
 @cache
 def _register_name(name: str) -> None:
-    """numba knows a method by its name alone. This passes each call on to its own class's."""
+    """numba knows a method by its name alone. This passes each call on to its own class's.
+
+    `overload_method` could do it, but would compile each method twice more.
+    """
     from numba import types
-    from numba.core.typing.templates import infer_getattr, make_overload_method_template
-    from numba.extending import overload
+    from numba.core.typing.templates import AbstractTemplate, AttributeTemplate
+    from numba.extending import infer_getattr, lower_builtin
 
-    def dispatch(self, *arguments):  # type: ignore[no-untyped-def]  # numba compares signatures
-        method = _methods.get((self.instance_class, name))
-        return method and (lambda self, *arguments: method(self, *arguments))
+    def function_for(typing: Any, kind: Any) -> Any:
+        return typing.resolve_value_type(_methods[kind.instance_class, name])
 
-    overload(dispatch, jit_options=_INLINED)(dispatch)
-    base = make_overload_method_template(types.BaseNamedTuple, name, dispatch, inline="never")
+    class Call(AbstractTemplate):  # type: ignore[misc]
+        key = types.BaseNamedTuple, name
 
-    def resolve(self: Any, kind: Any, attribute: str) -> Any:
-        """In any other class the name may be a field's."""
-        is_method = (kind.instance_class, attribute) in _methods
-        return base._resolve(self, kind, attribute) if is_method else None
+        def generic(self, arguments: Any, keywords: Any) -> Any:
+            function = function_for(self.context, self.this)
+            return function.get_call_type(
+                self.context, (self.this, *arguments), keywords
+            ).as_method()
 
-    infer_getattr(type(base.__name__, (base,), {"_resolve": resolve}))
+    @infer_getattr
+    class Attribute(AttributeTemplate):  # type: ignore[misc]
+        key = types.BaseNamedTuple
+
+        def generic_resolve(self, kind: Any, attribute: str) -> Any:
+            """In any other class the name may be a field's."""
+            is_method = attribute == name and (kind.instance_class, name) in _methods
+            return types.BoundFunction(Call, kind) if is_method else None
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        function = function_for(context.typing_context, signature.args[0])
+        whole = function.get_call_type(context.typing_context, signature.args, {})
+        call = context.get_function(function, whole)
+        context.add_linking_libs(getattr(call, "libs", ()))
+        return call(builder, arguments)
+
+    lower_builtin(Call.key, types.BaseNamedTuple, types.VarArg(types.Any))(lower)

@@ -36,7 +36,7 @@ def test_data_that_ends_too_soon_is_not_taken_for_ctrl_c(qtui, monkeypatch):
         raise EOFError("Ran out of input")
 
     monkeypatch.setattr("qtui.training.run.Run.prepare", fail)
-    result = qtui("compare")
+    result = qtui("compare --seeds 8")
     assert result.status == 1 and "EOFError: Ran out of input" in result.err
 
 

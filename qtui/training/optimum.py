@@ -81,12 +81,15 @@ def finding_optimum(
 def _solving(world: World, problem: Problem, most_sweeps: int, mode: Mode) -> Job[Optimum | None]:
     if (yield from finding_best(world, mode)) is None:
         return None
-    values = Values({**problem._asdict(), TOLERANCE.name: _TOLERANCE})
+    model, size = world.model, 1.0
+    if not model.has_ending and problem.gamma < 1:  # values are then too large for the last digits
+        size = min(max(np.abs(model.reward).max() / (1 - problem.gamma), 1), _SETTLED / _TOLERANCE)
+    values = Values({**problem._asdict(), TOLERANCE.name: _TOLERANCE * size})
     planner = Planner(world, values, VALUE_ITERATION, mode, most_sweeps)
     yield from planner.solving(may_leap=True)
     if planner.change > _SETTLED:
         return None
-    q, model = planner.q, world.model
+    q = planner.q
     counts = np.zeros(len(q), np.bool_)
     counts[model.rows[reachable(model, None, mode)]] = True
     counts &= world.playable
