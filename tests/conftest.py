@@ -19,6 +19,14 @@ def state_folder(tmp_path, monkeypatch):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def same_terminal(monkeypatch):
+    """The screen snapshots must not depend on where the tests are run."""
+    monkeypatch.setenv("TERM", "xterm")
+    for name in ("COLORTERM", "NO_COLOR", "QTUI_THEME"):
+        monkeypatch.delenv(name, raising=False)
+
+
 class Result(NamedTuple):
     status: int
     out: str

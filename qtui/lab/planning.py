@@ -13,9 +13,13 @@ from qtui.lab.activity import Order
 from qtui.lab.scene import Curve, Scene
 from qtui.lab.speed import watching_speed
 from qtui.planning.planner import MOST_SWEEPS, POLICY_ITERATION, Planner, PlanningMethod
-from qtui.slices import Pace
-from qtui.text import brief, counted
+from qtui.settings.shared import SEED
+from qtui.slices import Pace, finish
+from qtui.text import brief, counted, round_step
 from qtui.training.history import CurveName
+from qtui.training.score_curve import ScoreCurve
+
+_SCORES_ACROSS = 250
 
 
 class Planning:
@@ -26,6 +30,7 @@ class Planning:
 
         self.solution = Solution(settings, method, mode=mode)
         self._scores: dict[int, float] = {}
+        self._curve = ScoreCurve(settings.world, settings[SEED], mode)
         self._hurry_to, self._pace = 0, Pace()
 
     @property
@@ -58,7 +63,7 @@ class Planning:
             self.solution.estimate()
             return 0
         if not self.done:
-            self.planner.sweep()
+            self._sweep(1)
         return 1
 
     def carry_out_order(self) -> None:
@@ -76,10 +81,21 @@ class Planning:
     def _hurry(self) -> None:
         self._pace.start()
         left = self._hurry_to - self.planner.sweeps
-        self._pace.finish(self.planner.sweep(min(left, self._pace.size)))
+        self._pace.finish(self._sweep(min(left, self._pace.size)))
         if self.done or self.planner.sweeps >= self._hurry_to:
             self._hurry_to = 0
             self.orders.popleft()
+
+    def _sweep(self, most: int) -> int:
+        """Where scores are cheap, they are taken closely enough to fill the widest chart."""
+        planner = self.planner
+        if not (self._settings.world.exact and self._curve.is_cheap):
+            return planner.sweep(most)
+        gap = int(round_step(1 + planner.sweeps // _SCORES_ACROSS))
+        made = planner.sweep(min(most, gap - planner.sweeps % gap))
+        if planner.sweeps % gap == 0:
+            self.note_score(finish(self._curve.scoring(self.policy)).value)
+        return made
 
     def cancel_orders(self) -> None:
         self._hurry_to = 0

@@ -12,7 +12,6 @@ from textual import events
 from qtui import Run, Settings
 from qtui.files.run_file import load_run
 from qtui.lab.session import Session
-from qtui.render.palette import palette_for
 from qtui.ui import keys
 from qtui.ui.app import Qtui
 from qtui.ui.help import described
@@ -88,16 +87,13 @@ async def test_a_click_on_the_forms_border_chooses_no_hidden_field():
         assert form.field.name == "alpha"
 
 
-async def test_a_planners_scores_are_joined_across_unseen_sweeps():
+async def test_a_planner_at_top_speed_is_scored_on_unseen_sweeps_too():
     async with dashboard((120, 36)) as user:
-        user.app.palette = palette_for("256")
-        await user.press("p")
-        await user.sees("sweep 0")
-        await user.app.worker.ask(lambda session: session.planning.planner.sweep(200))
-        await user.sees("sweep 200", "0.740 of")
+        await user.press("p + + + + + space")
+        await user.sees("Converged", "0.740 of")
         lines = user.screen.splitlines()
         top = next(y for y, line in enumerate(lines) if line.startswith("│ score"))
-        assert "█" * 10 in lines[top + 3][:32]
+        assert "█" * 20 in lines[top + 3][:32]
 
 
 async def test_the_whole_blackjack_chart_fits_above_a_plot():

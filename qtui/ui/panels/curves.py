@@ -116,15 +116,12 @@ class CurvesPanel(Panel):
             value_ink = palette.muted if snapshot.score_is_stale and not snapshot.running else None
         x = area.align("right", 0, value, value_ink, attrs="bold")
         bars = area.part(0, 1) if area.height > 1 else area.part(8, 0, min(area.width - 15, x - 9))
-        faded = palette.tint(ink, 0.3) or palette.faint
-        bars.put(0, bars.height - 1, "▁" * bars.width, faded)
+        bars.put(0, bars.height - 1, "▁" * bars.width, palette.tint(ink, 0.3) or palette.faint)
         limits = _limits(snapshot, name, span)
         for ghost in _ghosts_with(snapshot, name)[-1:] if palette.has_colour else ():
             old = Line(*ghost.curves[name][:2], palette.faint)
             draw_sparkline(bars, old, span, limits)
         line = Line(curve.xs, curve.ys, ink, sampled=_has_gaps(snapshot, name))
-        if line.sampled and palette.has_colour:  # faded, since it only joins the measured points
-            draw_sparkline(bars, Line(curve.xs, curve.ys, faded), span, limits)
         draw_sparkline(bars, line, span, limits)
 
     def _draw_chart(self, area: Canvas, name: CurveName, span: float) -> None:
