@@ -67,6 +67,7 @@ PLANNING = [
     Binding("s", "", "sweep"),
     Binding("p", "", "next planner"),
     Binding("escape", "", "learner"),
+    Binding("e", "", show=False),  # a planner has no episodes
 ]
 UNLISTED: list[BindingType] = [
     Binding("tab", "next_panel(1)", show=False),
