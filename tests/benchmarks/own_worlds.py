@@ -23,7 +23,8 @@ def tables():
     """`qtui train` on a table that was read, against a plain loop on the same environment"""
     cases = {"Blackjack": ("Blackjack-v1", 10_000_000)}
     cases |= {name: (env_id(name), 500_000) for name in ("Inventory", "RiverSwim")}
-    cases |= {"Chase": (env_id("Chase"), 3_000_000)}
+    cases |= {name: (env_id(name), 200_000) for name in ("Admission", "Replacement")}
+    cases |= {name: (env_id(name), 3_000_000) for name in ("Chase", "Knapsack")}
     report("", "qtui", "plain loop", "ratio")
     for what, (env, episodes) in cases.items():
         rate, plain = rate_of("train", "--env", env, "--episodes", episodes), plain_rate(env)
