@@ -3,9 +3,9 @@
 Each trial has the numbers that `run_trial` gives for its seed.
 """
 
-from collections.abc import Iterator, Mapping
 from time import perf_counter
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.random import Generator
@@ -14,8 +14,10 @@ from qtui.agents.base import Agent, Holds, Start
 from qtui.agents.counts import Entries, counts_in
 from qtui.arrays import Indices, Numbers, Table
 from qtui.config.settings import Settings
+from qtui.experiments.measures import Measure
 from qtui.experiments.trial import (
     Curves,
+    CurvesOfOne,
     Trial,
     checkpoints_of,
     late_episodes,
@@ -31,6 +33,7 @@ from qtui.training.nearness import Nearness
 from qtui.training.restart import Restart, in_one_block
 from qtui.training.run import Run
 from qtui.training.schedule import Schedule
+from qtui.worlds import World
 from qtui.worlds.dynamics import Dynamics
 
 _LEAST_SEEDS, _MOST_SEEDS = 30, 1024
@@ -40,6 +43,9 @@ _MOST_EPISODES = 300_000
 _MOST_ACTIONS, _MOST_POLICIES = 1_000_000, 101
 """In all the policies of one batch; and how many a run may have."""
 _LEAST_BATCHES = 4
+
+_scores_in: WeakKeyDictionary[World, dict[bytes, float]] = WeakKeyDictionary()
+"""By policy, since batches meet many of the same."""
 
 
 def batch_size(settings: Settings, seeds: int, variants: int) -> int:
@@ -51,23 +57,6 @@ def batch_size(settings: Settings, seeds: int, variants: int) -> int:
         return 1
     fitting = _MOST_ACTIONS // (_MOST_POLICIES * world.table_shape[0]), _MOST_EPISODES // episodes
     return max(min(*fitting, _MOST_SEEDS, seeds * variants // _LEAST_BATCHES), 1)
-
-
-class _OfOne(Mapping[CurveName, tuple[Indices, Table]]):
-    """One seed's part of a batch's curves. Most are never read, so it is cut out on demand."""
-
-    def __init__(self, curves: Curves, place: int) -> None:
-        self._curves, self._place = curves, place
-
-    def __getitem__(self, name: CurveName) -> tuple[Indices, Table]:
-        episodes, values = self._curves[name]
-        return episodes, values[self._place]
-
-    def __iter__(self) -> Iterator[CurveName]:
-        return iter(self._curves)
-
-    def __len__(self) -> int:
-        return len(self._curves)
 
 
 class Batch:
@@ -95,9 +84,12 @@ class Batch:
         rewards = results.bins[..., REWARD].sum(axis=1) / self._episodes
         columns = results.steps.tolist(), results.late_reward.tolist(), rewards.tolist()
         seconds = (perf_counter() - started) / len(self._seeds)
+        measured: dict[Measure, list[float]] = {}
         return [
-            Trial(self._seeds[place], steps, seconds, late, _OfOne(curves, place), reward)
-            for place, (steps, late, reward) in enumerate(zip(*columns, strict=True))
+            Trial(seed, steps, seconds, late, CurvesOfOne(curves, measured, place), reward)
+            for place, (seed, steps, late, reward) in enumerate(
+                zip(self._seeds, *columns, strict=True)
+            )
         ]
 
     def _training(self) -> Job[Results]:
@@ -150,10 +142,15 @@ class Batch:
         is_new = np.zeros(len(flat), np.bool_)  # most are the same as the one before
         is_new[0] = is_new[1 + np.flatnonzero(flat[1:] != flat[:-1]) // states] = True
         distinct, which = np.unique(flat[is_new].view(f"V{flat[0].nbytes}"), return_inverse=True)
-        scores = []
-        for policy in distinct.view(policies.dtype).reshape(-1, states).astype(np.int64):
-            yield
-            scores.append((yield from self._run.curve.scoring(policy)).value)
+        known, scores = _scores_in.setdefault(self._run.world, {}), []
+        for key in distinct.tolist():
+            if (score := known.get(key)) is None:
+                yield
+                policy = np.frombuffer(key, policies.dtype).astype(np.int64)
+                score = (yield from self._run.curve.scoring(policy)).value
+                if len(known) * states < _MOST_ACTIONS:
+                    known[key] = score
+            scores.append(score)
         each: Table = np.take(scores, which.ravel()[np.cumsum(is_new) - 1])
         return each.reshape(policies.shape[:2])
 

@@ -2,6 +2,9 @@
 
 from enum import StrEnum
 
+import numpy as np
+
+from qtui.arrays import Indices, Table
 from qtui.settings import Setting
 from qtui.training.history import CurveName
 
@@ -34,6 +37,17 @@ class Measure(StrEnum):
     def curve(self) -> CurveName:
         """The one that shows it."""
         return CurveName.SCORE if self is Measure.SPEED else CurveName(self.removeprefix("mean-"))
+
+    def of_curve(self, episodes: Indices, values: Table) -> Table:
+        """From the samples of its curve; in one run, or in each of several."""
+        total, spans = episodes[-1], episodes[1:] - episodes[:-1]
+        if self is Measure.MEAN_ERROR:  # each sample stands for the episodes since the one before
+            return values[..., 1:] @ spans / total if total else values[..., -1] * np.nan
+        if self is Measure.SPEED and total:  # straight lines between samples, level to the first
+            between = (values[..., 1:] + values[..., :-1]) @ spans / 2
+            mean: Table = (episodes[0] * values[..., 0] + between) / total
+            return mean
+        return values[..., -1]
 
     @property
     def title_of_means(self) -> str:

@@ -1,6 +1,6 @@
 """One variant on one seed: the job that threads, processes and clusters are all given."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from time import perf_counter
 from typing import Any, NamedTuple, Protocol, TypeVar
 
@@ -31,6 +31,31 @@ class Signal(Protocol):
     def is_set(self) -> bool: ...
 
 
+class CurvesOfOne(Mapping[CurveName, tuple[Indices, Table]]):
+    """One seed's part of a batch's curves. Most are never read, so it is cut out on demand."""
+
+    def __init__(self, curves: Curves, measured: dict[Measure, list[float]], place: int) -> None:
+        """`measured` is shared by the batch, whose seeds are all measured at once."""
+        self._curves, self._measured, self._place = curves, measured, place
+
+    def __getitem__(self, name: CurveName) -> tuple[Indices, Table]:
+        episodes, values = self._curves[name]
+        return episodes, values[self._place]
+
+    def __iter__(self) -> Iterator[CurveName]:
+        return iter(self._curves)
+
+    def __len__(self) -> int:
+        return len(self._curves)
+
+    def measure(self, measure: Measure) -> float:
+        if measure not in self._measured:
+            if measure.curve not in self._curves:
+                return np.nan
+            self._measured[measure] = measure.of_curve(*self._curves[measure.curve]).tolist()
+        return self._measured[measure][self._place]
+
+
 class Trial(NamedTuple):
     """Its size does not depend on the number of episodes."""
 
@@ -47,41 +72,16 @@ class Trial(NamedTuple):
 
     @property
     def score(self) -> float:
-        return self._last(CurveName.SCORE)
+        return self.measure(Measure.SCORE)
 
     def measure(self, measure: Measure) -> float:
         """NaN if it is not known."""
-        match measure:
-            case Measure.SCORE:
-                return self.score
-            case Measure.SPEED:
-                return self.mean_of(CurveName.SCORE)
-            case Measure.REWARD:
-                return self.reward
-            case Measure.ERROR:
-                return self._last(CurveName.ERROR)
-            case Measure.MEAN_ERROR:
-                return self._mean_after_episodes(CurveName.ERROR)
-
-    def mean_of(self, name: CurveName) -> float:
-        """Over the episodes, with straight lines between samples and a level one to the first."""
-        if name not in self.curves:
-            return np.nan
-        episodes, values = self.curves[name]
-        if not episodes[-1]:
-            return float(values[-1])
-        between = np.diff(episodes) @ (values[1:] + values[:-1]) / 2
-        return float((episodes[0] * values[0] + between) / episodes[-1])
-
-    def _mean_after_episodes(self, name: CurveName) -> float:
-        """Each sample stands for the episodes since the one before, so the first is left out."""
-        if not (curve := self.curves.get(name)) or not (total := curve[0].item(-1)):
-            return np.nan
-        episodes, values = curve
-        return float(values[1:].dot(episodes[1:] - episodes[:-1])) / total
-
-    def _last(self, name: CurveName) -> float:
-        return float(curve[1][-1]) if (curve := self.curves.get(name)) else np.nan
+        if measure is Measure.REWARD:
+            return self.reward
+        if isinstance(self.curves, CurvesOfOne):
+            return self.curves.measure(measure)
+        curve = self.curves.get(measure.curve)
+        return float(measure.of_curve(*curve)) if curve else np.nan
 
     def episodes_to(self, target: float | None) -> float:
         """The first scored episode at the target that is not luck: on average it stays there."""
@@ -174,15 +174,23 @@ def training_curves(settings: Settings, sums: Table) -> Curves:
         every = 1 if episodes <= _SHORT_RUN else -(-episodes // _POINTS)
     ends = history.bin_ends(episodes)
     points = np.minimum(np.arange(every, episodes + every, every), episodes)
+    rewards, steps = (sums[..., : len(ends), column] for column in (history.REWARD, history.STEPS))
+    if len(points) == episodes:
+        rewards, steps, elapsed = rewards.copy(), steps.copy(), steps.cumsum(axis=-1)
+    else:
+        earned, elapsed = (_totals_at(points, ends, each) for each in (rewards, steps))
+        spans = np.diff(points, prepend=0)
+        rewards, steps = (np.diff(each, prepend=0) / spans for each in (earned, elapsed))
+    curves = {CurveName.REWARD: rewards, CurveName.STEPS: steps, CurveName.ELAPSED: elapsed}
+    return {name: (points, values) for name, values in curves.items()}
+
+
+def _totals_at(points: Indices, ends: Indices, sums: Table) -> Table:
+    """Over all episodes up to each point. One that lies within a bin takes its share of that."""
     bins, widths = np.searchsorted(ends, points), np.diff(ends, prepend=0)
-    beyond, spans, curves = ends[bins] - points, np.diff(points, prepend=0), {}
-    for name, column in ((CurveName.REWARD, history.REWARD), (CurveName.STEPS, history.STEPS)):
-        totals = sums[..., : len(ends), column]
-        so_far = totals.cumsum(axis=-1).take(bins, axis=-1)
-        if beyond.any():  # a point within a bin takes its share
-            so_far -= totals.take(bins, axis=-1) * (beyond / widths[bins])
-        curves[name] = points, np.diff(so_far, prepend=0) / spans
-    return curves | {CurveName.ELAPSED: (points, so_far)}
+    beyond = (ends[bins] - points) / widths[bins]
+    totals: Table = sums.cumsum(axis=-1).take(bins, axis=-1) - sums.take(bins, axis=-1) * beyond
+    return totals
 
 
 def mistakes_curve(points: Indices, so_far: Indices) -> Curves:

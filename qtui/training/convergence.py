@@ -113,7 +113,7 @@ class Convergence:
                 self.samples[place] = new._replace(change=old.change)
 
     def nearness(self, q: Table, visits: Indices, allowed: Mask | None) -> Nearness:
-        arguments = self.reference, q, self.before, visits, allowed
+        arguments = self.reference, q, self.before, visits, allowed, q.shape[1]
         if self._measure is MEASURE.function:
             self._measure = MEASURE.choose(self._mode, *arguments)
         with np.errstate(all="ignore"):

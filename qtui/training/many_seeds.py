@@ -33,13 +33,14 @@ class Results(NamedTuple):
     late_reward: Table
     steps: Indices
 
-    def keep_table(self) -> None:
+    def keep_table(self, actions: int) -> None:
         for state in range(self.q.shape[0]):
-            for action in range(self.q.shape[1]):
+            for action in range(actions):
                 self.before[state, action] = self.q[state, action]
 
     def take_point(self, seed: int, point: int, record: Record, schedule: Schedule) -> None:
-        near = self.reference.measure(self.q, self.before, record.visits, schedule.allowed)
+        allowed, actions = schedule.allowed, len(schedule.actions)
+        near = self.reference.measure(self.q, self.before, record.visits, allowed, actions)
         for field in range(len(near)):
             self.nearness[field, seed, point] = near[field]
         for state in range(len(self.q)):
@@ -83,7 +84,7 @@ def play_seeds(
         if at.episode < due:
             is_last = at.episode == due - 1
             if is_last and not at.time:
-                results.keep_table()
+                results.keep_table(len(schedule.actions))
             until, episode = at.steps + steps, due if is_last else due - 1
             at, _ = play(world, agent, schedule, record, rng, at, until, episode, UNSTEERED)
             steps = until - at.steps

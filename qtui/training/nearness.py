@@ -35,11 +35,14 @@ class Reference(NamedTuple):
     policy: Numbers
     """The greedy policy of the table that was measured last."""
 
-    def measure(self, q: Table, before: Table, visits: Indices, allowed: Mask | None) -> Nearness:
+    def measure(
+        self, q: Table, before: Table, visits: Indices, allowed: Mask | None, actions: int
+    ) -> Nearness:
+        """Where the number of `actions` is known when compiling, loops over them are unrolled."""
         change = 0.0
         for state in range(q.shape[0]):
             greedy, best = 0, -math.inf
-            for action in range(q.shape[1]):
+            for action in range(actions):
                 new, old = q[state, action], before[state, action]
                 if new != old:
                     change = max(change, _size(new - old))
@@ -55,7 +58,7 @@ class Reference(NamedTuple):
             gap = _size(q[state, self.policy[state]] - self.values[state])
             squares += gap * gap
             optimal += self.is_best[state, self.policy[state]]
-            for action in range(q.shape[1]):
+            for action in range(actions):
                 mistakes += visits[state, action] * (not self.is_best[state, action])
         return Nearness(math.sqrt(squares / count), optimal / count, float(mistakes), change)
 

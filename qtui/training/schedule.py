@@ -47,7 +47,8 @@ class Schedule(NamedTuple):
         if n > self.settled:
             return self.floor
         if self.shape == EXP:
-            return self.floor + (self.epsilon - self.floor) * math.exp(-self.decay * n)
+            left = math.exp(-self.decay * n) if self.decay else 1.0
+            return self.floor + (self.epsilon - self.floor) * left
         if self.shape == MULTIPLY:
             return max(self.floor, self.epsilon * math.pow(self.decay, float(n)))
         return max(self.floor, self.epsilon - self.decay * n)

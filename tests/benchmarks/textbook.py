@@ -6,6 +6,7 @@ from time import process_time
 import numpy as np
 
 import qtui
+from qtui.experiments.batch import _scores_in
 from qtui.experiments.variants import make_experiment
 from qtui.training.history import CurveName
 from qtui.training.restart import _seeded
@@ -18,7 +19,8 @@ PLAIN_RUNS = {"random-walk": 20, "windy": 4, "max-bias": 100, "n-step-walk": 10,
 
 
 def figure_of(preset):
-    _seeded.cache_clear()  # or only the first of several timings would seed its generators
+    _seeded.cache_clear()  # so that no timing gains from the one before
+    _scores_in.clear()
     result = qtui.compare(preset=preset, jobs=1)
     curves = result.experiment.curves
     return [
@@ -40,8 +42,9 @@ def textbook():
     report("", "runs", "qtui", "NumPy", "ratio")
     for preset, runs in PLAIN_RUNS.items():
         experiment = make_experiment({"preset": preset})
-        ours = best_of(3, partial(figure_of, preset), process_time)
-        plain = best_of(3, partial(plain_figure_of, preset, runs), process_time)
+        both = partial(figure_of, preset), partial(plain_figure_of, preset, runs)
+        rounds = [[best_of(1, work, process_time) for work in both] for _ in range(7)]
+        ours, plain = np.min(rounds, axis=0)
         plain *= experiment.seeds / runs
         size = f"{experiment.seeds * len(experiment.variants):,}"
         report(preset, size, milliseconds(ours), milliseconds(plain), times(plain / ours))

@@ -10,6 +10,7 @@ from qtui import Settings
 from qtui.agents import METHODS
 from qtui.agents.q_learning import QLearning
 from qtui.experiments.batch import Batch
+from qtui.experiments.measures import Measure
 from qtui.experiments.trial import run_trial
 from qtui.slices import finish
 
@@ -39,6 +40,8 @@ def assert_a_batch_agrees(choices):
         alone = run_trial(choices, trial.seed)
         assert (trial.steps, trial.curves.keys()) == (alone.steps, alone.curves.keys())
         assert (trial.reward, trial.late_reward) == approx((alone.reward, alone.late_reward))
+        for measure in Measure:
+            assert trial.measure(measure) == approx(alone.measure(measure), nan_ok=True)
         for name, curve in alone.curves.items():
             assert np.array(trial.curves[name]) == approx(np.array(curve), rel=1e-12), name
 

@@ -20,7 +20,7 @@ def test_the_measures_follow_their_definitions_even_after_overflow(q, before, al
     states, values, visits = np.array([0, 2, 3]), np.arange(4.0), np.arange(12).reshape(SHAPE)
     arguments = Reference(states, values, best, np.zeros(4, np.uint32)), q, before, visits, allowed
     with np.errstate(all="ignore"):
-        near = MEASURE.choose(mode, *arguments)(*arguments)
+        near = MEASURE.choose(mode, *arguments, 3)(*arguments, 3)
         moves = np.fmin(np.where(q != before, abs(q - before), 0), 1e99)
     policy = np.where(allowed, q, -np.inf).argmax(axis=1)
     gaps = np.fmin(abs(q[states, policy[states]] - values[states]), 1e99)
