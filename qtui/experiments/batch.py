@@ -12,7 +12,7 @@ from numpy.random import Generator
 
 from qtui.agents.base import Agent, Holds, Start
 from qtui.agents.counts import Entries, counts_in
-from qtui.arrays import Indices, Numbers, Table
+from qtui.arrays import Indices, Table
 from qtui.config.settings import Settings
 from qtui.experiments.measures import Measure
 from qtui.experiments.trial import (
@@ -78,7 +78,7 @@ class Batch:
             yield
             run.convergence.work()
         results = yield from self._training()
-        curves = {CurveName.SCORE: (self._points, (yield from self._scoring(results.policies)))}
+        curves = {CurveName.SCORE: (self._points, (yield from self._scoring(results)))}
         curves |= training_curves(run.settings, results.bins)
         curves |= self._convergence_curves(Nearness(*results.nearness))
         rewards = results.bins[..., REWARD].sum(axis=1) / self._episodes
@@ -119,7 +119,9 @@ class Batch:
             run.convergence.reference,
             late_episodes(self._episodes),
             np.empty((len(Nearness._fields), seeds, points)),
-            np.empty((seeds, points, len(run.q)), np.uint32),
+            np.empty((1 + seeds * points, len(run.q)), np.uint32),
+            np.zeros(1, np.int64),
+            np.empty((seeds, points), np.uint32),
             np.empty((seeds, len(bins), STEPS + 1)),
             np.empty(seeds),
             np.empty(seeds, np.int64),
@@ -136,23 +138,17 @@ class Batch:
             agent = agent._replace(**{name: counts._replace(entries=entries)})
         return agent, record.visits, record.history.bins[: self._episodes], record.history.doublings
 
-    def _scoring(self, policies: Numbers) -> Job[Table]:
+    def _scoring(self, results: Results) -> Job[Table]:
         """An exact score is the same for every seed, so each policy is scored once."""
-        flat = policies.reshape(-1, states := len(self._run.q))
-        is_new = np.zeros(len(flat), np.bool_)  # most are the same as the one before
-        is_new[0] = is_new[1 + np.flatnonzero(flat[1:] != flat[:-1]) // states] = True
-        distinct, which = np.unique(flat[is_new].view(f"V{flat[0].nbytes}"), return_inverse=True)
-        known, scores = _scores_in.setdefault(self._run.world, {}), []
-        for key in distinct.tolist():
-            if (score := known.get(key)) is None:
+        known, scores = _scores_in.setdefault(self._run.world, {}), [np.nan]
+        for policy in results.policies[1 : results.newest[0] + 1]:
+            if (score := known.get(key := policy.tobytes())) is None:
                 yield
-                policy = np.frombuffer(key, policies.dtype).astype(np.int64)
-                score = (yield from self._run.curve.scoring(policy)).value
-                if len(known) * states < _MOST_ACTIONS:
+                score = (yield from self._run.curve.scoring(policy.astype(np.int64))).value
+                if len(known) * len(policy) < _MOST_ACTIONS:
                     known[key] = score
             scores.append(score)
-        each: Table = np.take(scores, which.ravel()[np.cumsum(is_new) - 1])
-        return each.reshape(policies.shape[:2])
+        return np.take(scores, results.policy_at)
 
     def _convergence_curves(self, near: Any) -> Curves:
         run, points = self._run, self._points

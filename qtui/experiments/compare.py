@@ -78,12 +78,12 @@ class Comparison:
             if most != settings[shared.EPISODES]:
                 self.settings[index] = settings.replace(episodes=most)
 
-    def _take(self, index: int, outcome: Trial | str) -> None:
+    def _take(self, index: int, outcome: list[Trial] | str) -> None:
         if isinstance(outcome, str):
             self._errors.setdefault(index, outcome)
         else:
-            self._trials[index][outcome.seed] = outcome
-            self.finished += 1
+            self._trials[index] |= {trial.seed: trial for trial in outcome}
+            self.finished += len(outcome)
         self._latest = perf_counter()
 
     def _best(self, index: int) -> float | None:

@@ -28,8 +28,8 @@ _POLL_SECONDS = 0.05
 _MOST_PENDING = 2048
 """Enough to keep a large cluster busy, and few enough to cancel at once."""
 
-Outcome = tuple[int, Trial | str]
-"""A variant's number, and one of its trials or why that failed."""
+Outcome = tuple[int, list[Trial] | str]
+"""A variant's number, and the trials of one of its tasks or why that failed."""
 _Left = dict[tuple[int, int], Task]
 """By the variant's number and the task's."""
 
@@ -108,9 +108,9 @@ class Runner:
                 with suppress(Empty):
                     future = done.get(timeout=_POLL_SECONDS)
                     pool.check()  # or the loss of a cluster would be blamed on a variant
-                    outcomes = _outcomes_of(future)
+                    outcome = _outcome_of(future)
                     del left[key := pending.pop(future)]
-                    yield from ((key[0], outcome) for outcome in outcomes)
+                    yield key[0], outcome
         except BrokenExecutor:
             self._pool = None
             self._open.close()
@@ -136,15 +136,15 @@ class Runner:
                 self.bests[settings.world] = finish(finding_best(settings.world, mode))
 
 
-def _outcomes_of(future: Future[list[Trial]]) -> Sequence[Trial | str]:
+def _outcome_of(future: Future[list[Trial]]) -> list[Trial] | str:
     try:
         return future.result()
     except BrokenExecutor:
         raise
     except QtuiError as error:
-        return [str(error)]
+        return str(error)
     except Exception as error:  # such as a cluster's own
-        return [f"{type(error).__name__}: {error}"]
+        return f"{type(error).__name__}: {error}"
 
 
 def _modules(variants: Sequence[Settings]) -> Iterator[str]:

@@ -29,6 +29,10 @@ class Results(NamedTuple):
     nearness: Table
     """By field of `Nearness`, seed and point."""
     policies: Numbers
+    """Each that differs from the one before it, in rows 1 to `newest[0]`."""
+    newest: Indices
+    policy_at: Numbers
+    """A row of `policies`, by seed and point."""
     bins: Table
     late_reward: Table
     steps: Indices
@@ -43,8 +47,15 @@ class Results(NamedTuple):
         near = self.reference.measure(self.q, self.before, record.visits, allowed, actions)
         for field in range(len(near)):
             self.nearness[field, seed, point] = near[field]
-        for state in range(len(self.q)):
-            self.policies[seed, point, state] = self.reference.policy[state]
+        policy, row = self.reference.policy, self.newest[0]
+        is_new = row == 0
+        for state in range(len(policy)):
+            is_new |= policy[state] != self.policies[row, state]
+        if is_new:
+            row = self.newest[0] = row + 1
+            for state in range(len(policy)):
+                self.policies[row, state] = policy[state]
+        self.policy_at[seed, point] = row
 
     def take_ending(self, seed: int, at: Position, record: Record) -> None:
         for place in range(self.bins.shape[1]):

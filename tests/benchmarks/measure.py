@@ -1,8 +1,10 @@
 """What the benchmarks share: timers, and the printing of figures."""
 
 import json
+import os
 import subprocess
 import time
+from contextlib import contextmanager
 
 from tests.benchmarks.plain import SEED
 from tests.terminal import QTUI, ROOT
@@ -20,6 +22,17 @@ def best_of(times, work, clock=time.perf_counter):
         work()
         seconds.append(clock() - started)
     return min(seconds)
+
+
+@contextmanager
+def on_one_core():
+    """A virtual machine's cores are not equally quick, and a new thread may get either."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(cores)])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def qtui_json(*arguments):

@@ -12,7 +12,7 @@ from qtui.training.history import CurveName
 from qtui.training.restart import _seeded
 from qtui.worlds.car_rental import CarRental
 from tests.benchmarks import plain_textbook
-from tests.benchmarks.measure import best_of, milliseconds, qtui_json, report, times
+from tests.benchmarks.measure import best_of, milliseconds, on_one_core, qtui_json, report, times
 
 PLAIN_RUNS = {"random-walk": 20, "windy": 4, "max-bias": 100, "n-step-walk": 10, "dyna-maze": 3}
 """Of each variant. NumPy takes as long over each further run, so its time is scaled up."""
@@ -43,7 +43,8 @@ def textbook():
     for preset, runs in PLAIN_RUNS.items():
         experiment = make_experiment({"preset": preset})
         both = partial(figure_of, preset), partial(plain_figure_of, preset, runs)
-        rounds = [[best_of(1, work, process_time) for work in both] for _ in range(7)]
+        with on_one_core():
+            rounds = [[best_of(1, work, process_time) for work in both] for _ in range(9)]
         ours, plain = np.min(rounds, axis=0)
         plain *= experiment.seeds / runs
         size = f"{experiment.seeds * len(experiment.variants):,}"

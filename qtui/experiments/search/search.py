@@ -222,14 +222,16 @@ class Search:
         runs, steps = self.findings.runs, self.findings.steps
         for index, outcome in self._runner.train(tasks):
             candidate = candidates[index]
-            if not isinstance(outcome, str):
-                runs, steps = runs + 1, steps + outcome.steps
-                if math.isfinite(value := outcome.measure(self._measure)):
-                    candidate.results[outcome.seed] = value
-                    candidate.curves |= {outcome.seed: outcome} if whole else {}
-                    continue
-                outcome = f"Its {self._measure} could not be measured."
-            candidate.error = min(candidate.error or outcome, outcome)  # in any order
+            errors = [outcome] if isinstance(outcome, str) else []
+            for trial in () if isinstance(outcome, str) else outcome:
+                runs, steps = runs + 1, steps + trial.steps
+                if math.isfinite(value := trial.measure(self._measure)):
+                    candidate.results[trial.seed] = value
+                    candidate.curves |= {trial.seed: trial} if whole else {}
+                else:
+                    errors.append(f"Its {self._measure} could not be measured.")
+            # The least, so that the order in which they came leaves no trace.
+            candidate.error = min(filter(None, [candidate.error, *errors]), default="")
         self._note(runs=runs, steps=steps)
         if self._runner.is_cancelled:
             raise _CancelledError
