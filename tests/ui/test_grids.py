@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from tests.ui.test_dashboard import dashboard
 from tests.worlds.test_process import CAR
 from tests.worlds.test_reading import coin
@@ -65,3 +67,14 @@ async def test_the_form_leads_from_lake_to_grid_to_process(tmp_path, monkeypatch
         await user.type("FrozenLake-v1")
         await user.press("enter")
         await user.sees("FrozenLake 4x4")
+
+
+@pytest.mark.parametrize(
+    ("preset", "seen"), [("cliff", "sarsa is ahead"), ("dyna-maze", "[steps]")]
+)
+async def test_a_lesson_offers_its_own_experiment_first(preset, seen):
+    async with dashboard((120, 36), preset=preset) as user:
+        await user.press("c")
+        await user.sees("this lesson's figure")
+        await user.press("enter")
+        await user.sees(f"qtui compare --preset {preset}", "done in", seen)

@@ -4,7 +4,8 @@ import re
 import shlex
 from typing import NamedTuple
 
-from qtui.config.presets import preset_names, read_presets
+from qtui.config.presets import Recipe, preset_names, read_presets
+from qtui.config.registry import WORLD_SETTINGS, parse_all
 from qtui.config.settings import Settings
 from qtui.experiments.variants import DEFAULT_SEEDS, Experiment, make_experiment
 from qtui.ui.fields import nudged
@@ -30,16 +31,24 @@ def suggestions(settings: Settings) -> dict[str, str]:
     keys = {setting.key for setting in settings.in_effect}
     offered = {text: why for text, why in _SUGGESTED if set(re.findall(r"(\S+)=", text)) <= keys}
     recipes = read_presets()
-    return (
-        _for_own_agent(settings)
-        | offered
-        | {name: "a preset" for name, recipe in recipes.items() if not recipe.is_a_run}
-        | {
-            name: "a textbook's figure"
-            for name, each in recipes.items()
-            if each.curves or each.against
-        }
-    )
+    figures = [
+        name
+        for name, each in recipes.items()
+        if each.curves or each.against or (each.watch and each.has_variants)
+    ]
+    presets = {name: "a preset" for name, recipe in recipes.items() if not recipe.is_a_run}
+    presets |= dict.fromkeys(figures, "a textbook's figure")
+    lessons = [name for name in presets if _is_open(recipes[name], settings)]
+    first = _for_own_agent(settings) | dict.fromkeys(lessons, "this lesson's figure")
+    return first | offered | {name: why for name, why in presets.items() if name not in first}
+
+
+def _is_open(recipe: Recipe, settings: Settings) -> bool:
+    """Whether it is a lesson on the world that is on show."""
+    if not recipe.watch:
+        return False
+    of_world = {k: v for k, v in parse_all(recipe.settings).items() if k in WORLD_SETTINGS}
+    return "env" in of_world and of_world.items() <= settings.chosen.items()
 
 
 def _for_own_agent(settings: Settings) -> dict[str, str]:

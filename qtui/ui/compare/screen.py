@@ -15,6 +15,7 @@ from qtui.experiments.measures import Measure
 from qtui.experiments.pools import in_background
 from qtui.experiments.summary import Summary
 from qtui.text import brief
+from qtui.training.history import CurveName
 from qtui.ui import keys
 from qtui.ui.compare.request import read_request, suggestions
 from qtui.ui.compare.results import ComparisonView
@@ -72,7 +73,7 @@ class Comparing(ExperimentScreen, inherit_bindings=False):
             summary = self._show_results(comparison)
             if is_empty and summary.trials:
                 is_empty = False
-                results.show(summary.by.curve)
+                results.show(CurveName(next(iter(summary.experiment.curves), summary.by.curve)))
             if not self._is_training:
                 break
             await asyncio.wait([training], timeout=_FRAME_SECONDS)
