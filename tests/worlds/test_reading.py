@@ -5,6 +5,7 @@ import random
 import re
 from bisect import bisect
 from collections import Counter
+from types import SimpleNamespace
 from typing import ClassVar
 
 import gymnasium
@@ -18,7 +19,7 @@ from pytest import approx
 
 from qtui import Run, Settings
 from qtui.worlds.progress import Progress
-from qtui.worlds.reading import check, code
+from qtui.worlds.reading import attributes, check, code
 from tests.processes import model_of, plain_return, random_process
 
 _numbers = itertools.count()
@@ -267,6 +268,26 @@ def test_what_cannot_be_read_is_not_called_exact_and_says_why(make, why, monkeyp
     assert not run.score().exact and run.best() is None and run.world.through_gymnasium
     [notice] = run.settings.notices
     assert re.search(why, notice)
+
+
+def test_objects_that_all_link_to_each_other_are_read_and_still_watched():
+    web = [SimpleNamespace(counts=[0] * 200) for _ in range(30)]
+    for each in web:
+        each.others = web
+
+    def counts(_):
+        web[-1].counts[-1] += 1
+
+    assert Run(settings_for(coin(lambda _: len(web)))).best() == approx(12 * 30)
+    [notice] = Run(settings_for(coin(lambda env: counts(env) or 1))).settings.notices
+    assert "keeps state outside itself" in notice
+
+
+def test_a_global_too_large_to_watch_is_named_and_its_table_is_not_trusted(monkeypatch):
+    monkeypatch.setattr(attributes, "MOST_WATCHED", 1000)
+    monkeypatch.setitem(globals(), "SHARED", Counter(range(1000)))
+    run = Run(settings_for(coin(lambda _: SHARED[0], **stating(1.0))))
+    assert run.best() is None and "the variable SHARED is too large" in run.settings.notices[0]
 
 
 def test_a_reset_that_remembers_the_last_episode_is_noticed():

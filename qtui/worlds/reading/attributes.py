@@ -9,10 +9,12 @@ import numpy as np
 
 from qtui.worlds.reading.draws import Paths
 from qtui.worlds.reading.failure import GaveUp
-from qtui.worlds.reading.surroundings import Surroundings
+from qtui.worlds.reading.surroundings import Surroundings, Variable
 from qtui.worlds.reading.unread import AttributeKey, ReadAgain, Unread, Usage
 from qtui.worlds.reading.values import copied, frozen, size_of
 
+MOST_WATCHED = 1_000_000
+"""The size of the global variables that its code names, as `size_of` counts it."""
 _MISSING, _UNREAD = object(), object()
 _SPACES = ("action_space", "observation_space")
 _WORK_A_CALL = 4
@@ -43,7 +45,11 @@ class Attributes:
         self._at_first = [dict(attributes) for attributes in self._dicts]
         self._constants = self._frozen_constants()
         self._globals = self.surroundings.contents()
-        size = size_of((*self._constants.values(), *self._globals.values()))
+        sizes = {variable: size_of(value) for variable, value in self._globals.items()}
+        if (size := sum(sizes.values())) > MOST_WATCHED:
+            where = _name_of(max(sizes, key=sizes.__getitem__))
+            raise GaveUp(f"{where} is too large to watch for changes", is_state=True)
+        size += sum(map(size_of, self._constants.values()))
         self._period, self._calls = 1 + size // _WORK_A_CALL, 0
 
     @contextmanager
@@ -108,14 +114,12 @@ class Attributes:
             raise ReadAgain
         for variable, value in self.surroundings.contents().items():
             if value != self._globals[variable]:
-                where = (
-                    "a closure" if variable[1] == "cell_contents" else f"the variable {variable[1]}"
-                )
+                where = _name_of(variable)
                 raise GaveUp(f"it keeps state outside itself, in {where}", is_state=True)
 
     def _frozen_constants(self) -> dict[AttributeKey, Hashable]:
         return {
-            (layer, name): frozen(value, self._known, strict=False)
+            (layer, name): frozen(value, dict(self._known), strict=False)
             for layer, attributes in enumerate(self._at_first)
             for name, value in attributes.items()
             if (layer, name) not in self._usages
@@ -126,6 +130,10 @@ def layers_of(env: Any) -> list[Any]:
     """The wrappers from the outside in, and then the environment itself."""
     inner = vars(env).get("env")
     return [env, *layers_of(inner)] if hasattr(inner, "step") else [env]
+
+
+def _name_of(variable: Variable) -> str:
+    return "a closure" if variable[1] == "cell_contents" else f"the variable {variable[1]}"
 
 
 def _can_go_unread(value: Any) -> bool:

@@ -69,8 +69,9 @@ class Surroundings:
 
     def contents(self) -> dict[Variable, Hashable]:
         """If one changes, the environment has state that reading does not put back."""
+        known = dict(self._known)
         return {
-            variable: frozen(getattr(*variable, None), self._known, strict=False)
+            variable: frozen(getattr(*variable, None), known, strict=False)
             for variable in self._variables
             if variable not in self._stand_ins
         }

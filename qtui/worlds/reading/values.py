@@ -4,7 +4,7 @@ import copy
 import pickle
 import random
 from collections import deque
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from enum import Enum
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
@@ -28,7 +28,8 @@ _FIXED = (*_CODE, Enum, gymnasium.Space, EnvSpec, NumpyStandIn, PythonStandIn)
 def frozen(value: Any, known: dict[int, Any], strict: bool = True) -> Any:
     """Equal for values that are alike. `known` are the ids of objects not to look into.
 
-    What cannot be looked into is refused if `strict`, and else stands for itself.
+    What cannot be looked into is refused if `strict`, and else stands for itself. If not
+    `strict`, each object joins `known`, so that one that many others link to is looked into once.
     """
     kind = type(value)
     if kind in _PLAIN:
@@ -44,11 +45,15 @@ def frozen(value: Any, known: dict[int, Any], strict: bool = True) -> Any:
         content = value.tobytes() if is_plain else frozen(value.tolist(), known, strict)
         return value.dtype.char, value.shape, content
     if isinstance(value, tuple | list | deque | bytearray):
+        if _is_long_and_plain(value):
+            return kind, tuple(value)
         return kind, *[
             each if type(each) in _PLAIN else frozen(each, known, strict) for each in value
         ]
     if isinstance(value, set | frozenset):
         return frozenset(frozen(each, known, strict) for each in value)
+    if not strict:
+        known[id(value)] = value
     if isinstance(value, dict):
         return dict, *[
             (frozen(k, known, strict), frozen(v, known, strict)) for k, v in value.items()
@@ -63,7 +68,7 @@ def frozen(value: Any, known: dict[int, Any], strict: bool = True) -> Any:
         raise GaveUp(f"its state holds a {kind.__name__}, which cannot be copied")
     state = getattr(value, "__dict__", {}).copy()
     state |= {name: getattr(value, name, None) for name in getattr(kind, "__slots__", ())}
-    return kind, frozen(state, known | {id(value): value}, strict)
+    return kind, frozen(state, known | {id(value): value} if strict else known, strict)
 
 
 def copied(value: Any, memo: dict[int, Any]) -> Any:
@@ -81,5 +86,11 @@ def copied(value: Any, memo: dict[int, Any]) -> Any:
 def size_of(frozen_value: Hashable) -> int:
     """Roughly what it cost to freeze."""
     if isinstance(frozen_value, tuple | frozenset):
+        if _is_long_and_plain(frozen_value):
+            return len(frozen_value) // 10
         return 1 + sum(map(size_of, frozen_value))
     return 1 + len(frozen_value) // 1000 if isinstance(frozen_value, bytes) else 1
+
+
+def _is_long_and_plain(values: Collection[Any]) -> bool:
+    return len(values) > 100 and _PLAIN.issuperset(map(type, values))
