@@ -109,7 +109,8 @@ class Dashboard(Screen[None], inherit_bindings=False):
             if view.snapshot.finding:
                 body, places[self.diagnosis] = body.split_horizontal(-1)
             world = view.snapshot.preview.table.world if view.snapshot.preview else view.world
-            panels = zip(self.panels, arrange(body, size, world), strict=True)
+            picture = self.world_panel.measure_picture()
+            panels = zip(self.panels, arrange(body, size, world, picture), strict=True)
             places |= {self._zoomed: body} if self._zoomed else dict(panels)
             if self.editor.is_open:
                 places[self.editor] = places.pop(self.world_panel)

@@ -20,6 +20,9 @@ _LABELS = 2
 _BARS = 4
 """The usual lines outside the panels: status, notes and keys."""
 LEAST_SCENERY = 4
+LEAST_MAP = Size(12, 4)
+"""The least room for a map that has to scroll, next to an environment's own picture."""
+PICTURE_GAP = 3
 
 
 class Panels(NamedTuple):
@@ -29,7 +32,8 @@ class Panels(NamedTuple):
     form: Region
 
 
-def arrange(body: Region, screen: Size, world: World) -> Panels:
+def arrange(body: Region, screen: Size, world: World, picture: Size) -> Panels:
+    """`picture` is the size of the environment's own text picture."""
     roomy = screen.width >= _ROOMY.width and screen.height >= _ROOMY.height
     table_width, form_width = _widths(screen.width, world)
     if roomy and _is_long(world):  # the table goes below, to leave the tiles its width
@@ -47,7 +51,8 @@ def arrange(body: Region, screen: Size, world: World) -> Panels:
     else:
         rest, form = body.split_vertical(-form_width)
         left, table = rest.split_vertical(-table_width)
-        board, curves = left.split_horizontal(_board_height(world, body.height))
+        height = max(_board_height(world, body.height), _stacked_height(world, left.size, picture))
+        board, curves = left.split_horizontal(height)
     return Panels(board, table, curves, form)
 
 
@@ -95,6 +100,15 @@ def _widths(screen: int, world: World) -> tuple[int, int]:
     label = next((w for w in widths if unnamed + w + form <= screen * 2 // 3 + 1), min(widths))
     table = max(unnamed + min(label, screen // 6), 26 if is_narrow else 36)
     return min(table, widest), form
+
+
+def _stacked_height(world: World, room: Size, picture: Size) -> int:
+    """For a map below a picture that is too wide to stand beside it. 0 if that is of no use."""
+    most, spare = room.height - _LEAST_CURVES, room.width - _BORDERS - picture.width
+    is_wide = 0 <= spare < PICTURE_GAP + LEAST_MAP.width
+    if not is_wide or picture.height + LEAST_MAP.height + _BORDERS > most:
+        return 0
+    return min(picture.height + world.shape[0] + _LABELS + _BORDERS, most)
 
 
 def _board_height(world: World, room: int) -> int:

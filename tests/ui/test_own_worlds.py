@@ -126,6 +126,12 @@ async def test_an_ansi_picture_follows_the_cursor_and_shows_no_codes():
         assert not re.search(r"\x1b|\[\d+m|\[2J", user.screen)
 
 
+async def test_a_small_picture_and_the_map_share_a_small_screen():
+    async with dashboard((80, 24), env=VAULT) as user:
+        await user.sees("|@ . . . D|", "|k . . . .|", "╰ value")
+        assert "z adds the map" not in user.screen
+
+
 async def test_a_world_without_a_table_can_be_planned_on():
     async with dashboard(env="MountainCar-v0") as user:
         await user.press("p")

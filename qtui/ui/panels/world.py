@@ -5,10 +5,11 @@ from typing import ClassVar
 
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.geometry import Size
 
 from qtui.analysis.plane import has_choice_of_axes, next_plane, oriented, plane_through
 from qtui.lab.session import Session
-from qtui.render.ansi import draw_picture, read_picture, size_of
+from qtui.render.ansi import Picture, draw_picture, read_picture, size_of
 from qtui.render.board import Board, Placing
 from qtui.render.bodies import draw_body
 from qtui.render.canvas import Canvas, shorten
@@ -16,7 +17,7 @@ from qtui.render.process_view import Boxes
 from qtui.render.ramp import draw_ramp
 from qtui.render.world import draw_world
 from qtui.ui.drawn import draw_tag
-from qtui.ui.layout import LEAST_SCENERY
+from qtui.ui.layout import LEAST_MAP, LEAST_SCENERY, PICTURE_GAP
 from qtui.ui.panels.base import Panel
 from qtui.worlds import World
 from qtui.worlds.layout import Hill, Plane, Track
@@ -90,28 +91,39 @@ class WorldPanel(Panel):
         draw_body(inside.part(0, 0, height=y), scenery, body)
         return 0, y
 
-    def _draw_picture(self, inside: Canvas) -> tuple[int, int]:
-        """The environment's own text: beside the map, above it, or in its place."""
+    def _own_picture(self) -> Picture:
         view, snapshot = self.view, self.view.snapshot
         is_selected = not (view.follows or view.steering) and snapshot.selected_picture
-        picture = read_picture(snapshot.selected_picture if is_selected else snapshot.picture)
-        width, height = size_of(picture)
-        if self._picture_size[0] is view.world:  # the largest so far, so that the map keeps still
+        return read_picture(snapshot.selected_picture if is_selected else snapshot.picture)
+
+    def measure_picture(self) -> Size:
+        """The largest so far, so that the map keeps still."""
+        width, height = size_of(self._own_picture())
+        if self._picture_size[0] is self.view.world:
             width, height = max(width, self._picture_size[1]), max(height, self._picture_size[2])
-        self._picture_size = view.world, width, height
+        self._picture_size = self.view.world, width, height
+        return Size(width, height)
+
+    def _draw_picture(self, inside: Canvas) -> tuple[int, int]:
+        """The environment's own text: beside the map, above it, or in its place."""
+        picture, (width, height) = self._own_picture(), self.measure_picture()
         if not width or width > inside.width or height > inside.height:
             return 0, 0
         rows, columns = self.plane.states.shape
-        beside, below = inside.width - width - 3, inside.height - height - 1
+        gap = int(inside.height - height > rows + 1)
+        beside, below = inside.width - width - PICTURE_GAP, inside.height - height - gap
+        whole_width = columns + max(map(len, self.plane.row_labels), default=-1) + 1
+        fits_below = below >= min(LEAST_MAP.height, rows + 1)
+        fits_beside = beside >= LEAST_MAP.width or (beside >= whole_width and not fits_below)
         # Whichever leaves the larger tiles. A cell is twice as tall as it is wide.
-        tile_beside = min(beside / columns / 2, (inside.height - 1) / rows) * (beside >= 12)
-        tile_below = min(inside.width / columns / 2, (below - 1) / rows) * (below >= 4)
+        tile_beside = min(beside / columns / 2, (inside.height - 1) / rows) * fits_beside
+        tile_below = min(inside.width / columns / 2, (below - 1) / rows) * fits_below
         x, y = (inside.width - width) // 2, (inside.height - height) // 2
         start = 0, inside.height if picture else 0
         if tile_beside > max(tile_below, 0):
-            x, start = 1, (width + 3, 0)
+            x, start = 1, (width + PICTURE_GAP, 0)
         elif tile_below > 0:
-            y, start = 0, (0, height + 1)
+            y, start = 0, (0, height + gap)
         draw_picture(inside.part(x, y), picture)
         return start
 
