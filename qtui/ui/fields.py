@@ -83,11 +83,22 @@ def groups_of(field: Setting[Any]) -> dict[str, str]:
     }
 
 
+def is_unused(field: Setting[Any], snapshot: Snapshot) -> bool:
+    """Whether a plan is on show, and the setting has no part in it."""
+    from qtui.api.solve import settings_used
+
+    if not snapshot.is_planning or field is PRESET:
+        return False
+    return field.name not in settings_used(snapshot.settings.world.exact)
+
+
 def describe(field: Setting[Any], snapshot: Snapshot) -> tuple[str, str]:
     """Two lines on a field."""
     from qtui.api.solve import settings_used
 
     about = f"{field.key}: {field.help}"
+    if is_unused(field, snapshot):
+        return about, "Planning does not use it. It is for the learner."
     if field in shared.EPSILON_GREEDY:
         return about, snapshot.epsilon
     effect = (

@@ -270,6 +270,26 @@ async def test_planning_goes_a_sweep_a_key():
         await user.sees("q-learning", "episode 1 ")
 
 
+async def test_planning_dims_the_settings_that_it_does_not_use():
+    async with dashboard() as user:
+
+        def dimmed():
+            parts = (
+                part for strip in user.app.screen._compositor.render_strips() for part in strip
+            )
+            words = {part.text.strip() for part in parts if part.style and part.style.dim}
+            return words & {"alpha", "epsilon", "gamma", "slippery"}
+
+        assert not dimmed()
+        await user.press("p")
+        await user.sees("value iteration")
+        assert dimmed() == {"alpha", "epsilon"}
+        await user.press("f")
+        await user.sees("Planning does not use it")
+        await user.press("down")
+        await user.sees("The plan follows each change")
+
+
 async def test_the_lake_is_edited_in_place(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     async with dashboard(run=Run(Settings(slippery=False)).train()) as user:

@@ -26,6 +26,7 @@ from qtui.ui.fields import (
     groups_of,
     has_list,
     is_number,
+    is_unused,
     nudged,
     options_of,
     rows_for,
@@ -98,9 +99,13 @@ class Form(Panel):
             line.fill(palette.raised, attrs)
         line = line.part(margin, 0, line.width - 2 * margin)
         label = field.label or field.name.replace("_", " ")
+        if is_dimmed := not in_focus and is_unused(field, self.view.snapshot):
+            attrs = "dim"
         end = line.put(0, 0, label, palette.accent if in_focus else palette.muted, attrs=attrs)
         value = _fitted(self._value_of(field, line.width - end), line.width - end - 1)
-        if field.name in settings.chosen:
+        if is_dimmed:
+            line.align("right", 0, value, palette.muted, attrs=attrs)
+        elif field.name in settings.chosen:
             line.align("right", 0, value, palette.key, attrs=f"{attrs} bold")
         else:
             line.align("right", 0, value, attrs=attrs)
