@@ -2,14 +2,16 @@
 
 import io
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
+from matplotlib.text import Text
 
 from qtui.training.history import CurveName
 
@@ -58,6 +60,16 @@ _STYLE: dict[Any, Any] = {
 class StyledFigure(Figure):
     """matplotlib reads much of a style only as it draws, so this one carries its own."""
 
+    on_new_width: tuple[Callable[[float], None], ...] = ()
+    """Each fits some text to a width in inches."""
+
+    def set_size_inches(self, *arguments: Any, **options: Any) -> None:
+        before = self.get_figwidth()
+        super().set_size_inches(*arguments, **options)
+        with matplotlib.rc_context(_STYLE):
+            for fit in self.on_new_width if self.get_figwidth() != before else ():
+                fit(self.get_figwidth())
+
     def draw(self, renderer: Any) -> None:
         with matplotlib.rc_context(_STYLE):
             super().draw(renderer)
@@ -77,8 +89,23 @@ def new_figure(title: str, width: float, height: float) -> Iterator[Figure]:
     """Sizes are in inches. What is drawn inside the block has qtui's style."""
     with matplotlib.rc_context(_STYLE):
         figure = StyledFigure((width, height), layout="constrained")
-        figure.suptitle(wrapped(title, int(9.5 * width)), weight="bold")
+        heading = figure.suptitle(title, weight="bold")
+        _fit_title(heading, title, width)
+        figure.on_new_width += (partial(_fit_title, heading, title),)
         yield figure
+
+
+def _fit_title(heading: Text, title: str, width: float) -> None:
+    """A title that the user has changed is left as it is."""
+    if heading.get_text() in (title, heading.get_label()):
+        scale = text_scale(width)
+        text = wrapped(title, max(int(9.5 * width / scale), 10))
+        heading.set(text=text, label=text, size=12 * scale)
+
+
+def text_scale(width: float) -> float:
+    """A figure of under 5 inches has a smaller title and legend, to leave room for the plot."""
+    return min(max(width / 5, 0.7), 1)
 
 
 def wrapped(text: str, width: int) -> str:

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,7 +15,14 @@ from numpy.typing import ArrayLike
 from qtui.experiments.panels import MOST_LINES, Group, Point, lines_along, small_panels
 from qtui.experiments.variants import Experiment
 from qtui.render.figure_axes import BEST_LINE, Scale, finish_axes, setting_axis
-from qtui.render.figure_style import DARK_GREY, line_look, new_figure, wrapped
+from qtui.render.figure_style import (
+    DARK_GREY,
+    StyledFigure,
+    line_look,
+    new_figure,
+    text_scale,
+    wrapped,
+)
 from qtui.text import brief
 
 _MOST_PANELS = 40
@@ -181,9 +189,23 @@ def _draw_legend(
     elif band:
         entries.append((Patch(color=DARK_GREY, alpha=0.25, lw=0), band))
     if entries:
-        handles, texts = zip(*entries, strict=True)
-        texts = tuple(wrapped(text, int(9 * width)) for text in texts)
-        part.legend(handles, texts, loc="outside lower center", ncols=_legend_columns(texts, width))
+        _place_legend(part, entries, width)
+        cast(StyledFigure, part.figure).on_new_width += (partial(_refit_legend, part, entries),)
+
+
+def _place_legend(part: SubFigure, entries: Sequence[tuple[Any, str]], width: float) -> None:
+    handles, texts = zip(*entries, strict=True)
+    scale = text_scale(width)
+    texts = tuple(wrapped(text, max(int(9 * width / scale), 10)) for text in texts)
+    columns = _legend_columns(texts, width / scale)
+    part.legend(handles, texts, loc="outside lower center", ncols=columns, fontsize=10 * scale)
+
+
+def _refit_legend(part: SubFigure, entries: Sequence[tuple[Any, str]], width: float) -> None:
+    """matplotlib fixes a legend's columns as it makes it, so it is made again."""
+    if part.legends:
+        part.legends[0].remove()
+        _place_legend(part, entries, width)
 
 
 def _legend_columns(labels: Sequence[str], width: float) -> int:

@@ -39,6 +39,19 @@ def test_against_has_a_line_for_each_value_of_the_other_setting(eight):
     assert first.get_linestyle() != second.get_linestyle()
 
 
+def test_the_legend_and_the_title_fit_a_figure_that_is_made_narrow(eight):
+    figure = eight.figure(against="alpha")
+    figure.set_size_inches(3.4, 2.6)
+    figure.draw_without_rendering()
+    (legend,) = figure.subfigs[0].legends
+    assert {*AGENTS} < {text.get_text() for text in legend.texts}
+    for box in (each.get_window_extent() for each in (legend, *figure.texts)):
+        assert box.x0 >= 0 and box.x1 <= figure.bbox.x1 and box.y0 >= 0
+    figure.suptitle("Mine")
+    figure.set_size_inches(5, 3)
+    assert figure.get_suptitle() == "Mine"
+
+
 def test_many_variants_become_small_panels(eight):
     figure = eight.figure(curves=["error"])
     assert [axes.get_title("left") for axes in figure.axes] == [f"alpha {a}" for a in ALPHAS]
