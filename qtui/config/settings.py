@@ -45,9 +45,11 @@ class Settings(Values):
         """Read the world's table a slice at a time. Asking for a value would wait for all of it."""
         yield from self.world.reading(progress)
 
-    @cached_property
+    @property
     def _resolved(self) -> Resolved:
-        return resolve(self._choices)
+        """Python 3.11's `cached_property` has one lock for all, which a stuck import would hold."""
+        known: dict[str, Resolved] = vars(self)
+        return known.get("_resolved") or known.setdefault("_resolved", resolve(self._choices))
 
     @cached_property
     def _by_name(self) -> Mapping[str, Any]:  # type: ignore[override]

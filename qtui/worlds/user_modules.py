@@ -69,9 +69,10 @@ def forget_files() -> None:
 
 
 def load_module(name: str) -> Loaded:
+    if (known := _modules.get(name)) and known.module is sys.modules.get(name):
+        return known  # without waiting, since another import may be hanging
     with _importing:
-        known = _modules.get(name)
-        if not known or known.module is not sys.modules.get(name):
+        if name not in _modules or _modules[name].module is not sys.modules.get(name):
             # `python` looks for modules in the current folder, and users expect the same of `qtui`.
             _add_to_import_path(Path.cwd())
             _modules[name] = _load(name, lambda: importlib.import_module(name))
