@@ -32,6 +32,8 @@ class Wait(Generic[T]):
         """The commands that keys have asked for meanwhile, each with its arguments."""
         self.then: Callable[..., None] | None = None
         """The rest of the command, which is given the session and the result."""
+        self.interrupted: Wait[Any] | None = None
+        """The reading that was under way, which goes on afterwards."""
 
     @property
     def line(self) -> str:

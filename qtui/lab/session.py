@@ -66,9 +66,13 @@ class Session:
         return bool(self.reading and self.reading.then)
 
     @property
+    def _reading_of_the_run(self) -> Wait[Any] | None:
+        return self.reading.interrupted if self.reading and self.reading.then else self.reading
+
+    @property
     def wanted(self) -> Settings:
         """While these are being read, asking for one of their values would wait for that."""
-        reading = self.reading
+        reading = self._reading_of_the_run
         return reading.settings if isinstance(reading, Reading) else self.run.settings
 
     @property
@@ -108,12 +112,13 @@ class Session:
         if wait.work(UNNOTICED_SECONDS):
             then(self, wait.result)
         else:
-            self.reading, self.goal, wait.then = wait, None, then
+            wait.then, wait.interrupted = then, self._reading_of_the_run
+            self.reading, self.goal = wait, None
 
     def stop_reading(self) -> None:
-        reading, self.reading = self.reading, None
-        if not reading:
+        if not (reading := self.reading):
             return
+        self.reading = reading.interrupted
         reading.stop()
         if reading.then:
             self.tell(f"Stopped. {reading.name} was not opened.")
@@ -126,9 +131,9 @@ class Session:
             if not reading.work():
                 return
         except QtuiError:
-            self.reading = None
+            self.reading = reading.interrupted
             raise
-        settings, self.reading = self.wanted, None
+        settings, self.reading = self.wanted, reading.interrupted
         if reading.then:
             reading.then(self, reading.result)
         else:

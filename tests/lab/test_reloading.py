@@ -1,6 +1,7 @@
 """Saving the user's files while a session is open."""
 
 import math
+import threading
 import time
 from pathlib import Path
 
@@ -150,3 +151,34 @@ def test_a_slow_import_that_fails_is_told_and_leaves_the_run(session, monkeypatc
     monkeypatch.setenv(PAUSE, "0")
     until(session, lambda: not session.reading)
     assert "ZeroDivisionError" in session.notices[-1].text and session.run is old
+
+
+def test_an_import_that_is_stuck_holds_up_no_other_settings(qtui, monkeypatch):
+    session = Session(Run(Settings(env="tests.ui.envs:Shop-v0"), mode=Mode.INTERPRETED))
+    monkeypatch.setenv(PAUSE, "0.05")
+    Path("held.py").write_text(HELD_IMPORT)
+    commands.change(session, {"env": "held.py"})
+    other = threading.Thread(target=session.run.settings.replace(alpha=0.3).check)
+    other.start()
+    other.join(5)
+    is_held_up = other.is_alive()
+    monkeypatch.setenv(PAUSE, "0")
+    until(session, lambda: not session.reading)
+    assert not is_held_up
+
+
+@pytest.mark.parametrize("is_stopped", [True, False])
+def test_a_reading_goes_on_after_a_file_that_was_not_opened(qtui, monkeypatch, is_stopped):
+    session = Session(Run(mode=Mode.INTERPRETED))
+    monkeypatch.setenv(PAUSE, "0.05")
+    choices = {"env": "tests.ui.envs:Slow-v0", "env_arg": {"tag": f"stopped {is_stopped}"}}
+    commands.change(session, choices)
+    session.when_ready(Session.order, Order(1))
+    Path("junk.npy").write_text("junk")
+    open_file(session, Path("junk.npy"))
+    assert session.is_put_off
+    if is_stopped:
+        session.stop_reading()
+    monkeypatch.setenv(PAUSE, "0")
+    until(session, lambda: not (session.reading or session.is_training))
+    assert (session.run.settings.engine, session.run.episodes) == ("auto", 1)
