@@ -157,6 +157,8 @@ class _Builder:
             return self._array(arguments[1], arguments[0], (), "C").item()
         if _ARRAY.fullmatch(name):
             if name.endswith("_frombuffer"):
+                if arguments[3] == "K":  # its axes have been swapped
+                    return self._array(*arguments[:3], "C").transpose(arguments[4])
                 return self._array(*arguments)
             _, shape, dtype, is_fortran, data = value.state
             return self._array(data, dtype, shape, "F" if is_fortran else "C")

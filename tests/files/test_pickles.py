@@ -45,3 +45,9 @@ def test_real_dicts_come_back_as_they_were(protocol):
     rows = {((s, np.int64(-1)), frozenset({("k", s)})): (0.5, s) for s in range(1500)}
     kinds = [rows, defaultdict(list, rows), OrderedDict(rows), Counter("aab"), {1, 2}, {}]
     assert read_pickle(pickle.dumps(kinds, protocol)) == kinds
+
+
+@pytest.mark.parametrize("protocol", [4, 5])
+def test_a_table_with_swapped_axes_comes_back_as_it_was(protocol):
+    table = np.moveaxis(np.arange(24.0).reshape(2, 3, 4), 0, -1)
+    assert np.array_equal(read_pickle(pickle.dumps(table, protocol)), table)
