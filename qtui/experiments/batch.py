@@ -42,6 +42,8 @@ _MOST_EPISODES = 300_000
 """In one batch, as its results are shown only when it ends."""
 _MOST_ACTIONS, _MOST_POLICIES = 1_000_000, 101
 """In all the policies of one batch; and how many a run may have."""
+_MOST_OUTCOMES = 1_000_000
+"""Over the seeds of one batch, each of which may need room to count all of the world's."""
 _LEAST_BATCHES = 4
 
 _scores_in: WeakKeyDictionary[World, dict[bytes, float]] = WeakKeyDictionary()
@@ -55,7 +57,11 @@ def batch_size(settings: Settings, seeds: int, variants: int) -> int:
         return 1
     if not (world.exact and (episodes := settings[shared.EPISODES])):
         return 1
-    fitting = _MOST_ACTIONS // (_MOST_POLICIES * world.table_shape[0]), _MOST_EPISODES // episodes
+    fitting = (
+        _MOST_ACTIONS // (_MOST_POLICIES * world.table_shape[0]),
+        _MOST_EPISODES // episodes,
+        _MOST_OUTCOMES // len(world.model.chance),
+    )
     return max(min(*fitting, _MOST_SEEDS, seeds * variants // _LEAST_BATCHES), 1)
 
 

@@ -9,7 +9,7 @@ from pytest import approx
 from qtui import Settings
 from qtui.agents import METHODS
 from qtui.agents.q_learning import QLearning
-from qtui.experiments.batch import Batch
+from qtui.experiments.batch import Batch, batch_size
 from qtui.experiments.measures import Measure
 from qtui.experiments.trial import run_trial
 from qtui.slices import finish
@@ -66,3 +66,9 @@ def test_no_seed_inherits_half_a_draw_from_another(monkeypatch):
     monkeypatch.setitem(METHODS, "q-learning", method)
     monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
     assert_a_batch_agrees({"episodes": 5, "max_steps": 3})
+
+
+def test_a_world_with_millions_of_outcomes_goes_one_seed_at_a_time():
+    choices = {"agent": "dyna-q", "initial_spread": 1, "episodes": 10}
+    assert batch_size(Settings(**choices), 100, 4) == 100
+    assert batch_size(Settings(preset="car-rental", **choices), 100, 4) == 1
