@@ -158,7 +158,8 @@ class _Builder:
         if _ARRAY.fullmatch(name):
             if name.endswith("_frombuffer"):
                 if arguments[3] == "K":  # its axes have been swapped
-                    return self._array(*arguments[:3], "C").transpose(arguments[4])
+                    data, dtype, shape, _, axes = arguments
+                    return self._array(data, dtype, shape, "C").transpose(axes)
                 return self._array(*arguments)
             _, shape, dtype, is_fortran, data = value.state
             return self._array(data, dtype, shape, "F" if is_fortran else "C")
