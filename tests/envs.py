@@ -145,3 +145,17 @@ class Diagonal(gymnasium.Env):
         self.place += action
         seen = {"agent_row": self.place, "agent_col": self.place, "fuel": 1}
         return seen, -1.0, self.place == 2, False, {}
+
+
+class Drift(Corridor):
+    """There is one action, and it moves right."""
+
+    def __init__(self):
+        super().__init__(length=4)
+        self.action_space = spaces.Discrete(1)
+
+    def step(self, action):
+        return super().step(1)
+
+
+gymnasium.register("Drift-v0", Drift, max_episode_steps=10)

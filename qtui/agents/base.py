@@ -52,6 +52,8 @@ class Rates(NamedTuple):
     """A tuple's length is known when compiling, so loops over the actions are unrolled."""
     allowed: Mask | None
     """Which actions each state allows. The functions in `choice` heed it."""
+    is_prediction: bool
+    """Whether there is one action only, so that choosing it takes no draw."""
     guesses: Numbers
     """By state, modulo a power of 2, the action that was last greedy. It changes no result."""
 

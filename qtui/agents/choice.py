@@ -35,7 +35,7 @@ def best_value(q: Table, state: int, rates: Rates) -> float:
 @compiled
 def choose(q: Table, state: int, rates: Rates, rng: Generator) -> tuple[int, int]:
     """An action by epsilon-greedy or by softmax, and the reason for it."""
-    if len(rates.actions) == 1:  # as in a problem of prediction
+    if len(rates.actions) == 1 and rates.is_prediction:  # the first is known when compiling
         return 0, GREEDY
     draw = rng.random()
     if rates.temperature > 0:

@@ -40,6 +40,7 @@ class Schedule(NamedTuple):
     max_steps: int
     actions: tuple[int, ...]
     allowed: Mask | None
+    is_prediction: bool
     guesses: Numbers
 
     def epsilon_in(self, episode: int) -> float:
@@ -66,6 +67,7 @@ class Schedule(NamedTuple):
             self.random_ties,
             self.actions,
             self.allowed,
+            self.is_prediction,
             self.guesses,
         )
 
@@ -96,6 +98,8 @@ def make_schedule(values: Values, world: World) -> Schedule:
         max_steps=world.episode_limit,
         actions=tuple(range(len(world.actions))),
         allowed=world.allowed,
+        # Saved runs through Gymnasium have made that draw, and must go on as they would have.
+        is_prediction=len(world.actions) == 1 and not world.through_gymnasium,
         guesses=np.zeros(1 << world.table_shape[0].bit_length(), np.uint32),
     )
 

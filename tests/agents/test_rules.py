@@ -440,3 +440,10 @@ def test_exploring_starts_try_every_pair_alike_and_leave_the_score_alone():
     run = lake("SFH/FFG", exploring_starts=True, max_steps=1, alpha=0).train(3200)
     assert run.visits[[0, 1, 3, 4]] == approx(np.full((4, 4), 200), abs=50)
     assert not run.visits[[2, 5]].any() and run.best() == 0
+
+
+def test_with_one_action_gymnasium_still_gives_the_released_versions_run():
+    rates = {"alpha": 0.1, "alpha_decay": 0, "gamma": 0.9, "epsilon": 0.5, "epsilon_decay": 0}
+    world = {"env": "tests.envs:Drift-v0", "engine": "gymnasium"}
+    settings = Settings(agent="double-q", initial_q=0, **world, **rates)
+    assert Run(settings, mode=Mode.INTERPRETED).train(20).q.sum() == approx(0.9191995560304661)
