@@ -46,5 +46,5 @@ def test_a_stopped_solve_keeps_the_sweeps_so_far(monkeypatch, command):
 def test_a_stopped_comparison_keeps_the_runs_that_finished(monkeypatch, command):
     ctrl_c_after(monkeypatch, Comparison, "_take")
     result = stopped(lambda: qtui.compare(Settings(episodes=50), {"alpha": [0.1, 0.5]}))
-    assert not result.to_dict()["complete"] and "Stopped after 1 of 64" in repr(result)
+    assert not result.to_dict()["complete"] and "Stopped after 16 of 64" in repr(result)
     assert command("compare --episodes 50").status == 130

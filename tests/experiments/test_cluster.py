@@ -148,9 +148,11 @@ def test_a_lost_cluster_gives_a_message_and_keeps_what_finished(monkeypatch, los
         dask.config.set({"distributed.comm.timeouts.connect": "1s"}),
         LocalCluster(n_workers=1, processes=False, protocol="tcp", **LOCAL) as local,
     ):
+        reports = []
 
         def lose(finished):
-            if finished == 1:
+            reports.append(finished)
+            if len(reports) == 1:
                 local.scale(0) if lost == "workers" else local.sync(local.scheduler.close)
 
         with pytest.raises(QtuiError, match=message):
