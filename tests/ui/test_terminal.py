@@ -119,9 +119,12 @@ def test_a_run_stuck_in_its_environment_is_saved_as_it_last_was_whole(tmp_path):
 
 def test_two_instances_keep_their_own_runs():
     with Terminal() as one, Terminal() as other:
-        for terminal, keys in ((one, "e q"), (other, "e e q")):
+        for terminal, episodes in ((one, 1), (other, 2)):
             terminal.until("paused")
-            terminal.press(keys)
+            terminal.press("e " * episodes)
+            terminal.until(rf"episode {episodes}\b")
+        one.press("q")
+        other.press("q")
         assert (one.exit_status(), other.exit_status()) == (0, 0)
     assert sorted(autosaved()) == [1, 2]
 
