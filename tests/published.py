@@ -1,6 +1,7 @@
 """Environments of the kinds that people publish, written as they write them.
 
-The scaled defaults were tuned on those in `TUNED_ON` only. The others test them.
+The scaled defaults were tuned on those in `TUNED_ON`, but for how long they explore, which was
+chosen on all six.
 """
 
 import gymnasium as gym
