@@ -71,9 +71,10 @@ TOURS = re.findall(
 def test_the_tutorials_keys_show_what_it_says(flags, table):
     with Terminal(*shlex.split(flags)) as terminal:
         terminal.until("paused")
-        for keys, expected in re.findall(r"^\| `(.*?)` \| `(.*?)` \|", table, re.MULTILINE):
+        for keys, seen in re.findall(r"^\| `(.*?)` \| (`.*?`) \|", table, re.MULTILINE):
             terminal.press(keys)
-            assert terminal.until(re.escape(expected))
+            for expected in re.findall("`(.*?)`", seen):
+                assert terminal.until(re.escape(expected))
 
 
 def with_example(folder, package, name, after):
