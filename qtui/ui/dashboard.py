@@ -62,7 +62,7 @@ class Dashboard(Screen[None], inherit_bindings=False):
         if (view.snapshot.learned_model or view.snapshot.picture) and view.cursor != self._selected:
             self._selected = view.cursor
             self.worker.send(Session.select, view.cursor)
-        if self.is_current:
+        if self.is_current and self.app.is_running:  # a frame may come as the parts are removed
             view.steering &= self.focused in (self.world_panel, None)
             view.help, self.footer.first = self._help(), self._keys_of_mode()
             self._place_parts()

@@ -72,6 +72,17 @@ async def test_it_opens_paused_with_four_whole_panels(size):
         assert ("best possible" in user.screen) == (size[0] >= 120)
 
 
+async def test_a_frame_that_comes_while_it_closes_is_dropped():
+    async def show_frames(screen):
+        while True:
+            screen.show(screen.view.snapshot)
+            await asyncio.sleep(0)
+
+    async with dashboard() as user:
+        frames = asyncio.create_task(show_frames(user.app.dashboard))
+    assert frames.cancel(), frames.exception()
+
+
 @pytest.mark.parametrize("size", [(110, 32), (120, 36)])
 async def test_the_whole_mountain_car_map_fits_under_its_hill(size):
     async with dashboard(size, env="MountainCar-v0") as user:
