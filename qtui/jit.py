@@ -5,7 +5,6 @@ it; numba is imported when the first kernel is compiled.
 """
 
 import hashlib
-import inspect
 import os
 import threading
 from collections.abc import Callable, Iterator, Mapping
@@ -30,7 +29,6 @@ _unregistered: list[Any] = []
 _methods: dict[tuple[type, str], FunctionType] = {}
 _given_methods: dict[type, Callable[[], dict[str, Any]]] = {}
 _loaded: list[object] = []
-_sources = {__file__}
 _compiling = threading.Lock()
 
 
@@ -128,9 +126,7 @@ def _compile(function: Any, example: tuple[Any, ...]) -> Any:
         return numba.njit(nogil=True, **_OPTIONS)(function).compile(signature)
     # numba's cache watches one file only. Naming the entry after its types and every compiled
     # source keeps it fresh, and keeps processes that compile side by side out of each other's way.
-    digest = hashlib.sha256(repr(_kind(example)).encode())
-    for source in sorted(_sources):
-        digest.update(Path(source).read_bytes())
+    digest = hashlib.sha256(repr(_kind(example)).encode() + _compiled_sources())
     entry = FunctionType(function.__code__, function.__globals__)
     entry.__qualname__ = f"{function.__name__}_{digest.hexdigest()[:16]}"
     try:
@@ -142,6 +138,13 @@ def _compile(function: Any, example: tuple[Any, ...]) -> Any:
             return cached.compile(signature)
     except (OSError, RuntimeError):  # no room for a cache, or no folder that may be written
         return numba.njit(nogil=True, **_OPTIONS)(entry).compile(signature)
+
+
+@cache
+def _compiled_sources() -> bytes:
+    """Imported or not, so that every command and program finds the same entries in the cache."""
+    sources = map(Path.read_bytes, sorted(Path(__file__).parent.rglob("*.py")))
+    return b"".join(source for source in sources if b"@compiled" in source)
 
 
 @cache
@@ -187,8 +190,6 @@ def _register(code: Any) -> None:
 
     methods = {} if isinstance(code, FunctionType) else methods_of(code)
     for function in [code] if isinstance(code, FunctionType) else methods.values():
-        if _is_ours(code):
-            _sources.add(inspect.getfile(function))
         register_jitable(**_INLINED, boundscheck=not _is_ours(code))(function)
     _register_methods(code, methods)
 

@@ -1,5 +1,8 @@
 """The cache of compiled code."""
 
+import os
+import subprocess
+import sys
 from typing import NamedTuple
 
 import numba
@@ -8,6 +11,7 @@ from numba.core.event import install_recorder
 
 from qtui import Run, Settings
 from qtui.jit import Kernel, Mode, compiled
+from tests.terminal import ROOT
 
 
 def double(number):
@@ -53,3 +57,13 @@ def test_methods_go_by_class_whatever_other_classes_call_theirs():
 
     assert Kernel(call).choose(Mode.COMPILED, Doubler(4))(Doubler(4)) == 8
     assert Run(Settings(map="SG", slippery=False, agent="sarsa")).train(9).score().value == 1
+
+
+def test_the_cache_serves_a_program_whatever_else_it_has_imported(tmp_path):
+    def compiles_after_importing(module):
+        program = f"import {module}, tests.test_jit as test; print(test.compiles())"
+        env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+        return subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, env=env).strip()
+
+    assert compiles_after_importing("qtui.jit") == b"True"
+    assert compiles_after_importing("qtui.experiments.batch") == b"False"
