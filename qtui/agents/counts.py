@@ -100,8 +100,18 @@ def room(counts: Counts) -> int:
 def with_room(counts: Counts) -> Counts:
     if room(counts) >= _LEAST_ROOM:
         return counts
-    more = len(counts.entries.state) + _LEAST_ROOM
-    return counts._replace(entries=Entries._make(np.pad(row, (0, more)) for row in counts.entries))
+    return _resized(counts, 2 * len(counts.entries.state) + _LEAST_ROOM)
+
+
+def sized_for(agent: Any, outcomes: int) -> Any:
+    """A new agent whose counts never have to grow, in a world with so many outcomes."""
+    sized = {name: _resized(counts, outcomes + 1) for name, counts in counts_in(agent).items()}
+    return agent._replace(**sized)
+
+
+def _resized(counts: Counts, size: int) -> Counts:
+    columns = (np.pad(each[:size], (0, max(size - len(each), 0))) for each in counts.entries)
+    return counts._replace(entries=Entries._make(columns))
 
 
 def with_room_for(agent: Any, steps: int) -> tuple[Any, int]:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from qtui.agents.base import Agent, Holds, Start
-from qtui.agents.counts import Entries, counts_in
+from qtui.agents.counts import sized_for
 from qtui.arrays import Indices, Table
 from qtui.config.settings import Settings
 from qtui.experiments.measures import Measure
@@ -137,11 +137,7 @@ class Batch:
     def _all_that_changes(self) -> tuple[Any, Indices, Table, Indices]:
         run, record = self._run, self._run.player.record
         start = Start(run.settings, run.q.shape, run.world.best_reward, run.player.rng)
-        agent: Any = run.settings.method.create(start)
-        for name, counts in counts_in(agent).items():  # with room for every outcome that there is
-            room = len(run.world.model.chance) + 1
-            entries = Entries._make(np.zeros(room, column.dtype) for column in counts.entries)
-            agent = agent._replace(**{name: counts._replace(entries=entries)})
+        agent = sized_for(run.settings.method.create(start), len(run.world.model.chance))
         return agent, record.visits, record.history.bins[: self._episodes], record.history.doublings
 
     def _scoring(self, results: Results) -> Job[Table]:
