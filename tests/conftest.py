@@ -1,3 +1,4 @@
+import gc
 import json
 import shlex
 from typing import NamedTuple
@@ -9,6 +10,12 @@ from qtui import cli
 
 settings.register_profile("qtui", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("qtui")
+
+
+def pytest_collection_finish():
+    """Compiling and drawing make many objects, and each search for garbage would pass all tests."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(autouse=True)

@@ -4,6 +4,7 @@ import fcntl
 import os
 import re
 import select
+import shutil
 import signal
 import struct
 import subprocess
@@ -29,6 +30,13 @@ _NAMED |= {
 }
 _KITTY_AND_MODE_QUERIES = re.compile(rb"\x1b\[(?:[<>]\d*u|\?\d+\$p)")
 _OF_THE_OUTER_TERMINAL = ("COLUMNS", "LINES", "NO_COLOR", "LC_ALL", "LC_CTYPE", "QTUI_THEME")
+
+
+def copy_project(folder):
+    """With what is compiled already, but for the files that another test is now writing."""
+    being_written = shutil.ignore_patterns("*.tmp.*", "*.pyc.*")
+    for part in ("qtui", "tests"):
+        shutil.copytree(ROOT / part, folder / part, ignore=being_written)
 
 
 class Terminal:

@@ -3,7 +3,6 @@
 import json
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests import reference
-from tests.terminal import QTUI, ROOT, Terminal
+from tests.terminal import QTUI, ROOT, Terminal, copy_project
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -79,8 +78,7 @@ def test_the_tutorials_keys_show_what_it_says(flags, table):
 
 def with_example(folder, package, name, after):
     """Copies qtui, adds a file from the architecture page and its line, and gives its command."""
-    for part in ("qtui", "tests"):
-        shutil.copytree(ROOT / part, folder / part, ignore=shutil.ignore_patterns("__pycache__"))
+    copy_project(folder)
     page = (ROOT / "docs/architecture.md").read_text()
     [code] = re.findall(rf"`qtui/{package}/{name}.py`:\n\n```python\n(.*?)```", page, re.DOTALL)
     (folder / f"qtui/{package}/{name}.py").write_text(code)

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import shutil
 import signal
 import subprocess
 import sys
@@ -14,7 +13,7 @@ import pytest
 from qtui import Run, Settings
 from qtui.files.autosave import autosaves
 from qtui.files.run_file import load_run
-from tests.terminal import QTUI, ROOT, Terminal
+from tests.terminal import QTUI, Terminal, copy_project
 
 
 def test_train_json_has_the_contracts_keys_and_the_apis_table(qtui):
@@ -200,7 +199,7 @@ def test_version(qtui):
 
 def test_an_edit_to_an_agent_is_not_hidden_by_the_compile_cache(tmp_path):
     """numba's own cache would miss it, because the loop is in another file."""
-    shutil.copytree(ROOT / "qtui", tmp_path / "qtui", ignore=shutil.ignore_patterns("__pycache__"))
+    copy_project(tmp_path)
     command = [
         *QTUI,
         "train",
