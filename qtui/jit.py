@@ -22,7 +22,7 @@ T = TypeVar("T")
 P = ParamSpec("P")
 
 # Compiled code allocates nothing, so it can do without numba's reference counting.
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _INLINED = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
 
 _unregistered: list[Any] = []
