@@ -7,6 +7,8 @@ import pytest
 from hypothesis import settings
 
 from qtui import cli
+from qtui.training.many_seeds import PLAY_SEEDS
+from qtui.training.player import PLAY
 
 settings.register_profile("qtui", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("qtui")
@@ -32,6 +34,13 @@ def same_terminal(monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     for name in ("COLORTERM", "NO_COLOR", "QTUI_THEME"):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def uncompiled_loop(monkeypatch):
+    """For short runs of a kind that no other test has. The contract tests hold the bits equal."""
+    for kernel in (PLAY, PLAY_SEEDS):
+        monkeypatch.setattr(kernel, "choose", lambda *_, plain=kernel.function: plain)
 
 
 class Result(NamedTuple):

@@ -125,6 +125,7 @@ def test_a_world_describes_itself(world):
 
 
 @every_world
+@pytest.mark.usefixtures("uncompiled_loop")
 def test_an_exact_score_is_what_the_environment_pays(world):
     run = Run(Settings(max_steps=15, **WORLDS[world])).train(200)
     earned = finish(rolling_out(run.world, run.policy, 300, 1, run.mode, in_gymnasium=True))

@@ -135,6 +135,7 @@ def test_gymnasiums_own_arguments_become_settings():
 @pytest.mark.parametrize(
     "name", [n for n in preset_names() if read_recipe(preset_path(n)).is_a_run]
 )
+@pytest.mark.usefixtures("uncompiled_loop")
 def test_the_flags_shown_for_a_preset_give_the_same_settings(qtui, name):
     settings = Settings(preset=name, episodes=0)
     assert qtui(f"train --json {settings.flags()}").json["settings"] == settings.as_dict()

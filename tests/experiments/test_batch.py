@@ -30,8 +30,8 @@ def test_a_batch_gives_each_seed_the_numbers_that_it_has_alone(choices):
 
 
 @pytest.mark.parametrize("agent", [name for name, each in METHODS.items() if not each.warm_up])
-def test_every_agent_can_go_in_a_batch(agent, monkeypatch):
-    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")  # or each would be compiled twice
+@pytest.mark.usefixtures("uncompiled_loop")
+def test_every_agent_can_go_in_a_batch(agent):
     assert_a_batch_agrees({"env": "RacingCar", "agent": agent, "episodes": 4, "max_steps": 6})
 
 
@@ -57,6 +57,7 @@ def test_masks_and_inner_states_are_heeded_in_a_batch(choices):
     assert_a_batch_agrees(choices | {"episodes": 3})
 
 
+@pytest.mark.usefixtures("uncompiled_loop")
 def test_no_seed_inherits_half_a_draw_from_another(monkeypatch):
     class Coin(QLearning):
         def act(self, state, rates, rng):
@@ -64,7 +65,6 @@ def test_no_seed_inherits_half_a_draw_from_another(monkeypatch):
 
     method = replace(METHODS["q-learning"], create=lambda start: Coin(start.table()))
     monkeypatch.setitem(METHODS, "q-learning", method)
-    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
     assert_a_batch_agrees({"episodes": 5, "max_steps": 3})
 
 

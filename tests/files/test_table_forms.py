@@ -127,6 +127,7 @@ def test_any_table_reads_back_the_same_in_every_form(height, width, seed):
         ),
     ],
 )
+@pytest.mark.usefixtures("uncompiled_loop")
 def test_files_as_people_save_them(qtui, name, flags, score, notice):
     result = qtui(f"eval --json --episodes 1 {flags}", TABLES / name)
     assert round(result.json[0]["score"], 6) == score
@@ -248,6 +249,7 @@ def test_what_a_dict_lacks_is_counted_and_the_dict_is_left_alone():
         "solve --env Blackjack-v1",
     ],
 )
+@pytest.mark.usefixtures("uncompiled_loop")
 def test_our_own_json_names_its_world(qtui, command):
     result = qtui(f"{command} --json")
     Path("out.json").write_text(result.out)

@@ -33,6 +33,7 @@ def test_the_median_seed_reaches_its_mark_with_both_planners(env, mark, seeds):
 
 
 @pytest.mark.parametrize("method", PLANNERS)
+@pytest.mark.usefixtures("uncompiled_loop")
 def test_a_world_without_chance_is_estimated_rightly(method):
     solution = solve(Settings(gamma=0.5, **CORRIDOR), method, samples=300)
     assert solution.values == approx([1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 0])
@@ -48,6 +49,7 @@ def test_what_was_never_seen_is_not_taken_for_the_goal(samples):
     assert solution.planner.start_value == approx(-2)
 
 
+@pytest.mark.usefixtures("uncompiled_loop")
 def test_a_plan_keeps_to_the_masks_that_were_met(tmp_path):
     taxi = Settings(env="Taxi-v4", env_arg="fickle_passenger=true", engine="gymnasium", mask=True)
     solution, env = solve(taxi, samples=2000), taxi.world.make_env().unwrapped

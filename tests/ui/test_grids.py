@@ -9,6 +9,7 @@ from tests.worlds.test_process import CAR
 from tests.worlds.test_reading import coin
 
 
+@pytest.mark.usefixtures("uncompiled_loop")
 async def test_a_grid_is_edited_in_place():
     async with dashboard(env="grid", map="S . 1/. . .", wind="0,0,1") as user:
         await user.press("i space")

@@ -103,6 +103,7 @@ async def test_keys_answer_while_the_form_imports(slow, tmp_path, monkeypatch):
     [({"env": SHOP}, (80, 24)), ({"env": "Taxi-v4", "mask": True}, (160, 48))],
     ids=str,
 )
+@pytest.mark.usefixtures("uncompiled_loop")
 async def test_forbidden_actions_show_as_such_in_every_layer_and_plan(choices, size):
     async with dashboard(size, Run(Settings(**choices)).train(200)) as user:
         await user.press("2 end")

@@ -77,6 +77,7 @@ async def test_each_mode(mode):
 
 @pytest.mark.parametrize("size", [(80, 24), (160, 48)], ids=str)
 @pytest.mark.parametrize("name", OWN_WORLDS)
+@pytest.mark.usefixtures("uncompiled_loop")
 async def test_named_states_masks_and_pictures(name, size):
     async with dashboard(size, Run(Settings(**OWN_WORLDS[name])).train(300)) as user:
         await user.press("s right")

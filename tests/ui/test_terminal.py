@@ -15,6 +15,8 @@ from qtui.files.run_file import load_run, save_run
 from tests.terminal import ROOT, Terminal
 
 FLAT_OUT = ("--speed", "max", "--episodes", 10**11)
+UNCOMPILED = {"NUMBA_DISABLE_JIT": "1"}
+"""Loading numba takes longer than all the rest of a short test."""
 
 
 def trained(terminal):
@@ -47,7 +49,7 @@ def test_quitting_autosaves_and_resume_goes_on(key):
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGINT])
 def test_a_signal_saves_and_restores_the_terminal(number):
-    with Terminal() as terminal:
+    with Terminal(env=UNCOMPILED) as terminal:
         trained(terminal)
         terminal.process.send_signal(number)
         assert terminal.exit_status() == 128 + number
@@ -69,7 +71,7 @@ def test_a_hang_up_saves_and_ends_the_process(stalls, answers):
 
 
 def test_so_does_a_terminal_that_vanishes_with_no_signal():
-    with Terminal(controlling=False) as terminal:
+    with Terminal(controlling=False, env=UNCOMPILED) as terminal:
         trained(terminal)
         terminal.hang_up()
         terminal.exit_status()
@@ -83,7 +85,9 @@ def test_a_kill_during_a_save_leaves_the_old_file(tmp_path):
         "numpy.save = lambda *_, **__: os.kill(os.getpid(), 9);"
         "qtui.__main__.main()"
     )
-    with Terminal(program=(sys.executable, "-c", dies_in_a_save), cwd=tmp_path) as terminal:
+    with Terminal(
+        program=(sys.executable, "-c", dies_in_a_save), cwd=tmp_path, env=UNCOMPILED
+    ) as terminal:
         trained(terminal)
         terminal.press("w enter")
         terminal.until("already exists")
@@ -118,7 +122,7 @@ def test_a_run_stuck_in_its_environment_is_saved_as_it_last_was_whole(tmp_path):
 
 
 def test_two_instances_keep_their_own_runs():
-    with Terminal() as one, Terminal() as other:
+    with Terminal(env=UNCOMPILED) as one, Terminal(env=UNCOMPILED) as other:
         for terminal, episodes in ((one, 1), (other, 2)):
             terminal.until("paused")
             terminal.press("e " * episodes)
@@ -130,14 +134,14 @@ def test_two_instances_keep_their_own_runs():
 
 
 def test_keys_that_arrive_together_take_effect_in_order():
-    with Terminal() as terminal:
+    with Terminal(env=UNCOMPILED) as terminal:
         terminal.until("paused")
         terminal.press("f 0 . 7 9 \x7f enter down 0 . 9 enter up up enter s a r s a enter e e")
         terminal.until(r"(?s)sarsa.*episode 2 .*alpha +0\.7│.*gamma +0\.9│")
 
 
 def test_invalid_bytes_do_no_harm():
-    with Terminal() as terminal:
+    with Terminal(env=UNCOMPILED) as terminal:
         terminal.until("paused")
         terminal.send(b"\xe9\xff\x1b[M \xc8\xa0\x80")
         terminal.run_for(0.4)
@@ -169,7 +173,7 @@ def test_frames_are_dropped_while_the_link_is_busy():
 
 
 def test_the_cells_sent_add_up_to_the_whole_screen():
-    with Terminal(size=(120, 36)) as terminal:
+    with Terminal(size=(120, 36), env=UNCOMPILED) as terminal:
         trained(terminal)
         terminal.press("v ? esc")
         terminal.run_for(0.5)
@@ -222,7 +226,7 @@ def test_the_cells_sent_add_up_to_the_whole_screen():
     ],
 )
 def test_it_uses_only_what_the_terminal_has(env, flags, has, lacks):
-    with Terminal(*flags, env=env, size=(120, 36)) as terminal:
+    with Terminal(*flags, env=env | UNCOMPILED, size=(120, 36)) as terminal:
         trained(terminal)
         terminal.press("f up enter")
         terminal.until("expected-sarsa")
@@ -260,7 +264,7 @@ def mash(seed, presses, folder):
 
 
 def test_a_hang_up_keeps_edits_that_were_not_confirmed():
-    with Terminal() as terminal:
+    with Terminal(env=UNCOMPILED) as terminal:
         trained(terminal)
         terminal.press("2 home 1 i right space")
         terminal.until("Editing")
