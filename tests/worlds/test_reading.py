@@ -5,6 +5,7 @@ import random
 import re
 from bisect import bisect
 from collections import Counter
+from datetime import date
 from types import SimpleNamespace
 from typing import ClassVar
 
@@ -281,6 +282,45 @@ def test_objects_that_all_link_to_each_other_are_read_and_still_watched():
     assert Run(settings_for(coin(lambda _: len(web)))).best() == approx(12 * 30)
     [notice] = Run(settings_for(coin(lambda env: counts(env) or 1))).settings.notices
     assert "keeps state outside itself" in notice
+
+
+def test_a_data_frame_is_read_and_still_watched():
+    import pandas as pd  # here, as importing it is slow
+
+    pay = pd.DataFrame({"amount": [0, 4], "chance": [0.75, 0.25]}, index=["lost", "won"])
+
+    def draws(env):
+        return pay.loc[env.np_random.choice(["lost", "won"], p=pay["chance"]), "amount"]
+
+    def counts(_):
+        pay.loc["lost", "amount"] += 1
+
+    assert Run(settings_for(coin(draws))).best() == approx(12)
+    [notice] = Run(settings_for(coin(lambda env: counts(env) or 1))).settings.notices
+    assert "keeps state outside itself" in notice
+
+
+def test_so_is_a_graph():
+    import networkx as nx
+
+    roads = nx.path_graph(3)
+    assert Run(settings_for(coin(lambda _: roads.degree[1] + len(roads.edges)))).best() == 12 * 4
+    [notice] = Run(settings_for(coin(lambda _: roads.add_node(len(roads)) or 1))).settings.notices
+    assert "keeps state outside itself" in notice
+
+
+def test_a_date_may_be_state():
+    def reset(env, **_):
+        env.steps, env.day = 0, date(2024, 1, 1)
+        return 0, {}
+
+    def is_monday(env):
+        env.day = env.day.replace(day=env.day.day % 3 + 1)
+        return env.day.weekday() == 0
+
+    run = Run(settings_for(coin(is_monday, reset=reset)))
+    run.q[:, 1] = 1e9
+    assert run.score()[:2] == (4, True)
 
 
 def test_a_global_too_large_to_watch_is_named_and_its_table_is_not_trusted(monkeypatch):

@@ -19,7 +19,8 @@ from qtui.worlds.reading.values import GENERATORS, NO_STAND_IN, frozen
 Variable = tuple[Any, str]
 """A module, a class or a closure's cell, and a name in it."""
 
-_LIBRARIES = ("numpy", "scipy", "pygame", "gymnasium.core", "gymnasium.spaces", "gymnasium.utils")
+_LIBRARIES = {*sys.stdlib_module_names, "qtui", "numpy", "scipy", "pandas", "networkx", "pygame"}
+_GYMNASIUMS_OWN = ("gymnasium.core", "gymnasium.spaces", "gymnasium.utils")
 
 
 class Surroundings:
@@ -146,8 +147,8 @@ def _global_states() -> bytes:
 
 
 def _is_a_library(module: str | None) -> bool:
-    top = (module or "builtins").partition(".")[0]
-    return top in sys.stdlib_module_names or top == "qtui" or str(module).startswith(_LIBRARIES)
+    module = module or "builtins"
+    return module.partition(".")[0] in _LIBRARIES or module.startswith(_GYMNASIUMS_OWN)
 
 
 def _is_pythons(name: str) -> bool:

@@ -5,7 +5,10 @@ import pickle
 import random
 from collections import deque
 from collections.abc import Collection, Hashable
+from datetime import date, datetime, timedelta
+from decimal import Decimal
 from enum import Enum
+from functools import cached_property
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -20,6 +23,7 @@ from qtui.worlds.reading.unread import Unread
 NO_STAND_IN = "it draws from a generator that qtui cannot stand in for"
 GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 _PLAIN = {int, float, bool, str, bytes, type(None), range, complex}
+_PLAIN |= {date, datetime, timedelta, Decimal}
 _CODE = (FunctionType, MethodType, BuiltinFunctionType, ModuleType, type)
 _FIXED = (*_CODE, Enum, gymnasium.Space, EnvSpec, NumpyStandIn, PythonStandIn)
 """Taken as they are, and never looked into."""
@@ -52,6 +56,9 @@ def frozen(value: Any, known: dict[int, Any], strict: bool = True) -> Any:
         ]
     if isinstance(value, set | frozenset):
         return frozenset(frozen(each, known, strict) for each in value)
+    library = str(kind.__module__).partition(".")[0]
+    if library == "pandas":  # its attributes hold caches, and not all of its data
+        return pickle.dumps(value)
     if not strict:
         known[id(value)] = value
     if isinstance(value, dict):
@@ -67,6 +74,8 @@ def frozen(value: Any, known: dict[int, Any], strict: bool = True) -> Any:
     if strict and not (hasattr(value, "__dict__") or hasattr(kind, "__slots__")):
         raise GaveUp(f"its state holds a {kind.__name__}, which cannot be copied")
     state = getattr(value, "__dict__", {}).copy()
+    if library == "networkx":  # a graph keeps each view of itself that has been asked for
+        state = {name: state[name] for name in state if not _is_cached(kind, name)}
     state |= {name: getattr(value, name, None) for name in getattr(kind, "__slots__", ())}
     return kind, frozen(state, known | {id(value): value} if strict else known, strict)
 
@@ -90,6 +99,10 @@ def size_of(frozen_value: Hashable) -> int:
             return len(frozen_value) // 10
         return 1 + sum(map(size_of, frozen_value))
     return 1 + len(frozen_value) // 1000 if isinstance(frozen_value, bytes) else 1
+
+
+def _is_cached(kind: type, name: str) -> bool:
+    return isinstance(getattr(kind, name, None), cached_property)
 
 
 def _is_long_and_plain(values: Collection[Any]) -> bool:
