@@ -61,7 +61,8 @@ def scoring(
         return Score((yield from expected_return(world.model, world.max_steps, policy, mode)), True)
     player = follow(world, policy, [seed, SCORING], mode)
     earned = yield from _playing(player, budget or Budget(world.score_episodes))
-    margin = _student(len(earned) - 1) * float(earned.std(ddof=1)) / math.sqrt(len(earned))
+    deviation = float((earned - earned[0]).std(ddof=1))  # so that equal episodes give exactly 0
+    margin = _student(len(earned) - 1) * deviation / math.sqrt(len(earned))
     return Score(float(earned.mean()), False, margin, len(earned))
 
 
