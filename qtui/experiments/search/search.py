@@ -1,6 +1,7 @@
 """Tries many settings on few seeds, the promising on more, and the winner on fresh ones."""
 
 import math
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from time import perf_counter
@@ -108,7 +109,8 @@ class Search:
                 return
 
     def _explore(self) -> list[_Candidate]:
-        from qtui.experiments.search.sampler import Sampler
+        with warnings.catch_warnings(action="ignore"):  # in a notebook, tqdm asks for widgets
+            from qtui.experiments.search.sampler import Sampler
 
         start = _Candidate({})
         self._train([start], self._seeds(_CURVE_SEEDS), whole=True)
