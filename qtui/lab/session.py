@@ -286,15 +286,15 @@ class Session:
 
     def work(self) -> bool:
         """Do a slice of whatever is to be done, and say whether there is anything new to show."""
-        if self.reading:
-            self._read_on(self.reading)
-            return True
         try:
             self.learning.autosave.save_if_due()
         except QtuiError as error:
             self.notices.append(
                 Notice(f"Autosave failed. {error} Press w to save elsewhere.", True)
             )
+        if self.reading:
+            self._read_on(self.reading)
+            return True
         if self.map_preview and self.map_preview.is_busy:
             self.map_preview.work()
             return True

@@ -9,7 +9,9 @@ import numpy as np
 import pytest
 
 from qtui import Run, Settings
+from qtui.files import autosave
 from qtui.files.autosave import autosaves
+from qtui.files.run_file import load_run
 from qtui.jit import Mode
 from qtui.lab import commands, own_code, watcher
 from qtui.lab.activity import Order
@@ -151,6 +153,19 @@ def test_a_slow_import_that_fails_is_told_and_leaves_the_run(session, monkeypatc
     monkeypatch.setenv(PAUSE, "0")
     until(session, lambda: not session.reading)
     assert "ZeroDivisionError" in session.notices[-1].text and session.run is old
+
+
+def test_the_run_is_autosaved_while_an_import_is_waited_for(session, monkeypatch):
+    monkeypatch.setenv(PAUSE, "0.05")
+    Path("held.py").write_text(HELD_IMPORT + "1 / 0")
+    session.run.step()
+    commands.change(session, {"env": "held.py"})
+    monkeypatch.setattr(autosave, "PERIOD_SECONDS", 0)
+    session.work()
+    was_waiting = bool(session.reading)
+    monkeypatch.setenv(PAUSE, "0")
+    assert was_waiting and load_run(session.learning.autosave.path).steps == session.run.steps
+    until(session, lambda: not session.reading)
 
 
 def test_an_import_that_is_stuck_holds_up_no_other_settings(qtui, monkeypatch):
