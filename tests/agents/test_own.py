@@ -230,6 +230,13 @@ def test_a_whole_agents_wrong_index_has_its_line(file):
     assert run.is_compiled and run.visits.sum() == run.steps
 
 
+def test_a_method_that_is_called_wrongly_is_named(file, capsys):
+    run = Run(Settings(agent=file(WHOLE.replace("self.reward(step)", "self.reward(stop=step)"))))
+    with pytest.raises(AgentError, match="unexpected keyword argument 'stop'"):
+        run.train()
+    assert "numba cannot call reward in this way (mine.py:22)" in capsys.readouterr().err
+
+
 def test_opening_a_run_never_runs_its_agent(file, tmp_path, capsys):
     witness, saved = tmp_path / "ran", str(tmp_path / "run.qtui")
     path = file(HYSTERETIC)

@@ -87,9 +87,11 @@ def obstacle(error: Exception) -> str:
             "it changes a global variable",
         ),
         (r"found for signature:\s+>>> (\w+)\(", "numba cannot call {} in this way"),
+        (r"(?s)Cannot bind.*?BoundFunction.*?>, '(\w+)'", "numba cannot call {} in this way"),
     )
     found = ((re.search(pattern, text), words) for pattern, words in causes)
-    lines = (line.strip() for line in text.splitlines() if not line.startswith("Failed in"))
+    headings = "Failed in", "- Resolution failure"
+    lines = (line.strip() for line in text.splitlines() if not line.startswith(headings))
     first = next(filter(None, lines), type(error).__name__).split(". ")[0][:70].rstrip(".:")
     cause = next((words.format(match[1]) for match, words in found if match), first)
     places = re.findall(r'File "([^"]+)", line (\d+)', text)
