@@ -11,7 +11,7 @@ import pytest
 from qtui import Run, Settings
 from qtui.files import autosave
 from qtui.files.autosave import autosaves
-from qtui.files.run_file import load_run
+from qtui.files.run_file import read_header
 from qtui.jit import Mode
 from qtui.lab import commands, own_code, watcher
 from qtui.lab.activity import Order
@@ -164,7 +164,7 @@ def test_the_run_is_autosaved_while_an_import_is_waited_for(session, monkeypatch
     session.work()
     was_waiting = bool(session.reading)
     monkeypatch.setenv(PAUSE, "0")
-    assert was_waiting and load_run(session.learning.autosave.path).steps == session.run.steps
+    assert was_waiting and read_header(session.learning.autosave.path).position.steps == 1
     until(session, lambda: not session.reading)
 
 
