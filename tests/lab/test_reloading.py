@@ -158,13 +158,14 @@ def test_a_slow_import_that_fails_is_told_and_leaves_the_run(session, monkeypatc
 def test_the_run_is_autosaved_while_an_import_is_waited_for(session, monkeypatch):
     monkeypatch.setenv(PAUSE, "0.05")
     Path("held.py").write_text(HELD_IMPORT + "1 / 0")
-    session.run.step()
     commands.change(session, {"env": "held.py"})
+    session.run.step()
     monkeypatch.setattr(autosave, "PERIOD_SECONDS", 0)
     session.work()
     was_waiting = bool(session.reading)
     monkeypatch.setenv(PAUSE, "0")
-    assert was_waiting and read_header(session.learning.autosave.path).position.steps == 1
+    assert was_waiting
+    assert read_header(session.learning.autosave.path).position == session.run.position
     until(session, lambda: not session.reading)
 
 
