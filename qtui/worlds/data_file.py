@@ -21,4 +21,4 @@ class DataFile(NamedTuple):
 
 
 def is_data_file(env: str) -> bool:
-    return env.lower().endswith((".csv", ".tsv", ".txt", ".npz", ".xlsx"))
+    return env.lower().endswith((".csv", ".tsv", ".txt", ".npz", ".npy", ".xlsx"))

@@ -86,6 +86,8 @@ class Grid(World):
     def __init__(self, values: Values) -> None:
         super().__init__(values)
         self.tiles = _tiles(values)
+        if values[MAP] == MAP.default:
+            self.notices.append(f'{MAP.default} is a lake, so the grid is "{USUAL_MAP}".')
         self.noise, self.step_reward = values[NOISE], values[STEP_REWARD]
         self.exits_by_action = values[EXITS] == "action"
         self.axes = (Axis("row", len(self.tiles)), Axis("column", width := len(self.tiles[0])))

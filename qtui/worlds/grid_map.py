@@ -17,6 +17,7 @@ _HELP = "Use . (floor), # (wall), S (start), or a number for an exit that pays i
 _UNSPACED = re.compile(r"(?!.*\d\d)(?![-+]?\d*\.?\d+\.?$)([._#Ss]|-?\d){2,}")
 """A row of one-digit exits and other tiles with nothing between them, such as S.#-1."""
 _ROW_BREAK = re.compile(r"\r\n?|\n|/|\][\s,]*\[")
+_EMPTY_LINE = re.compile(r"\n[ \t\r,;]*\n")
 
 
 def usual_step_limit(rows: Sequence[Sequence[str]]) -> int:
@@ -54,12 +55,23 @@ def parse_grid(text: str, tell: Callable[[str], None]) -> Tiles:
     tiles = [cells[margins] for _, cells in rows]
     if len(tiles) > MAX_SIDE or margins.stop - margins.start > MAX_SIDE:
         raise QtuiError(f"The map is larger than the limit of {MAX_SIDE}x{MAX_SIDE}.")
-    return check_grid(
+    grid = check_grid(
         tuple(
             tuple(read_tile(cell, row, column) for column, cell in enumerate(cells, 1))
             for row, cells in enumerate(tiles, 1)
         )
     )
+    if _EMPTY_LINE.search(text, text.find(rows[0][0]), text.rfind(rows[-1][0])):
+        tell("An empty row is passed over. If it is floor, fill it with dots.")
+    if not any(FLOOR in row for row in grid) and sum(row.count("0") for row in grid) > 1:
+        tell("A 0 is an exit that pays nothing. For floor, write a dot.")
+    if len(top := grid[0]) > 2 and top in (_counting(0, len(top)), _counting(1, len(top))):
+        tell("Row 1 is read as exits. If it only numbers the columns, delete it.")
+    return grid
+
+
+def _counting(first: int, count: int) -> tuple[str, ...]:
+    return tuple(map(str, range(first, first + count)))
 
 
 def check_grid(tiles: Tiles) -> Tiles:
@@ -93,7 +105,9 @@ def _is_prose(cells: list[str]) -> bool:
     """As opposed to a row with mistakes, which must never be dropped."""
     words = " ".join(cells).split()
     long_words = sum(bool(re.search(r"[^\W\d_]{2}", word)) for word in words)
-    return 2 * long_words >= len(words) > 0 and not {FLOOR, "_", START} & {*words}
+    is_labelled = any(re.search(r"\w\w:$", word) for word in words[:2])
+    is_wordy = is_labelled or 2 * long_words >= len(words) > 0
+    return is_wordy and not {FLOOR, "_", START} & {*words}
 
 
 def read_tile(cell: str, row: int, column: int) -> str:
@@ -103,7 +117,9 @@ def read_tile(cell: str, row: int, column: int) -> str:
         pays = number_in(cell)
     except QtuiError as error:
         cause = str(error).replace("a number", "a tile")
-        raise QtuiError(f"Map row {row}, column {column}: {cause} {_HELP}") from None
+        is_several = len(cell) > 1 and re.search(r"[.#_]|^S\b", cell)
+        hint = "Put spaces between tiles, and / between rows. " if is_several else ""
+        raise QtuiError(f"Map row {row}, column {column}: {cause} {hint}{_HELP}") from None
     if abs(pays) > LARGEST:
         raise QtuiError(f"Map row {row}, column {column}: an exit pays at most {LARGEST:,.0f}.")
     return repr(pays + 0.0).removesuffix(".0")

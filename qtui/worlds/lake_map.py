@@ -29,6 +29,9 @@ _PYTHON_NOISE = re.compile(
 _COMMENT = re.compile(r"(^|\s)#(?!( [SFHG#])+\s*$)(\s.*|$|\w+ \w\w.*)")
 _PATH = re.compile(r"\.\w+$|^[.~/]|[a-eij-rt-z]{2}\w*(/|$)")
 """An extension, a leading dot, or a word that is not made of tiles."""
+_NO_PATH = re.compile(r"""['"]|(^|[ /])[._#] |[^/]\.\.|\.\.[^/]""")
+"""The quotes of code, or a grid's tiles."""
+_FOR_WALLS = ' For walls, use --env grid, with a map such as "S . #/. . 1".'
 _ROW_BREAK = re.compile(r"""/|\][\s,]*\[|(?<=\w\w['"])[\s,]+(?=['"]\w\w)""")
 _MAP_BREAK = re.compile(r"""[:=]|(?<=\w\w['"])[\s,]*[\])]|\]\s*\]""")
 """A new name, or the end of a list of rows."""
@@ -93,8 +96,10 @@ def _spelled(text: str) -> Spelling:
     notes: list[str] = []
     try:
         spelling = Spelling(spell(parse_rows(text, notes.append)))
-    except QtuiError:
+    except QtuiError as error:
         if len(text) > _MAX_MEGABYTES * MEGABYTE or not is_like_a_grid(text):
+            if re.search(r"(?m)\b[SFHG] #\s*$", text) and _FOR_WALLS not in str(error):
+                raise QtuiError(f"{error}{_FOR_WALLS}") from None  # it was taken as a comment
             raise
         notes.clear()
         spelling = Spelling(spell_grid(parse_grid(text, notes.append)))
@@ -196,7 +201,7 @@ def check_rows(rows: Rows) -> Rows:
     for number, row in enumerate(rows, 1):
         if wrong := re.search(f"[^{_TILES}]", row):
             cause = "the cell is empty" if wrong[0] == _BLANK else f"{wrong[0]!r} is not a tile"
-            hint = " For walls, use --env grid." if "#" in "".join(rows) else ""
+            hint = _FOR_WALLS if "#" in "".join(rows) else ""
             raise QtuiError(
                 f"Map row {number}, column {wrong.start() + 1}: {cause}. "
                 f"Use S (start), F (ice), H (hole) or G (goal).{hint}"
@@ -246,8 +251,8 @@ def _names_a_file(text: str) -> bool:
         return False
     if re.fullmatch(r"[-+−\d\s._#SsGge/,;]+", text):  # a grid
         return False
-    is_code = any(quote in text for quote in "'\"")
-    return os.path.exists(text) or (not is_code and bool(_PATH.search(text)))  # noqa: PTH110
+    looks_like_a_path = _PATH.search(text) and not _NO_PATH.search(text)
+    return os.path.exists(text) or bool(looks_like_a_path)  # noqa: PTH110
 
 
 def _size_and_seed(text: str) -> tuple[int, int]:

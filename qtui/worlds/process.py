@@ -24,7 +24,7 @@ from qtui.worlds.spaces import Axis
 START = Setting(
     "start",
     "",
-    "The state in which a process starts. Default: its first.",
+    "The state in which a process starts. Default: its own start, or its first.",
     read=lambda raw: str(raw).strip(),
     metavar="NAME",
 )
@@ -90,7 +90,8 @@ class Process(World):
 
 @lru_cache(maxsize=2)
 def _read_file(file: DataFile) -> NamedModel:
-    return read_arrays(file.text) if file.text.startswith(b"PK") else read_rows(decode(file.text))
+    is_arrays = file.text.startswith((b"PK", np.lib.format.MAGIC_PREFIX))
+    return read_arrays(file.text) if is_arrays else read_rows(decode(file.text))
 
 
 WORLD = Process

@@ -14,15 +14,17 @@ from qtui.worlds.model import model_of_columns
 from qtui.worlds.process_rows import NamedModel
 
 MAX_UNPACKED_MEGABYTES = 1024
+_HOW_TO_SAVE = "Save it with np.savez(FILE, P=P, R=R)."
 
 
 def read_arrays(data: bytes) -> NamedModel:
     chances, rewards = _arrays_in(data)
     if chances.ndim != 3 or chances.shape[1] != chances.shape[2] or not chances.size:
-        swap = chances.ndim == 3 and chances.shape[0] == chances.shape[2]
+        orders = [(1, 0, 2), (2, 0, 1)] if chances.ndim == 3 and chances.size else []
+        fitting = [o for o in orders if chances.shape[o[1]] == chances.shape[o[2]]]
         raise QtuiError(
             f"P has shape {chances.shape}, and must be (action, state, next state)."
-            + " Save P.transpose(1, 0, 2)." * swap
+            + "".join(f" Save P.transpose{order}." for order in fitting)
         )
     actions, states, _ = chances.shape
     check_cells("This process", (states, actions))
@@ -51,6 +53,8 @@ def read_arrays(data: bytes) -> NamedModel:
 
 
 def _arrays_in(data: bytes) -> list[Any]:
+    if data.startswith(np.lib.format.MAGIC_PREFIX):
+        raise QtuiError(f"It holds one array, and needs P and R. {_HOW_TO_SAVE}")
     try:
         with np.load(io.BytesIO(data), allow_pickle=False) as archive:
             members: list[zipfile.ZipInfo] = archive.zip.infolist()
@@ -64,7 +68,7 @@ def _arrays_in(data: bytes) -> list[Any]:
             if not {"P", "R"} <= names.keys():
                 raise QtuiError(
                     f"It holds {', '.join([*archive][:6]) or 'nothing'}, and needs P and R. "
-                    "Save it with np.savez(FILE, P=P, R=R)."
+                    + _HOW_TO_SAVE
                 )
             arrays = [archive[names[name]] for name in "PR"]
             if any(array.dtype.kind not in "biuf" for array in arrays):

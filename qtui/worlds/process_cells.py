@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable
 from itertools import islice
 from typing import Any, NamedTuple
@@ -18,13 +19,14 @@ _ALSO_CALLED = {
     "state": "s from currentstate",
     "action": "a",
     "next": "s' s2 to nextstate newstate",
-    "probability": "p prob chance",
+    "probability": "p t prob chance",
     "reward": "r",
     "spread": "sd std sigma",
 }
 _COLUMNS = {word: name for name, words in _ALSO_CALLED.items() for word in (name, *words.split())}
 _REMARKS = re.compile(r"(?i)(note|remark|comment)s?|Unnamed: \d+|")
 _LINES_ABOVE_HEADER = 30
+_MAP_ROW = re.compile(r"[._#S][\s,;]*[._#][\s,;]*[._#]")
 
 
 class CsvRows(NamedTuple):
@@ -39,14 +41,21 @@ class CsvRows(NamedTuple):
         known, cells = {}, self.columns[name]
         for cell in dict.fromkeys(cells):
             try:
-                known[cell] = read(cell)
+                known[cell] = read(_plain_number(cell))
             except QtuiError as error:
                 raise self.error(cells.index(cell), f"in {name}, {error}") from None
         return np.fromiter(map(known.__getitem__, cells), np.float64, len(cells))
 
 
-def rows_in(text: str) -> tuple[CsvRows, set[str]]:
-    """The rows, and the states that stand alone on a row, which says that they are endings."""
+def _plain_number(cell: str) -> str:
+    """For wide digits and for ½; but 1½ and 10² must not become 11/2 and 102."""
+    if re.search(r"\d[¼-¾⅐-⅞²³¹⁰-⁹]", cell):
+        return cell
+    return unicodedata.normalize("NFKC", cell).replace("\u2044", "/")
+
+
+def rows_in(text: str) -> tuple[CsvRows, dict[str, int]]:
+    """The rows; and each name that stands alone on a row, as an ending may, with its line."""
     if text.count("\n") > MAX_ROWS:
         raise QtuiError(f"It has more rows than the limit of {MAX_ROWS:,}.")
     above, delimiter, header = _header_in(text)
@@ -54,7 +63,7 @@ def rows_in(text: str) -> tuple[CsvRows, set[str]]:
     source = io.StringIO(text, newline=None)
     lines = (re.sub(r"\s+", " ", line.strip()) for line in source) if delimiter == " " else source
     reader = csv.reader(islice(lines, above, None), delimiter=delimiter, skipinitialspace=True)
-    rows, endings = CsvRows([], {name: [] for name in places}), set()
+    rows, alone = CsvRows([], {name: [] for name in places}), {}
     state, action, reached = (places[name] for name in _NEEDED[:3])
     appenders = [(place, rows.columns[name].append) for name, place in places.items()]
     last, width = [""] * len(header), len(header)
@@ -68,10 +77,13 @@ def rows_in(text: str) -> tuple[CsvRows, set[str]]:
                     continue
                 cells += [""] * (width - len(cells))
                 if filled == [cells[state]]:
-                    endings.add(filled[0])
+                    alone[filled[0]] = line = above + reader.line_num
+                    _refuse_a_row_in_one_cell(filled[0], line)
                     continue
                 _complete(cells, last, places, width, above + reader.line_num)
-            if cells[reached].startswith("--") or (cells[state][0] == "#" and " " in cells[state]):
+            if cells[reached].startswith("--") and not cells[state].strip("-: "):
+                continue  # the rule under a Markdown heading
+            if cells[state][0] == "#" and " " in cells[state]:
                 continue
             rows.lines.append(above + reader.line_num)
             for place, append in appenders:
@@ -81,7 +93,19 @@ def rows_in(text: str) -> tuple[CsvRows, set[str]]:
         raise QtuiError(f"Row {above + reader.line_num}: {error}.") from error
     if not rows.lines:
         raise QtuiError("It has a header and no rows.")
-    return rows, endings
+    return rows, alone
+
+
+def _refuse_a_row_in_one_cell(cell: str, line: int) -> None:
+    if "\n" in cell:
+        first = line - cell.count("\n")
+        raise QtuiError(f"Row {first}: a quotation mark is not closed on its line.")
+    words = re.split(r"[\s,;|]+", cell)
+    if len(words) >= len(_NEEDED) and all(re.fullmatch(r"[-+−\d./%]+", w) for w in words[-2:]):
+        raise QtuiError(
+            f"Row {line} is all in one cell. Separate its cells as the header's are, "
+            "with no quotes round the row."
+        )
 
 
 def _complete(
@@ -114,7 +138,8 @@ def _header_in(text: str) -> tuple[int, str, list[str]]:
     )
     names = [*map(_column, cells)]
     if len({*names} - {None}) < 3:
-        raise QtuiError(f"It needs a header that names its columns: {', '.join(_NEEDED)}.")
+        hint = " If it is a map, use --env grid --map FILE." * bool(_MAP_ROW.search(text[:1000]))
+        raise QtuiError(f"It needs a header that names its columns: {', '.join(_NEEDED)}.{hint}")
     for cell, name in zip(cells, names, strict=True):
         if not name and not _REMARKS.fullmatch(cell.strip()):
             raise QtuiError(
@@ -130,9 +155,10 @@ def _header_in(text: str) -> tuple[int, str, list[str]]:
 
 def _headings(line: str, delimiter: str) -> list[str]:
     """Without quotes or Markdown round them, though the heading s' keeps its prime."""
-    cells = line[:1000].strip("\n#").split(None if delimiter == " " else delimiter)
+    line = re.sub(r"\([^()]*\)", "", line[:1000])  # a unit, or the arguments of T(s,a,s')
+    cells = line.strip("\n#").split(None if delimiter == " " else delimiter)
     return ["s'" if cell.strip() == "s'" else cell.strip("\"'*` ") for cell in cells]
 
 
 def _column(cell: str) -> str | None:
-    return _COLUMNS.get(re.sub(r"[\s_-]|\(.*\)", "", re.sub("[\u2032\u2019]", "'", cell.lower())))
+    return _COLUMNS.get(re.sub(r"[\s_-]", "", re.sub("[\u2032\u2019]", "'", cell.lower())))

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ from qtui.worlds.process_cells import CsvRows, rows_in
 from qtui.worlds.typos import mistyped
 
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_DATE = re.compile(rf"(?i)\d+[-. ]+{_MONTH}|{_MONTH}[-. ]\d+|\d+[-/.]\d+[-/.]\d+.*")
+_DATE = re.compile(rf"(?i)\d+[-. ]+{_MONTH}|{_MONTH}[-. ]\d+|\d+(?P<by>[-/.])\d+(?P=by)\d+.*")
 
 
 class NamedModel(NamedTuple):
@@ -30,7 +30,8 @@ class NamedModel(NamedTuple):
 
 
 def read_rows(text: str) -> NamedModel:
-    rows, endings = rows_in(unicodedata.normalize("NFKC", text))
+    text = unicodedata.normalize("NFC", text).replace("\xa0", " ").replace("\uff0c", ",")
+    rows, alone = rows_in(text)
     columns = rows.columns
     states = _numbered(chain.from_iterable(zip(columns["state"], columns["next"], strict=True)))
     actions = _numbered(columns["action"])
@@ -40,10 +41,12 @@ def read_rows(text: str) -> NamedModel:
         for name, numbers in (("state", states), ("action", actions), ("next", states))
     )
     _refuse_what_is_unclear(rows, {"state": states, "next": states, "action": actions})
-    _refuse_typos(rows, [*states], state, reached, endings)
+    _refuse_typos(rows, [*states], state, reached, alone)
     chance, reward = rows.numbers("probability", _chance), rows.numbers("reward", _reward)
     spread = rows.numbers("spread", _spread) if "spread" in columns else np.zeros(len(chance))
-    pairs, notices = state * len(actions) + action, list[str]()
+    pairs = state * len(actions) + action
+    remarks = [(line, name[:40]) for name, line in alone.items() if name not in states]
+    notices = [f"Row {line}, {name!r}, is taken as a remark." for line, name in remarks[:3]]
     chance /= _sums(rows, pairs, chance, notices.append)[pairs]
     real = np.flatnonzero(chance)
     order = real[np.argsort(pairs[real], kind="stable")]
@@ -105,6 +108,9 @@ def _refuse_what_is_unclear(rows: CsvRows, names: dict[str, dict[str, int]]) -> 
             if re.search(r"[\x00-\x1f\x7f-\x9f]", name) and name in rows.columns[column]:
                 cause = f"{name[:40]!r} has a line break or a control character."
                 raise rows.error(rows.columns[column].index(name), cause)
+            if "\ufffd" in name and name in rows.columns[column]:  # two names might become one
+                cause = f'{name[:40]!r} is not UTF-8. From a spreadsheet, save it as "CSV UTF-8".'
+                raise rows.error(rows.columns[column].index(name), cause)
     rewards = dict.fromkeys(rows.columns["reward"])
     if any("," in cell for cell in {*rewards, *rows.columns["probability"]}):
         for cell in filter(re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}").fullmatch, rewards):
@@ -113,11 +119,11 @@ def _refuse_what_is_unclear(rows: CsvRows, names: dict[str, dict[str, int]]) -> 
 
 
 def _refuse_typos(
-    rows: CsvRows, names: Sequence[str], state: Indices, reached: Indices, endings: set[str]
+    rows: CsvRows, names: Sequence[str], state: Indices, reached: Indices, endings: Container[str]
 ) -> None:
     """A mistyped name would silently make an ending, or a state that nothing leads to."""
     leaves, enters = (np.bincount(each, minlength=len(names)) for each in (state, reached))
-    rarest_first = np.argsort(leaves + enters, kind="stable")
+    rarest_first = np.argsort(leaves + enters + (np.arange(len(names)) == 0), kind="stable")
     suspects = [
         names[s] for s in rarest_first if not leaves[s] * enters[s] and names[s] not in endings
     ]

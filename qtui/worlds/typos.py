@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 
 _MOST_TYPED_BY_HAND = 500
+_WORD = re.compile(r"[^\W\d_]+|-?\d+|[^\w\s.]")
 
 
 def mistyped(
@@ -12,14 +13,10 @@ def mistyped(
     """The first suspect that looks like a typo, and the name that it looks like."""
     if len(names := dict.fromkeys(names)) > _MOST_TYPED_BY_HAND:
         return None
-    words = {name: re.findall(r"[^\W\d_]+|-?\d+|[^\w\s.]", name.lower()) for name in names}
+    words = {name: _WORD.findall(name.lower().removesuffix(".0")) for name in names}
     for suspect in suspects:
         for name in names:
-            if (
-                name != suspect
-                and len(name) > 1
-                and _is_a_typo(words[suspect], words[name], case_only)
-            ):
+            if name != suspect and _is_a_typo(words[suspect], words[name], case_only):
                 return suspect, name
     return None
 
@@ -32,8 +29,10 @@ def _is_a_typo(typed: list[str], meant: list[str], case_only: bool) -> bool:
     if len(pairs) != 1 or case_only:
         return not pairs
     short, long = sorted(pairs[0], key=len)
-    if len(long) < 4 or not long.isalpha():
+    if len(long) < 3 or not long.isalpha():
         return False
+    if len(long) == 3:  # Lo and Lwo for Low; but not win and won, or in and win
+        return short[0] == long[0] and short in (long[:2], long[::2], long[0] + long[:0:-1])
     if len(short) != len(long):
         return short in {long[:k] + long[k + 1 :] for k in range(len(long))}
     differing = [k for k in range(len(long)) if short[k] != long[k]]

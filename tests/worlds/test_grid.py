@@ -43,6 +43,7 @@ def test_the_wind_of_the_column_left_pushes_up(moves, best):
         "_ _ _ +1\r\n_ # _ −1.0\r\ns _ _ _\r\n",
         "My grid\n\n,.,.,.,1\n,.,#,.,-1\n,S,.,.,.\n,,,,\n",
         ".;.;.;1,0\n.;#;.;-1\nS;.;.;.",
+        "# Exported: 2020-05-06\n.,.,.,1\n.,#,.,-1\nS,.,.,.",
         "...1\n.#.-1\nS...",
         "grid = [[' ',' ',' ',+1],\n  [' ','#',' ',-1],\n  ['S',' ',' ',' ']]",
         "| . | . | . | 1 |\n|---|---|---|---|\n| . | # | . | -1 |\n| S | . | . | . |",
@@ -59,6 +60,10 @@ def test_a_map_as_people_write_it(text, tmp_path):
         ({"map": "S . ./. . G"}, "row 2, column 3: 'G' is not a tile"),
         ({"map": "S . ./. 1"}, "row 2 has 2 tiles"),
         ({"map": "S,,.\n.,.,1"}, "row 1, column 2: the cell is empty"),
+        ({"map": ". . 1/. X ./S . ."}, "row 2, column 2: 'X' is not a tile"),
+        ({"map": ". . 1;S . ."}, "/ between rows"),
+        ({"map": "../maps/none"}, "No such file"),
+        ({"env": "FrozenLake-v1", "map": "S F #\nF F G"}, "--env grid"),
         ({"map": "8x8"}, "a lake's"),
         ({"wind": "0,1"}, "wind has 2 numbers, and the map has 4 columns"),
         ({"moves": 6}, "4 or 8"),
@@ -69,6 +74,21 @@ def test_a_map_as_people_write_it(text, tmp_path):
 def test_a_wrong_map_gets_its_cause(choices, words):
     with pytest.raises(QtuiError, match=words):
         Settings(**{"env": "grid", **choices})
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("0 0 1/S 0 0", "A 0 is an exit"),
+        (".,.,1\n,,\nS,.,.", "An empty row is passed over"),
+        ("0,1,2\n.,.,1\nS,.,.", "Row 1 is read as exits"),
+        ("4x4", "4x4 is a lake"),
+    ],
+)
+def test_a_map_that_is_likely_not_what_was_meant_gets_a_notice(text, words):
+    [notice] = Settings(env="grid", map=text).notices
+    assert words in notice
+    assert Settings(env="grid", map=f"\n\n{BOOK}\n\n").notices == Settings(env="grid").notices == []
 
 
 @settings(max_examples=25, deadline=None, derandomize=True)

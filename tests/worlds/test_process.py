@@ -41,6 +41,7 @@ def process(tmp_path):
         "\ufeffRacing car;;;;\n\n" + CAR.replace(",", ";").replace(".", ",") + ";;;;\n",
         CAR.replace("Cool,fast,Warm", ",,Warm").replace("Warm,fast", ",fast"),
         CAR.replace(",", "  ").replace("state  action  next  probability", "s  a  s'  p"),
+        CAR.replace("0.5", "½").replace("next,probability,reward", "s',T(s,a,s'),R(s,a,s')"),
         CAR.replace("next", "Next State").replace(",", "\t") + "Overheated\n",
     ],
 )
@@ -73,11 +74,31 @@ def test_the_racing_car_however_it_is_saved(process, text):
         ("Cool,0.5,1", "Cool,02-Jan,1", "Row 5: in probability, '02-Jan' is a date"),
         ("-10", "lots", "Row 7: in reward, 'lots' is not a number"),
         ("-10", "-1,5", "Row 7 has 6 cells"),
+        ("-10", "1½", "Row 7: in reward, '1½' is not a number"),
+        ("Cool,0.5,1", "Cool,1-0.5,1", "Row 5: in probability, '1-0.5' is not a number"),
+        ("Warm,fast,Overheated,1,-10", "Warm;fast;Overheated;1;-10", "Row 7 is all in one cell"),
+        ("Warm,slow,Cool", '"Warm,slow,Cool', "Row 5: a quotation mark is not closed"),
+        ("Overheated", "\ufffd", "Row 7: .* is not UTF-8"),
+        (CAR, ". . 1\nS . .", "--env grid --map FILE"),
     ],
 )
 def test_a_mistake_gets_its_row_and_cause(process, old, new, words):
     with pytest.raises(QtuiError, match=words):
         process(CAR.replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("meant", "typed"), [("Low", "Lo"), ("Low", "Lwo"), ("A", "a"), ("1", "1.0")]
+)
+def test_a_short_name_that_is_mistyped_makes_no_ending(process, meant, typed):
+    with pytest.raises(QtuiError, match=f"Row 3: is '{typed}' a typo for '{meant}'"):
+        process(f"s,a,s',p,r\n{meant},go,High,1,0\nHigh,go,{typed},1,0")
+
+
+def test_names_stay_as_typed_and_no_row_is_dropped_in_silence(process):
+    chosen = process("s,a,s',p,r\ns₁,go,in,1,0\nin,go,win,1,0\nin,stop,--,1,0\ngamma = 0.9")
+    assert chosen.world.names == ("s₁", "in", "win", "--")
+    assert chosen.notices == ["Row 5, 'gamma = 0.9', is taken as a remark."]
 
 
 def test_names_of_a_series_and_declared_endings_are_no_slips(process):
@@ -136,6 +157,7 @@ def test_rows_and_arrays_give_the_values_of_plain_value_iteration(tmp_path, proc
     [
         ({"P": np.eye(3)[None]}, "It holds P, and needs P and R"),
         ({"P": np.ones((3, 2, 3)) / 3, "R": np.ones((3, 2))}, "transpose"),
+        ({"P": np.ones((3, 3, 2)) / 3, "R": np.ones((3, 2))}, r"transpose\(2, 0, 1\)"),
         ({"P": np.eye(3)[None], "R": np.ones((1, 3))}, r"must be \(3, 1\)"),
         ({"P": np.eye(3)[None] / 2, "R": np.ones(3)}, r"P\[0, 0\] sums to 0.5"),
         ({"P": np.array([None]), "R": np.ones(3)}, "not dense arrays of numbers"),
@@ -145,3 +167,9 @@ def test_wrong_arrays_get_their_cause(tmp_path, arrays, words):
     np.savez(tmp_path / "p.npz", **arrays)
     with pytest.raises(QtuiError, match=words):
         Settings(env=tmp_path / "p.npz")
+
+
+def test_one_array_alone_gets_its_cause(tmp_path):
+    np.save(tmp_path / "p.npy", np.eye(3)[None])
+    with pytest.raises(QtuiError, match="It holds one array, and needs P and R"):
+        Settings(env=tmp_path / "p.npy")
