@@ -92,7 +92,8 @@ def short_name(world: World, state: int) -> str:
 def explain_move(world: World, last_step: StepRecord) -> str:
     step = last_step.step
     name = action_name(world, step.action)
-    parts = [f"{title_of(world, step.state)}: chose {name} ({_REASONS[last_step.reason]})"]
+    choice = f"chose {name} ({_REASONS[last_step.reason]})" if world.actions[1:] else name
+    parts = [f"{title_of(world, step.state)}: {choice}"]
     made = world.move_made(step.state, step.action, step.next_state, step.earned)
     if made != step.action:
         parts.append(f"slipped {world.actions[made].glyph}")
@@ -148,7 +149,7 @@ def explain_state(table: TableView, state: int, width: int = LINE_WIDTH) -> tupl
     if word := world.layout.word(state):
         return heading, f"{word.capitalize()}: the agent never acts here."
     if not table.known[state]:
-        return heading, "Nothing has been learned here yet, so it has no arrow."
+        return heading, f"Nothing has been learned here yet, so it has no {mark_of(world)}."
     action, verdict = int(table.policy[state]), _verdict(table, state)
     if not world.exact:
         return heading, f"{verdict}, at {brief(table.values[state])}."
@@ -164,6 +165,13 @@ def explain_state(table: TableView, state: int, width: int = LINE_WIDTH) -> tupl
     is_repeated = world.actions[action].offset or verdict.count(" is ") != 1
     opening = f"{verdict}. {action_name(world, action) if is_repeated else 'It'} gives "
     return heading, _with_outcomes(opening, world, state, action, width)
+
+
+def mark_of(world: World) -> str:
+    """What a state shows once the agent has been there."""
+    if len(world.actions) == 1:
+        return "value"
+    return "arrow" if any(action.offset for action in world.actions) else "action"
 
 
 def _heading(table: TableView, state: int, width: int) -> str:
@@ -186,6 +194,8 @@ def _heading(table: TableView, state: int, width: int) -> str:
 def _verdict(table: TableView, state: int) -> str:
     """Which actions are greedy, and whether another is better."""
     world, action = table.world, int(table.policy[state])
+    if len(world.actions) == 1:
+        return f"{action_name(world, action)} is the only action"
     tied = table.greedy(state).nonzero()[0].tolist()
     if len(tied) == 1:
         verdict = f"{action_name(world, action)} is greedy"

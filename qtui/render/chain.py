@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from qtui.arrays import Indices
 from qtui.render.braille import braille
 from qtui.render.canvas import Canvas, shorten
-from qtui.render.chart import BARS
+from qtui.render.chart import BARS, Limits
 from qtui.render.layers import ranked_actions
 from qtui.render.process_view import Box, Boxes, ProcessView
 from qtui.render.tiles import AGENT
@@ -43,7 +43,7 @@ def _draw_strip(canvas: Canvas, process: ProcessView, line: Indices) -> Boxes:
 def _draw_plot(canvas: Canvas, process: ProcessView, line: Indices) -> Boxes:
     """Where states outnumber the columns, each column shows the one in its middle."""
     palette, actions = canvas.palette, process.world.actions
-    low, high = map(abbreviate, process.layer.limits)
+    low, high = map(abbreviate, _bar_limits(process))
     has_dots = len(actions) > _MOST_ACTIONS_IN_A_ROW and canvas.height >= 8
     highest_and_lowest = ranked_actions(process.world)[[-1, 0]] if has_dots else ()
     ends = [shorten(actions[action].name, 6) for action in highest_and_lowest]
@@ -79,14 +79,22 @@ def _draw_plot(canvas: Canvas, process: ProcessView, line: Indices) -> Boxes:
     return Boxes({s: Box(margin + column * step, 0, step, canvas.height) for column, s in columns})
 
 
-def _draw_bar(canvas: Canvas, process: ProcessView, state: int) -> None:
-    if not (process.layer.known[state] and process.world.playable[state]):
-        return
+def _bar_limits(process: ProcessView) -> Limits:
+    """Bars stand on zero, unless they would then all look alike."""
     low, high = process.layer.limits
+    return 0 if 0 < low <= high / 2 else low, high
+
+
+def _draw_bar(canvas: Canvas, process: ProcessView, state: int) -> None:
+    """A state that is still at its initial value has a grey one."""
+    is_known = process.layer.known[state]
+    if not (process.world.playable[state] and (is_known or canvas.palette.has_colour)):
+        return
+    low, high = _bar_limits(process)
     eighths = max(
         round(8 * canvas.height * (process.layer.by_state[state] - low) / (high - low)), 1
     )
-    ink = process.colours(state, canvas.palette)[1]
+    ink = process.colours(state, canvas.palette)[1] if is_known else canvas.palette.faint
     for row in range(min(math.ceil(eighths / 8), canvas.height)):
         char = BARS[min(eighths - 8 * row, 8)]
         canvas.put(0, canvas.height - 1 - row, char * canvas.width, ink)

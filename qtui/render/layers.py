@@ -16,7 +16,7 @@ LAYERS = {
     "value": "Value: what the table says each state is worth.",
     "policy": "Policy: a colour for each action, where it is the greedy one.",
     "visits": "Visits: how often the agent has acted in each state.",
-    "error": "Error: how far each value is from the optimal table's. ! marks an arrow that costs.",
+    "error": "Error: how far each value is from the optimal one. ! marks a costly action.",
     "optimal": "Optimal: the policy and values that planning finds, with this gamma.",
 }
 VALUE, POLICY, VISITS, ERROR, OPTIMAL = LAYERS

@@ -99,7 +99,9 @@ class ProcessView:
         for y, line in enumerate(lines):
             inside.align("centre", top + y, line, ink, attrs=f"{plain} {'bold' * (not y)}")
         if state == self.agent:
-            canvas.put(width if has_frame else width - 1, 0, AGENT, *agent_look(canvas))
+            is_in_the_way = not (has_frame or top) and cell_len(lines[0]) >= width - 1
+            y = int(is_in_the_way and cell_len("".join(lines[1:2])) < width - 1)
+            canvas.put(width if has_frame else width - 1, y, AGENT, *agent_look(canvas))
 
     def _lines(self, state: int, width: int, height: int) -> list[str]:
         name, is_selected = self.world.layout.names[state], state == self.cursor
@@ -114,7 +116,9 @@ class ProcessView:
             choice = _called("action", self.choice(state, width), width)
             return [name, self.number(state, min(width - 1, 5)), choice]
         number = self.number(state, 5 if width > 12 else 4 if width > 8 else 3)
-        return [name, f"{self.choice(state, width - len(number) - 1)} {number}".strip()]
+        choice = self.choice(state, width - len(number) - 1)
+        colon = ":" * (choice[-1:].isdecimal() and cell_len(choice + number) + 2 <= width)
+        return [name, f"{choice}{colon} {number}".strip()]
 
 
 def _called(noun: str, name: str, room: int) -> str:

@@ -58,8 +58,9 @@ def _boxes(world: World, width: int, height: int) -> dict[int, Box]:
         return {}
     margin = 1 + (height >= 5 * len(rows))  # a line for loops, and one for their labels
     room = height - margin * (1 + bool(world.playable[rows[-1]].any()))  # an ending has no loop
-    tall = min(max(room // (2 * len(rows) - 1), 2), 5)
-    tall -= tall == 5 and len(world.actions) == 1
+    tall = max(room // (2 * len(rows) - 1), 2)
+    framed = 4 + (len(world.actions) > 1)  # a frame is not to take the room of a word
+    tall = framed if tall >= framed and width > 40 else min(tall, 3)
     longest = max(map(cell_len, (*world.layout.names, *(each.name for each in world.actions))))
     wide = min(
         max(longest + 4, 9 if width <= 40 else 14), width * 2 // (3 * across) + (across > 2), 18

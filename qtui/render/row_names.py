@@ -69,8 +69,16 @@ def _differ_by_initial(world: World, axis: int) -> bool:
 def _in_columns(world: World, longest_heading: int) -> RowNames:
     """A column for each axis, under as much of its name as is allowed."""
     whole = [axis.name for axis in world.axes]
-    last_words = [re.split("[ _]", name)[-1] for name in whole]  # agent_row, agent_col
-    names = max(whole, last_words, key=lambda each: len({n[:longest_heading] for n in each}))
+    # agent_row and agent_col differ by their last words; first lot and second lot, by their first.
+    words = ([re.split("[ _]", name)[end] for name in whole] for end in (-1, 0))
+    names = max(
+        whole,
+        *words,
+        key=lambda each: (
+            len({name[:longest_heading] for name in each}),
+            max(map(len, each)) <= longest_heading,
+        ),
+    )
     widths = {
         index: max(*map(len, _labels(world, index)), len(names[index][:longest_heading]))
         for index, axis in enumerate(world.axes)

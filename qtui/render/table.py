@@ -112,7 +112,8 @@ class QTable:
             if is_blank:
                 line.put(x + (width - 1 + is_narrow) // 2, 0, UNVISITED, palette.key)
                 continue
-            text = fit(row[action], digits).rjust(digits)
+            text = fit(row[action], digits)
+            start += digits - len(text)
             has_brackets = marked[action] and not is_narrow
             if has_brackets:
                 start, text = start - 1, f"[{text}]"

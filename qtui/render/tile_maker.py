@@ -114,7 +114,9 @@ class TileMaker:
         ink = palette.text if paper == palette.floor else palette.muted
         if is_odd and not self.has_gaps:  # tiles that are all alike would run together
             paper = palette.tint(paper, 0.8) or paper
-        return Tile(state, paper, ink, UNVISITED, number=number if layout.shows_values else None)
+        # The textbooks show a grid's zeros. Any other initial value is given once, at the cursor.
+        is_shown = layout.shows_values and (not number or state == self.cursor)
+        return Tile(state, paper, ink, UNVISITED, number=number if is_shown else None)
 
     def _around(self, state: int) -> tuple[tuple[str, float | None], ...]:
         """Each action's glyph and number, if the tile has room for them."""

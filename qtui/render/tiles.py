@@ -134,6 +134,8 @@ def _draw_middle(area: Canvas, y: int, tile: Tile, room: int) -> None:
 def _draw_sides(area: Canvas, tile: Tile) -> None:
     digits = 4 if area.width >= 15 else 3
     middle, inset = (area.height - 1) // 2, max((area.width - 15) // 4, 1)
+    if tile.selected:  # the numbers make way for the brackets
+        inset = max(min(inset, (area.width - 5 - tile.costly) // 2 - digits), 0)
     reach = 1 + (area.height >= 7 or tile.shows_value)
     for glyph, number in tile.around:
         text = FORBIDDEN if number is None else number_text(number, digits)

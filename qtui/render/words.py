@@ -14,9 +14,10 @@ def score_in_words(
         return f"≈{brief(score.value)} ±{brief(score.margin, 2)}"
     if best is None and not awaits_best:
         return UNKNOWN if score is None else _fixed_width(score.value, 4)
+    numbers = (None if score is None else score.value), best
+    show = _fixed_width if all(0 <= n <= 1 for n in numbers if n is not None) else brief
     for digits, form in ((4, "{} of {} best"), (3, "{} of {} best"), (3, "{} of {}")):
-        numbers = (None if score is None else score.value), best
-        words = form.format(*(UNKNOWN if n is None else _fixed_width(n, digits) for n in numbers))
+        words = form.format(*(UNKNOWN if n is None else show(n, digits) for n in numbers))
         if len(words) <= room:
             break
     return words

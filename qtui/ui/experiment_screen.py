@@ -21,6 +21,8 @@ class Results(Drawn):
         canvas.part(0, 0, height=1).fill(canvas.palette.raised)
         start = draw_logo(canvas) + 1
         end = canvas.align("right", 0, f"{self.status} ", canvas.palette.accent, attrs="bold")
+        while len(title) >= end - start and " · " in title:
+            title = title.rpartition(" · ")[0]
         canvas.put(start, 0, shorten(title, end - start - 1))
 
 

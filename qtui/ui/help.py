@@ -15,7 +15,7 @@ from qtui.ui.drawn import Drawn, draw_frame, draw_tag
 
 _COLUMN_WIDTH = 38
 _KEYS_WIDTH = 8
-_LARGEST = 160, 25
+_WIDEST = 160
 _LEGEND = (
     ("●  •", "The agent, and its path"),
     ("[←]", "The cursor"),
@@ -70,7 +70,8 @@ class Help(Overlay[None]):
         yield self._page
 
     def on_resize(self) -> None:
-        width, height = map(min, self.size, _LARGEST)
+        width = min(self.size.width, _WIDEST)
+        height = self._page.height_for(width, self.size.height)
         x, y = (self.size.width - width) // 2, (self.size.height - height) // 2
         self._page.place(Region(x, y, width, height))
 
@@ -87,6 +88,13 @@ class HelpPage(Drawn):
         super().__init__()
         self._sections = sections
         self.page = 0
+
+    def height_for(self, width: int, most: int) -> int:
+        """The least that puts every key on one page, if any does."""
+        across = (width - 2) // _COLUMN_WIDTH
+        least = 1 + max(map(len, self._sections.values()))
+        enough = (rows + 2 for rows in range(least, most - 1) if len(self._columns(rows)) <= across)
+        return next(enough, most)
 
     def draw(self, canvas: Canvas) -> None:
         palette, inside = canvas.palette, draw_frame(canvas, "Keys", focused=True)

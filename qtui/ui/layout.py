@@ -5,7 +5,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 from textual.geometry import Region, Size
 
-from qtui.analysis.arrangement import arrangement_of
+from qtui.analysis.arrangement import Shape, arrangement_of
 from qtui.analysis.plane import usual_axes
 from qtui.render.row_names import forms_of
 from qtui.worlds import World
@@ -13,10 +13,13 @@ from qtui.worlds import World
 SMALLEST = Size(76, 20)
 _ROOMY = Size(110, 32)
 _LEAST_CURVES = 6
+_FULL_CURVES = 10
+"""Two lines for each of four curves, and the borders."""
 _LEAST_PLOT = 10
 _BORDERS = 2
 _LABELS = 2
 """The lines above and below a map's tiles."""
+_SHORT_ROW = 30
 _BARS = 4
 """The usual lines outside the panels: status, notes and keys."""
 LEAST_SCENERY = 4
@@ -48,6 +51,15 @@ def arrange(body: Region, screen: Size, world: World, picture: Size) -> Panels:
         top, curves = body.split_horizontal(-_curves_height(world, body.height))
         rest, form = top.split_vertical(-form_width)
         board, table = rest.split_vertical(-table_width)
+    elif _is_low(world) and not picture:
+        rest, form = body.split_vertical(-form_width)
+        board, bottom = rest.split_horizontal(_board_height(world, body.height))
+        curves, table = bottom.split_vertical(-table_width)
+    elif _shape_of(world) is Shape.DIAGRAM:  # its table is short, so the curves go under that
+        rest, form = body.split_vertical(-form_width)
+        board, right = rest.split_vertical(-table_width)
+        height = max(body.height - _FULL_CURVES, world.shape[0] + 1 + _BORDERS)
+        table, curves = right.split_horizontal(min(height, body.height - _LEAST_CURVES))
     else:
         rest, form = body.split_vertical(-form_width)
         left, table = rest.split_vertical(-table_width)
@@ -78,6 +90,18 @@ def _is_long(world: World) -> bool:
     return world.layout.is_grid and world.shape[1] >= max(2 * world.shape[0], 7)
 
 
+def _is_low(world: World) -> bool:
+    """A few rows of tiles or a short row of states: it needs width more than height."""
+    if len(world.axes) == 1:
+        is_a_row = _shape_of(world) in (None, Shape.CHAIN)
+        return is_a_row and world.shape[0] <= _SHORT_ROW and len(world.actions) <= 4
+    return _is_long(world) and world.shape[0] <= 4
+
+
+def _shape_of(world: World) -> Shape | None:
+    return arrangement.shape if (arrangement := arrangement_of(world)) else None
+
+
 def _widths(screen: int, world: World) -> tuple[int, int]:
     """Of the table and the form. The world has the rest."""
     actions, is_narrow = len(world.actions), screen < _ROOMY.width
@@ -93,7 +117,9 @@ def _widths(screen: int, world: World) -> tuple[int, int]:
     margin = min(margin, 2) if world.layout.names and is_narrow else margin  # they get no arrow
     unnamed = margin + cell * actions + _BORDERS
     widest = screen * 9 // 20 if actions <= 6 or not is_narrow else screen * 2 // 5
-    if is_narrow and actions > 6 and (is_a_wide_grid or world.layout.names):
+    needs_width = _shape_of(world) in (Shape.CHAIN, Shape.DIAGRAM)
+    needs_width &= 5 * (actions + 1) > widest  # the table cannot show them all anyway
+    if actions > 6 and (needs_width or (is_narrow and (is_a_wide_grid or world.layout.names))):
         widest = screen // 3
     # Names are as full as leaves the world a third of the screen.
     widths = [each.width for each in forms_of(world)]
@@ -114,10 +140,10 @@ def _stacked_height(world: World, room: Size, picture: Size) -> int:
 def _board_height(world: World, room: int) -> int:
     """Whole rows of tiles, leaving the curves half the column if the board can do with the rest."""
     most = room - _LEAST_CURVES
-    if arrangement_of(world):
+    if arrangement_of(world) and not _is_low(world):
         return most
-    if len(world.axes) == 1 and world.shape[0] <= 30:
-        return min(room * 3 // 5, most)
+    if len(world.axes) == 1 and world.shape[0] <= _SHORT_ROW:
+        return min(max(room - _FULL_CURVES, room // 2), room * 3 // 5)
     if not world.layout.is_grid:
         return most
     rows, caption = world.shape[0], 1 if world.layout.captions else 0

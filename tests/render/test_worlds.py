@@ -1,6 +1,7 @@
 """Grids and processes, as they are drawn."""
 
 import dataclasses
+import re
 
 import numpy as np
 import pytest
@@ -53,6 +54,17 @@ def test_small_tiles_mark_only_the_arrows_that_cost_most():
         assert placing.marks == note
 
 
+@pytest.mark.parametrize("width", [56, 64, 72])
+def test_the_cursor_and_its_mark_touch_no_number(width):
+    chosen = Settings(env="FrozenLake-v1")
+    best = qtui.solve(chosen).planner
+    right = TableView.of_planner(chosen.world, best, best.q)
+    wrong = dataclasses.replace(right, q=np.tile([0.25, 0.75, 0.5, 0.5], (16, 1)))
+    board = Board(make_layer(wrong), plane_through(chosen.world, 0, (0, 1)), cursor=0)
+    board.draw(canvas := Canvas(width, 20, palette_for(None)))
+    assert re.search(r"\.250? +\[↓!\] +\.50", str(canvas))
+
+
 def test_an_exit_that_is_a_state_has_a_value_and_no_arrow():
     text, _ = drawn(Settings(env="grid", map="S 5", exits="action", gamma=0.5), 12, 3)
     assert text.replace("│", " ").split() == ["S", "→", "+5", "2.50", "5.00"]
@@ -66,8 +78,14 @@ def test_wind_stands_under_its_column_and_diagonals_differ_in_ascii():
 
 def test_the_racing_car_is_a_diagram():
     text, placing = drawn(Settings(preset="racing-car"), 78, 16)
-    for words in ("fast 15.5", "slow 14.5", "fast 50% +2", "fast -10", "Overheated"):
+    for words in ("fast 50% +2", "fast -10", "Overheated"):
         assert words in text
+    lines = text.splitlines()
+    cards = [
+        [line[box.x :][: box.width].strip() for line in lines[box.y :][: box.height]]
+        for box in placing.boxes.values()
+    ]
+    assert cards[:2] == [["Cool", "15.50", "fast"], ["Warm", "14.50", "slow"]]
     assert [placing.state_at(box.x, box.y) for box in placing.boxes.values()] == [*placing.boxes]
 
 

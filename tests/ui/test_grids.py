@@ -42,6 +42,19 @@ async def test_a_walk_with_one_action_is_charted_by_its_error():
         assert "score" not in user.screen
 
 
+async def test_a_walk_with_one_action_speaks_of_no_arrow_and_no_policy():
+    async with dashboard(env="RandomWalk") as user:
+        await user.sees("A state gets its value", "watch the values form")
+        await user.press("right")
+        await user.sees("so it has no value")
+
+
+async def test_a_grid_gives_its_initial_value_only_at_the_cursor():
+    async with dashboard(env="grid", map="S . ./. . 1", initial_q=7) as user:
+        await user.sees("Nothing is learned")
+        assert user.screen.count("7.0") == 1 + 4  # its tile, and its row of the table
+
+
 async def test_the_form_shows_the_limit_of_a_world_that_cuts_itself_off():
     async with dashboard(env=coin(is_cut=lambda env: env.steps >= 7)) as user:
         await user.sees("step limit           7")

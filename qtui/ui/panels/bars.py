@@ -8,10 +8,10 @@ from textual.binding import Binding
 from textual.widgets import Input
 
 from qtui.analysis.backup import explain_backup
-from qtui.analysis.explain import explain_state
+from qtui.analysis.explain import explain_state, mark_of
 from qtui.lab.scene import Notice
 from qtui.render.canvas import Canvas, shorten
-from qtui.text import fit
+from qtui.text import brief
 from qtui.ui.drawn import Drawn
 from qtui.ui.layout import SMALLEST
 from qtui.ui.panels.base import Part
@@ -38,7 +38,7 @@ class Status(Part):
         if self.shows_score:
             extras.insert(0, f"score {snapshot.score_in_words(14)}")
         if snapshot.start_value is not None:
-            extras.insert(0, f"start worth {fit(snapshot.start_value, 6)}")
+            extras.insert(0, f"start worth {brief(snapshot.start_value, 4):5}")
         for index, extra in enumerate(extras):
             if not index or x - len(extra) - 2 > 8 + len(title):
                 x -= len(extra) + 2
@@ -93,14 +93,17 @@ class Notes(Part):
         if view.follows and view.snapshot.is_watchable and has_step:
             return scene.explanation
         if view.steering:
+            arrows = "with the arrows or " * (mark_of(view.world) == "arrow")
             return (
-                "You steer, with the arrows or by number, and it learns. Esc ends this.",
+                f"You steer, {arrows}by number, and it learns. Esc ends this.",
                 steering_help(view.world),
             )
         if view.follows and not has_step and not scene.table.known.any():
+            mark = mark_of(view.world)
+            whole = "policy" if view.world.actions[1:] else "values"
             return (
-                "Nothing is learned yet. A state gets its arrow once the agent has been there.",
-                "Press s for one step, e for an episode, or space to watch the policy form.",
+                f"Nothing is learned yet. A state gets its {mark} once the agent has been there.",
+                f"Press s for one step, e for an episode, or space to watch the {whole} form.",
             )
         return explain_state(scene.table, view.cursor, width)
 

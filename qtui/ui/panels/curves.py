@@ -117,7 +117,9 @@ class CurvesPanel(Panel):
         x = area.align("right", 0, value, value_ink, attrs="bold")
         bars = area.part(0, 1) if area.height > 1 else area.part(8, 0, min(area.width - 15, x - 9))
         bars.put(0, bars.height - 1, "▁" * bars.width, palette.tint(ink, 0.3) or palette.faint)
-        limits = _limits(snapshot, name, span)
+        low, high = _limits(snapshot, name, span)
+        # With no label between them, full bars would run into those of the line above.
+        limits = low, high + (high - low) / 6 * (area.height == 1)
         for ghost in _ghosts_with(snapshot, name)[-1:] if palette.has_colour else ():
             old = Line(*ghost.curves[name][:2], palette.faint)
             draw_sparkline(bars, old, span, limits)
@@ -193,6 +195,8 @@ def _describe(snapshot: Snapshot, name: CurveName) -> str:
 
 def _share_out(height: int, count: int) -> list[int]:
     """Rows for each sparkline. The first ones get what does not divide evenly."""
+    if count < height < 2 * count - 1:  # those of one line stay together, so that they line up
+        return [height - count + 1, *[1] * (count - 1)]
     return [height // count + (index < height % count) for index in range(count)]
 
 

@@ -1,5 +1,6 @@
 """Panel 4: the settings. It checks as one types, and explains the field in focus."""
 
+import re
 from pathlib import PurePath
 from typing import Any, ClassVar
 
@@ -117,7 +118,7 @@ class Form(Panel):
             return field.show(settings.world.episode_limit)
         value = "choose" if field is PRESET else field.show(settings[field]) or "–"
         is_rows = field.name == "map" and "/" in value and not PurePath(value).suffix[1:].isalpha()
-        if is_rows and len(value) >= room:  # a few of its tiles would say nothing
+        if is_rows and (len(value) >= room or " " in value):  # the tiles would say nothing
             value = "{}x{} tiles".format(*settings.world.shape)
         return f"{value} ▾" if has_list(field) and len(value) + 3 <= room else value
 
@@ -258,7 +259,9 @@ class Form(Panel):
 
 
 def _fitted(value: str, width: int) -> str:
-    """Of a path that is too long, the file's name says the most."""
+    """Of a path that is too long, the file's name says the most. A tiny number gets a power."""
+    if len(value) > width and re.fullmatch(r"0\.0000\d+", value):
+        value = f"{float(value):g}".replace("e-0", "e-")
     if len(value) > width and (path := PurePath(value)).parent.name and path.suffix[1:].isalpha():
         value = f"…/{path.name}"
     return shorten(value, width)

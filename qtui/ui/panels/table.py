@@ -44,7 +44,10 @@ class TablePanel(Panel):
             needed = 0
         self._rows = rows = max(min(inside.height - needed - 1, len(states)), 1)
         row = int(np.searchsorted(states, view.cursor))
-        self._first = scrolled(self._first, row, rows, len(states))
+        total = len(states)
+        if view.follows:  # centre the agent's row, but not among endings, such as a cliff
+            total = max(total - int(view.world.playable[states[-rows:]][::-1].argmax()), row + 1)
+        self._first = scrolled(self._first, row, rows, total, centre=view.follows)
         q_table = QTable(view.layer(VALUE), view.cursor, scene.agent_path.last_cell, scene.changed)
         q_table.draw(inside, states[self._first :][:rows])
         if rows < len(states):

@@ -136,7 +136,9 @@ class WorldPanel(Panel):
         share = f"{table.share_visited:.0%}"
         if width >= 50:
             return f"{share} of buckets visited" + (f" · more {more}" if more else "")
-        return f"{share} {more or 'seen'}"
+        tag = f"{share} seen {more}".strip()
+        fits = len(table.world.layout.title + tag) + 8 <= width
+        return tag if fits or not more else f"{share} {more}"
 
     def _caption(self, width: int) -> str:
         view, world = self.view, self.view.world
