@@ -1,6 +1,7 @@
 """Tells a mistyped name from one of a series, such as s1 and s2, or room A and room B."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
 
 _MOST_TYPED_BY_HAND = 500
@@ -13,12 +14,17 @@ def mistyped(
     """The first suspect that looks like a typo, and the name that it looks like."""
     if len(names := dict.fromkeys(names)) > _MOST_TYPED_BY_HAND:
         return None
-    words = {name: _WORD.findall(name.lower().removesuffix(".0")) for name in names}
+    words = {name: _words_in(name) for name in names}
     for suspect in suspects:
         for name in names:
             if name != suspect and _is_a_typo(words[suspect], words[name], case_only):
                 return suspect, name
     return None
+
+
+def _words_in(name: str) -> list[str]:
+    """Alike for s1 and s₁, and for 1 and a spreadsheet's 1.0."""
+    return _WORD.findall(unicodedata.normalize("NFKC", name).lower().removesuffix(".0"))
 
 
 def _is_a_typo(typed: list[str], meant: list[str], case_only: bool) -> bool:

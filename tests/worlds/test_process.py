@@ -88,7 +88,7 @@ def test_a_mistake_gets_its_row_and_cause(process, old, new, words):
 
 
 @pytest.mark.parametrize(
-    ("meant", "typed"), [("Low", "Lo"), ("Low", "Lwo"), ("A", "a"), ("1", "1.0")]
+    ("meant", "typed"), [("Low", "Lo"), ("Low", "Lwo"), ("A", "a"), ("1", "1.0"), ("s₁", "s1")]
 )
 def test_a_short_name_that_is_mistyped_makes_no_ending(process, meant, typed):
     with pytest.raises(QtuiError, match=f"Row 3: is '{typed}' a typo for '{meant}'"):
