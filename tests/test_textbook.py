@@ -13,8 +13,10 @@ from qtui import Run, Settings
 from qtui.config.presets import read_presets
 from qtui.experiments.measures import Measure
 from qtui.experiments.variants import make_experiment
+from qtui.jit import Mode
 from qtui.lab.commands import load_preset
 from qtui.lab.session import Session
+from qtui.planning.planner import POLICY_ITERATION, Planner
 from qtui.training.history import CurveName
 from tests.terminal import Terminal
 
@@ -95,7 +97,8 @@ def test_the_windy_gridworld():
 )
 def test_maximization_bias(agent, midway, late):
     settings = Settings(preset="max-bias", agent=agent, report_every=1)
-    [variant] = qtui.compare(settings, seeds=2000).variants
+    compared = qtui.compare(settings, seeds=2000)
+    [variant] = compared.variants
     lefts = np.array([trial.curves[CurveName.STEPS][1] for trial in variant.trials]) - 1
     assert_like(lefts[:, 99], midway)
     assert_like(lefts[:, 299], late)
@@ -105,6 +108,9 @@ def test_maximization_bias(agent, midway, late):
     mistakes = variant.band(CurveName.MISTAKES)
     so_far = np.cumsum(mistakes.mean * np.diff(mistakes.episodes, prepend=0))
     assert so_far == approx(lefts.mean(axis=0).cumsum()[mistakes.episodes - 1])
+    episodes, drawn = compared.figure("mistakes").axes[0].lines[0].get_data()
+    assert (episodes[0], drawn[0]) == (1, approx(0.5, abs=0.04))
+    assert np.interp(100, episodes, drawn) == approx(lefts[:, 95:104].mean(), abs=0.01)
 
 
 @pytest.mark.parametrize(
@@ -153,6 +159,13 @@ def test_car_rental_is_printed_whole_and_the_way_up_of_the_book(qtui, monkeypatc
     top, *_, bottom = (row for row in rows if len(row) == 22)
     assert (top[:2], top[-1], bottom[:2], bottom[-1]) == (["20", "5"], "0", ["0", "0"], "-4")
     assert 0 < out.index("636.9896") < out.index("421.4141")
+
+
+def test_car_rental_begins_by_moving_no_cars():
+    world = (settings := Settings(preset="car-rental")).world
+    planner = Planner(world, settings, POLICY_ITERATION, Mode.COMPILED)
+    planner.sweep()
+    assert {world.actions[action].name for action in planner.policy} == {"move 0"}
 
 
 def test_a_grid_prints_each_value_once_whether_or_not_its_tiles_have_room(qtui, monkeypatch):

@@ -162,7 +162,7 @@ def checkpoints_of(run: Run) -> Indices:
     if is_slow_to_score(run.world):
         points = np.ceil(points[1:])  # an untrained policy may well loop until the step limit
     if run.curve.is_cheap:
-        early = np.geomspace(5, episodes / 5, 24)
+        early = [1, *np.geomspace(5, episodes / 5, 24)]
         points = np.append(points, [float(f"{point:.2g}") for point in early])
     return np.unique(points.round().astype(np.int64))
 

@@ -93,6 +93,8 @@ class Planner:
         self.method, self.most_sweeps = method, most_sweeps
         self.q, self.policy = self._sweeper.q, self._sweeper.policy
         """A forbidden action's Q is minus infinity."""
+        if method is POLICY_ITERATION and world.first_policy is not None:
+            self.policy[:] = world.first_policy
         self.sweeps = self.rounds = self.switched = 0
         self.change = math.inf
         self.improved = chances is None

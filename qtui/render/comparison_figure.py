@@ -63,6 +63,11 @@ def curve_plot(summary: Summary, name: CurveName) -> Plot:
     y = Scale(AXIS_LABELS[name], log=name is CurveName.CHANGE)
     if name.is_noisy:
         y = y._replace(limits=later_limits([(b.episodes, b.mean) for b in bands.values()], best))
+    if name is CurveName.MISTAKES:  # each is a mean since the point before, so it stands midway
+        y = y._replace(limits=(0, 1.05 * max([1, *(b.high.max() for b in bands.values())])))
+        for index, band in bands.items():
+            middles = band.episodes - (np.diff(band.episodes, prepend=0) - 1) / 2
+            series[index] = series[index]._replace(xs=middles)
     if name is CurveName.ELAPSED:  # time runs across, and the slope is how often an episode ends
         for index, band in bands.items():
             episodes, mean, low, high = (np.append(0, line) for line in band)

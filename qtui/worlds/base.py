@@ -62,6 +62,8 @@ class World:
     """Advice for when no policy does well."""
     best_reward: float | None = None
     """The most that one step can earn, where that is known."""
+    first_policy: ClassVar[int | None] = None
+    """The action that policy iteration begins with in every state, if not the first allowed."""
     may_mask: ClassVar[bool] = False
     """Whether it may give action masks, which the setting `mask` obeys."""
     actions: tuple[Action, ...]

@@ -27,6 +27,7 @@ class CarRental(World):
     ids: ClassVar = {"CarRental": "move cars overnight to the lot that will want them"}
     scales_defaults = True
     best_reward = 2.0 * MOST_CARS * RENT
+    first_policy = MOST_MOVED  # move no cars, as the book begins
     axes = (Axis("first lot", _PLACES), Axis("second lot", _PLACES))
     actions = tuple(Action(str(cars), f"move {cars}") for cars in _MOVES)
     layout = Layout(family, starts=[_START], runs_upward=True)
