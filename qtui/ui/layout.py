@@ -58,7 +58,7 @@ def arrange(body: Region, screen: Size, world: World, picture: Size) -> Panels:
     elif _shape_of(world) is Shape.DIAGRAM:  # its table is short, so the curves go under that
         rest, form = body.split_vertical(-form_width)
         board, right = rest.split_vertical(-table_width)
-        height = max(body.height - _FULL_CURVES, world.shape[0] + 1 + _BORDERS)
+        height = max(body.height // 2, world.shape[0] + 1 + _BORDERS)
         table, curves = right.split_horizontal(min(height, body.height - _LEAST_CURVES))
     else:
         rest, form = body.split_vertical(-form_width)

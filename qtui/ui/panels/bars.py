@@ -95,7 +95,7 @@ class Notes(Part):
         if view.steering:
             arrows = "with the arrows or " * (mark_of(view.world) == "arrow")
             return (
-                f"You steer, {arrows}by number, and it learns. Esc ends this.",
+                f"You steer {arrows}by number, and it learns. Esc ends this.",
                 steering_help(view.world),
             )
         if view.follows and not has_step and not scene.table.known.any():
