@@ -48,10 +48,10 @@ class CsvRows(NamedTuple):
 
 
 def _plain_number(cell: str) -> str:
-    """For wide digits and for ½; but 1½ and 10² must not become 11/2 and 102."""
-    if re.search(r"\d[¼-¾⅐-⅞²³¹⁰-⁹]", cell):
+    # For wide digits and for ½; but 1½ and 10² must not become 11/2 and 102.
+    if re.search(r"\d[\xbc-\xbe\u2150-\u215e\xb2\xb3\xb9\u2070-\u2079]", cell):
         return cell
-    return unicodedata.normalize("NFKC", cell).replace("\u2044", "/")
+    return unicodedata.normalize("NFKC", cell).replace(chr(0x2044), "/")
 
 
 def rows_in(text: str) -> tuple[CsvRows, dict[str, int]]:

@@ -30,7 +30,7 @@ class NamedModel(NamedTuple):
 
 
 def read_rows(text: str) -> NamedModel:
-    text = unicodedata.normalize("NFC", text).replace("\xa0", " ").replace("\uff0c", ",")
+    text = unicodedata.normalize("NFC", text).replace("\xa0", " ").replace(chr(0xFF0C), ",")
     rows, alone = rows_in(text)
     columns = rows.columns
     states = _numbered(chain.from_iterable(zip(columns["state"], columns["next"], strict=True)))
@@ -108,7 +108,7 @@ def _refuse_what_is_unclear(rows: CsvRows, names: dict[str, dict[str, int]]) -> 
             if re.search(r"[\x00-\x1f\x7f-\x9f]", name) and name in rows.columns[column]:
                 cause = f"{name[:40]!r} has a line break or a control character."
                 raise rows.error(rows.columns[column].index(name), cause)
-            if "\ufffd" in name and name in rows.columns[column]:  # two names might become one
+            if chr(0xFFFD) in name and name in rows.columns[column]:  # two names might become one
                 cause = f'{name[:40]!r} is not UTF-8. From a spreadsheet, save it as "CSV UTF-8".'
                 raise rows.error(rows.columns[column].index(name), cause)
     rewards = dict.fromkeys(rows.columns["reward"])

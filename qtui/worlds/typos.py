@@ -23,7 +23,7 @@ def mistyped(
 
 
 def _words_in(name: str) -> list[str]:
-    """Alike for s1 and s₁, and for 1 and a spreadsheet's 1.0."""
+    """Alike for s1 and s with a subscript 1, and for 1 and a spreadsheet's 1.0."""
     return _WORD.findall(unicodedata.normalize("NFKC", name).lower().removesuffix(".0"))
 
 
