@@ -5,6 +5,7 @@ from collections import deque
 
 import numpy as np
 
+from qtui.analysis.explain import mark_of
 from qtui.analysis.table_view import TableView
 from qtui.arrays import Indices, Table
 from qtui.config.settings import Settings
@@ -163,6 +164,7 @@ class Planning:
         heading += f": largest change {brief(planner.change)}"
         if planner.done:
             heading += ". Converged." if planner.converged else ". The values never settle."
-        elif planner.improved:
-            heading += f", {counted(planner.switched, 'arrow')} turned"
+        elif planner.improved and (mark := mark_of(self._settings.world)) != "value":
+            verb = "turned" if mark == "arrow" else "changed"
+            heading += f", {counted(planner.switched, mark)} {verb}"
         return heading, ""

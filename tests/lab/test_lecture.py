@@ -68,6 +68,7 @@ def test_explanations_use_the_names_of_a_process():
     line = explain_backup(session.run.world, snapshot.scene.last_sweep, 0)
     assert line == "V(Cool) = max (fast): .5×(2+.9×2) + .5×(2+.9×1) = 3.35"
     assert snapshot.start_value == approx(3.35)
+    assert snapshot.scene.explanation[0].endswith("0 actions changed")
 
 
 def test_nudging_the_step_reward_meets_all_nine_policies():
