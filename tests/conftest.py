@@ -1,5 +1,6 @@
 import gc
 import json
+import os
 import shlex
 from typing import NamedTuple
 
@@ -12,6 +13,11 @@ from qtui.training.player import PLAY
 
 settings.register_profile("qtui", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("qtui")
+
+
+def pytest_configure():
+    """For the processes that are started from here. Spare threads only spin, on busy cores."""
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 
 def pytest_collection_finish():
