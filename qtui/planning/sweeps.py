@@ -79,7 +79,8 @@ class Sweeper:
         starts = self._model.starts, self._model.start_chances
         arrays = self.q, self.values, self._fresh_values, self.policy, self.states
         arguments = self._backups, *arrays, gamma, improve, most, *tolerance, *starts, history
-        return Swept(*SWEEP.choose(self._mode, *arguments)(*arguments))
+        sweeps, change, switched, settled = SWEEP.choose(self._mode, *arguments)(*arguments)
+        return Swept(sweeps, float(change), switched, bool(settled))  # uncompiled, they are NumPy's
 
 
 class RowSweeper:
