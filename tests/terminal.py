@@ -17,6 +17,8 @@ import pyte
 
 QTUI = (sys.executable, "-m", "qtui")
 ROOT = Path(__file__).parent.parent
+UNCOMPILED = {"NUMBA_DISABLE_JIT": "1"}
+"""Loading numba takes longer than all the rest of a short test."""
 _NAMED = {
     "space": " ",
     "enter": "\r",

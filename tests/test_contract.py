@@ -49,9 +49,10 @@ def step_through(run, episodes):
 
 @every_agent
 @every_world
+@pytest.mark.usefixtures("uncompiled_loop")
 def test_every_agent_plays_every_world(agent, world):
     settings = Settings(agent=agent, max_steps=20, **WORLDS[world])
-    run = play(Run(settings, mode=Mode.INTERPRETED), 4)
+    run = play(Run(settings), 4)
 
     assert run.q.shape == run.world.table_shape
     assert np.isfinite(run.q).all()
@@ -61,7 +62,7 @@ def test_every_agent_plays_every_world(agent, world):
         assert run.q.min() >= 0 and run.q.sum(axis=1) == pytest.approx(1)
     for part in parts(run.player.agent):
         assert not hasattr(part, "is_sound") or part.is_sound(run.q.shape)
-    assert_same(run, step_through(Run(settings, mode=Mode.INTERPRETED), 4))
+    assert_same(run, step_through(Run(settings), 4))
 
 
 @every_agent

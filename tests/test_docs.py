@@ -1,6 +1,7 @@
 """The docs do what they say."""
 
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -10,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests import reference
-from tests.terminal import QTUI, ROOT, Terminal, copy_project
+from tests.terminal import QTUI, ROOT, UNCOMPILED, Terminal, copy_project
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -85,8 +86,9 @@ def with_example(folder, package, name, after):
     listing = folder / f"qtui/{package}/__init__.py"
     listing.write_text(listing.read_text().replace(f'"{after}",', f'"{after}", "{name}",'))
 
-    def qtui(line):
-        result = subprocess.run([*QTUI, *line.split(), "--json"], cwd=folder, capture_output=True)
+    def qtui(line, env=UNCOMPILED):
+        command = [*QTUI, *line.split(), "--json"]
+        result = subprocess.run(command, cwd=folder, env=os.environ | env, capture_output=True)
         assert result.returncode == 0, result.stderr.decode()
         return json.loads(result.stdout)
 
@@ -98,8 +100,8 @@ def test_a_new_world_is_one_file_and_one_line(tmp_path):
     solved = qtui("solve --env Warehouse-v0 --save policy.svg")
     assert solved["score"] == pytest.approx(-7.5)
     assert "goal" in (tmp_path / "policy.svg").read_text()
-    assert qtui("train --env Warehouse-v0")["score"] == pytest.approx(-7.5)
-    with Terminal("--env", "Warehouse-v0", cwd=tmp_path) as terminal:
+    assert qtui("train --env Warehouse-v0", env={})["score"] == pytest.approx(-7.5)
+    with Terminal("--env", "Warehouse-v0", cwd=tmp_path, env=UNCOMPILED) as terminal:
         for expected in ("1 Warehouse", "┃", "GOAL", r"of -7\.5"):
             terminal.until(expected)
     contract = [sys.executable, "-m", "pytest", "tests/test_contract.py", "-k", "Warehouse"]
@@ -109,8 +111,13 @@ def test_a_new_world_is_one_file_and_one_line(tmp_path):
 
 def test_a_new_agent_is_one_file_and_one_line(tmp_path):
     qtui = with_example(tmp_path, "agents", "hysteretic", after="sarsa")
-    qtui("train --agent hysteretic --doubt 1 --episodes 50 --save run.qtui")
+    qtui("train --agent hysteretic --doubt 1 --episodes 50 --save run.qtui", env={})
     assert qtui("train --from run.qtui --episodes 90")["q"] == qtui("train --episodes 90")["q"]
-    assert len(qtui("compare --agent hysteretic --vary doubt=0.2,1 --seeds 2")["variants"]) == 2
-    with Terminal("--agent", "hysteretic", cwd=tmp_path) as terminal:
+    assert (
+        len(
+            qtui("compare --agent hysteretic --vary doubt=0.2,1 --seeds 2 --episodes 9")["variants"]
+        )
+        == 2
+    )
+    with Terminal("--agent", "hysteretic", cwd=tmp_path, env=UNCOMPILED) as terminal:
         terminal.until(r"doubt +0\.5")

@@ -10,6 +10,7 @@ import pytest
 from numba.core.event import install_recorder
 
 from qtui import Run, Settings
+from qtui.agents.own.compiler import obstacle
 from qtui.jit import Kernel, Mode, compiled
 from tests.terminal import ROOT
 
@@ -57,6 +58,22 @@ def test_methods_go_by_class_whatever_other_classes_call_theirs():
 
     assert Kernel(call).choose(Mode.COMPILED, Doubler(4))(Doubler(4)) == 8
     assert Run(Settings(map="SG", slippery=False, agent="sarsa")).train(9).score().value == 1
+
+
+def test_a_method_that_is_called_wrongly_is_named():
+    @compiled
+    class Halver(NamedTuple):
+        start: int
+
+        def halve(self, times):
+            return self.start >> times
+
+    def call(halver):
+        return halver.halve(time=2)
+
+    with pytest.raises(numba.TypingError) as raised:
+        Kernel(call).choose(Mode.COMPILED, Halver(4))
+    assert obstacle(raised.value).startswith("numba cannot call halve in this way (test_jit.py:")
 
 
 def test_the_cache_serves_a_program_whatever_else_it_has_imported(tmp_path):

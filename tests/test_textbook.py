@@ -196,6 +196,7 @@ def test_a_lesson_shows_what_it_is_about_and_no_more(qtui, monkeypatch):
 
 
 @pytest.mark.parametrize("name", LESSONS)
+@pytest.mark.usefixtures("uncompiled_loop")
 def test_each_lesson_opens_with_its_line_and_trains(name):
     session = Session(Run())
     load_preset(session, name)

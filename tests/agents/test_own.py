@@ -213,28 +213,23 @@ def test_a_wrong_file_says_what_is_wrong(file, text, words):
         Run(Settings(agent=file(text)), mode=Mode.INTERPRETED).step()
 
 
-def test_a_whole_agent_is_compiled_and_opens_without_its_code(file, tmp_path):
+@pytest.mark.usefixtures("uncompiled_loop")
+def test_a_whole_agent_opens_without_its_code(file, tmp_path):
     path, saved = file(WHOLE), tmp_path / "run.qtui"
     run = Run(Settings(agent=path, episodes=100)).train()
-    assert run.is_compiled and np.array_equal(run.q, Run().train(100).q)
     run.save(saved)
     qtui.load(saved).save(saved)
     again = qtui.load(saved, Settings(agent=path)).train(200)
     assert np.array_equal(again.player.agent.tries, run.train(200).visits)
 
 
-def test_a_whole_agents_wrong_index_has_its_line(file):
-    run = Run(Settings(agent=file(WHOLE.replace("tries[step.state,", "tries[step.state * 99,"))))
+def test_a_whole_agent_is_compiled_and_its_wrong_index_has_its_line(file):
+    run = Run(Settings(agent=file(WHOLE))).train(100)
+    assert run.is_compiled and np.array_equal(run.q, Run().train(100).q)
+    run.player.agent = run.player.agent._replace(tries=np.zeros((1, 4)))
     with pytest.raises(AgentError, match=r"mine\.py:19: IndexError"):
         run.train()
     assert run.is_compiled and run.visits.sum() == run.steps
-
-
-def test_a_method_that_is_called_wrongly_is_named(file, capsys):
-    run = Run(Settings(agent=file(WHOLE.replace("self.reward(step)", "self.reward(stop=step)"))))
-    with pytest.raises(AgentError, match="unexpected keyword argument 'stop'"):
-        run.train()
-    assert "numba cannot call reward in this way (mine.py:22)" in capsys.readouterr().err
 
 
 def test_opening_a_run_never_runs_its_agent(file, tmp_path, capsys):

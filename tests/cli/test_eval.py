@@ -80,6 +80,7 @@ def test_probabilities_have_no_value_error_but_show_the_ice():
     assert "optimal for dry ice (--no-slippery), not slippery ice" in repr(grade)
 
 
+@pytest.mark.usefixtures("uncompiled_loop")
 def test_a_stepped_run_is_graded_among_the_actions_that_it_saw_allowed():
     run = Run(Settings(env="Taxi-v4", mask=True, engine="gymnasium")).train(30)
     before = evaluate(run, episodes=3)

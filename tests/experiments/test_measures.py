@@ -11,7 +11,7 @@ from qtui import Run, Settings
 from qtui.config.presets import read_presets
 from qtui.experiments.measures import Measure
 from qtui.experiments.statistics import judge
-from qtui.experiments.trial import Trial, median_episodes_to, run_trial
+from qtui.experiments.trial import CurvesOfOne, Trial, median_episodes_to, run_trial
 from qtui.experiments.verdict import LEVELS, VariantTrials, decide
 from qtui.training.history import CurveName
 
@@ -23,6 +23,14 @@ def made_up(seed, early, score, reward=0.0, error=0.0):
         CurveName.ERROR: (episodes, np.array([1.0, 1.0, error])),
     }
     return Trial(seed, 0, 0.0, reward, curves, reward)
+
+
+def as_a_batch(trials):
+    """The same trials, whose measures are then worked out only once."""
+    curves, measured = {}, {}
+    for name, (episodes, _) in trials[0].curves.items():
+        curves[name] = episodes, np.array([trial.curves[name][1] for trial in trials])
+    return [each._replace(curves=CurvesOfOne(curves, measured, k)) for k, each in enumerate(trials)]
 
 
 def entrant(label, *numbers, seeds=12):
@@ -85,7 +93,7 @@ def test_the_verdict_in_words():
 def test_equal_variants_are_told_apart_one_time_in_twenty_at_most(variants, seeds):
     """By any measure. These are independent and never tie, which gives luck the most chances."""
     rng, rounds, claims = np.random.default_rng(0), 3000 // variants, 0
-    pool = [made_up(0, *numbers) for numbers in rng.random((4000, 4)) * [100, 1, 1, 1]]
+    pool = as_a_batch([made_up(0, *numbers) for numbers in rng.random((4000, 4)) * [100, 1, 1, 1]])
     for _ in range(rounds):
         drawn = rng.integers(len(pool), size=(variants, seeds)).tolist()
         trials = [[pool[i]._replace(seed=seed) for seed, i in enumerate(row)] for row in drawn]

@@ -110,6 +110,7 @@ def test_version_2_files_open_and_go_on_as_they_did(name, monkeypatch):
     assert [run.steps, run.q.sum()] == pytest.approx(expected["trained on"])
 
 
+@pytest.mark.usefixtures("uncompiled_loop")
 def test_a_version_1_run_on_a_users_world_goes_on_as_it_did(monkeypatch):
     """Stepped and unmasked, though that world would now be read and its mask obeyed."""
     monkeypatch.syspath_prepend(folder := VERSION_1.with_name("version-1-own"))

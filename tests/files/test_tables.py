@@ -49,6 +49,7 @@ def read(tmp_path):
     return read
 
 
+@pytest.mark.usefixtures("uncompiled_loop")
 def test_a_class_is_graded_at_once_and_a_bad_file_stops_no_other(qtui):
     names = ["bad-nan.npy", "bad-shape.npy", "course-lake.pkl", "course-taxi.pkl", "lake.npy"]
     texts = [*TABLES.glob("*.csv"), TABLES / "savetxt.txt"]

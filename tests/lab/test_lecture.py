@@ -58,6 +58,7 @@ def test_a_plan_follows_the_form(method):
     assert len([*autosaves()]) == 1
 
 
+@pytest.mark.usefixtures("uncompiled_loop")
 def test_explanations_use_the_names_of_a_process():
     do(session := session_of(env="RacingCar", gamma=0.9), STEP, STEP, STEP)
     move, update = take_snapshot(session).scene.explanation

@@ -12,11 +12,9 @@ import pytest
 from qtui import Run
 from qtui.files.autosave import autosaves
 from qtui.files.run_file import load_run, save_run
-from tests.terminal import ROOT, Terminal
+from tests.terminal import ROOT, UNCOMPILED, Terminal
 
 FLAT_OUT = ("--speed", "max", "--episodes", 10**11)
-UNCOMPILED = {"NUMBA_DISABLE_JIT": "1"}
-"""Loading numba takes longer than all the rest of a short test."""
 
 
 def trained(terminal):
@@ -29,16 +27,16 @@ def autosaved():
     return [header.position.episode for _, header in autosaves()]
 
 
-@pytest.mark.parametrize("key", ["q", "ctrl+c"])
-def test_quitting_autosaves_and_resume_goes_on(key):
-    with Terminal() as terminal:
+@pytest.mark.parametrize(("key", "env"), [("q", {}), ("ctrl+c", UNCOMPILED)], ids=["q", "ctrl+c"])
+def test_quitting_autosaves_and_resume_goes_on(key, env):
+    with Terminal(env=env) as terminal:
         trained(terminal)
         terminal.press(key)
         assert terminal.exit_status() == 0
         assert b"\x1b[?1049l" in terminal.output and b"qtui resume" in terminal.output
-    with Terminal() as terminal:
+    with Terminal(env=env) as terminal:
         terminal.until("To resume your last run")
-    with Terminal("resume") as terminal:
+    with Terminal("resume", env=env) as terminal:
         terminal.until("episode 100")
         terminal.press("E")
         terminal.until("episode 200")

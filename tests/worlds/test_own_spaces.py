@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import qtui
 from qtui import QtuiError, Run, Settings
 from qtui.analysis.plane import plane_through, usual_axes
+from qtui.jit import Mode
 from qtui.training.fixed_policy import follow
 from tests.envs import Corridor, Disguised
 
@@ -142,7 +143,7 @@ class Strict(Corridor):
 @pytest.mark.parametrize("agent", ["q-learning", "sarsa", "dyna-q", "sweeping"])
 def test_a_stepped_environments_masks_are_obeyed_and_saved(agent, tmp_path):
     settings = Settings(env=Strict, engine="gymnasium", agent=agent, max_steps=20)
-    run = Run(settings).train(30)
+    run = Run(settings, mode=Mode.COMPILED if agent == "q-learning" else Mode.INTERPRETED).train(30)
     assert run.allowed[:5, 0].tolist() == [True, False, True, False, True]
     run.save(tmp_path / "a.qtui")
     assert np.array_equal(qtui.load(tmp_path / "a.qtui", settings).allowed, run.allowed)
