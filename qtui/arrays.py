@@ -1,7 +1,7 @@
 """Names for the kinds of array that qtui passes about."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Table = NDArray[np.float64]
 Indices = NDArray[np.int64]
@@ -13,6 +13,12 @@ Numbers = NDArray[np.uint32]
 def within(indices: Indices, stop: int | Indices, start: int = 0) -> bool:
     """For `is_sound`, which vouches for the indices in a file: compiled code checks no bounds."""
     return bool(((start <= indices) & (indices < stop)).all())
+
+
+def distinct(*indices: ArrayLike) -> Indices:
+    """In order. `np.unique` hashes, which takes many times as long for millions of them."""
+    ordered = np.sort(np.concatenate(indices, axis=None).astype(np.int64))
+    return ordered[np.diff(ordered, prepend=-1) > 0]
 
 
 def masked(q: Table, allowed: Mask | None) -> Table:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qtui.arrays import Indices
+from qtui.arrays import Indices, distinct
 from qtui.worlds import World
 from qtui.worlds.layout import GAP, Plane
 
@@ -57,7 +57,7 @@ def links_of(world: World) -> Indices:
     real = np.broadcast_to(world.playable[:, None], world.table_shape)
     real = real if model.allowed is None else real & model.allowed
     pairs = model.by_outcome(np.arange(count)) * count + model.next_state
-    pairs = np.unique(pairs[np.repeat(real.ravel(), model.counts) & (model.chance > 0)])
+    pairs = distinct(pairs[np.repeat(real.ravel(), model.counts) & (model.chance > 0)])
     return np.column_stack(np.divmod(pairs, count))
 
 

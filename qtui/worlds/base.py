@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 import gymnasium
 import numpy as np
 
-from qtui.arrays import Mask
+from qtui.arrays import Mask, distinct
 from qtui.errors import QtuiError
 from qtui.settings import Values
 from qtui.settings.shared import ENGINE, ENV, MASK, MAX_STEPS, Group
@@ -152,7 +152,8 @@ class World:
         starts, reached = model.start_rows.tolist(), model.rows[model.next_state]
         is_real = True if model.acts_in is None else model.by_outcome(model.acts_in[model.rows])
         goes_on = reached[~(model.ended | model.cut)]
-        ends = np.setdiff1d(reached[is_real], np.append(goes_on, starts)).tolist()
+        met, left = distinct(reached[is_real]), distinct(goes_on, starts)
+        ends = np.setdiff1d(met, left, assume_unique=True).tolist()
         shown = starts if len(starts) <= _MOST_STARTS_SHOWN else ()
         idle = [] if model.acts_in is None else np.flatnonzero(~model.acts_in).tolist()
         terrain = dict.fromkeys(idle, NEVER_REACHED) | dict.fromkeys(ends, END)
@@ -186,8 +187,8 @@ class World:
                 + ("is stepped through Gymnasium." if self.exact else "has none.")
             )
         model = self.model
-        starts = np.union1d(model.starts, model.next_state[~(model.ended | model.cut)])
-        starts = starts[self.playable[model.rows[starts]]].astype(np.uint32)
+        met = distinct(model.starts, model.next_state[~(model.ended | model.cut)])
+        starts = met[self.playable[model.rows[met]]].astype(np.uint32)
         return replace(model, starts=starts, start_chances=np.full(len(starts), 1 / len(starts)))
 
     def dynamics(self) -> Dynamics:

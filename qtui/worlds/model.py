@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qtui.arrays import Indices, Mask, Table
+from qtui.arrays import Indices, Mask, Table, distinct
 
 _MOST_SHARED_CHANCES = 8
 _STEPS_WEIGHED = 200
@@ -74,7 +74,7 @@ class Model:
 
     @property
     def start_rows(self) -> Indices:
-        return np.flatnonzero(np.bincount(self.rows[self.starts]))  # np.unique imports numpy.ma
+        return distinct(self.rows[self.starts])
 
     @cached_property
     def starts_evenly(self) -> bool:

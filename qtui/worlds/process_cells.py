@@ -12,6 +12,7 @@ import numpy as np
 
 from qtui.arrays import Table
 from qtui.errors import QtuiError, nearest
+from qtui.text import MEGABYTE
 
 MAX_ROWS = 4_000_000
 _NEEDED = ("state", "action", "next", "probability", "reward")
@@ -51,7 +52,7 @@ def _plain_number(cell: str) -> str:
     # For wide digits and for ½; but 1½ and 10² must not become 11/2 and 102.
     if re.search(r"\d[\xbc-\xbe\u2150-\u215e\xb2\xb3\xb9\u2070-\u2079]", cell):
         return cell
-    return unicodedata.normalize("NFKC", cell).replace(chr(0x2044), "/")
+    return unicodedata.normalize("NFKC", cell).replace(unicodedata.lookup("FRACTION SLASH"), "/")
 
 
 def rows_in(text: str) -> tuple[CsvRows, dict[str, int]]:
@@ -127,7 +128,7 @@ def _complete(
 
 def _header_in(text: str) -> tuple[int, str, list[str]]:
     """The header's line number, its delimiter and its columns. Titles may stand above it."""
-    lines = islice(io.StringIO(text, newline=None), _LINES_ABOVE_HEADER)
+    lines = islice(io.StringIO(text[:MEGABYTE], newline=None), _LINES_ABOVE_HEADER)
     tried = [
         (number, delimiter, _headings(line, delimiter))
         for number, line in enumerate(lines, 1)

@@ -18,6 +18,7 @@ from qtui.worlds.model import Model, model_of_columns
 from qtui.worlds.process_cells import CsvRows, rows_in
 from qtui.worlds.typos import mistyped
 
+_WIDE_COMMA, _UNDECODED = map(unicodedata.lookup, ("FULLWIDTH COMMA", "REPLACEMENT CHARACTER"))
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = re.compile(rf"(?i)\d+[-. ]+{_MONTH}|{_MONTH}[-. ]\d+|\d+(?P<by>[-/.])\d+(?P=by)\d+.*")
 
@@ -30,7 +31,7 @@ class NamedModel(NamedTuple):
 
 
 def read_rows(text: str) -> NamedModel:
-    text = unicodedata.normalize("NFC", text).replace("\xa0", " ").replace(chr(0xFF0C), ",")
+    text = unicodedata.normalize("NFC", text).replace("\xa0", " ").replace(_WIDE_COMMA, ",")
     rows, alone = rows_in(text)
     columns = rows.columns
     states = _numbered(chain.from_iterable(zip(columns["state"], columns["next"], strict=True)))
@@ -108,7 +109,7 @@ def _refuse_what_is_unclear(rows: CsvRows, names: dict[str, dict[str, int]]) -> 
             if re.search(r"[\x00-\x1f\x7f-\x9f]", name) and name in rows.columns[column]:
                 cause = f"{name[:40]!r} has a line break or a control character."
                 raise rows.error(rows.columns[column].index(name), cause)
-            if chr(0xFFFD) in name and name in rows.columns[column]:  # two names might become one
+            if _UNDECODED in name and name in rows.columns[column]:  # two names might become one
                 cause = f'{name[:40]!r} is not UTF-8. From a spreadsheet, save it as "CSV UTF-8".'
                 raise rows.error(rows.columns[column].index(name), cause)
     rewards = dict.fromkeys(rows.columns["reward"])
