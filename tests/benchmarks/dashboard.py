@@ -109,30 +109,32 @@ def _processor_seconds(terminal):
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
+def _episodes_a_second(terminal):
+    readings = []
+    for pause in (0, 2):
+        terminal.run_for(pause)
+        before = terminal.until(r"episode (\d+)")[1]
+        readings.append((int(terminal.until(rf"episode (?!{before})(\d+)")[1]), time.monotonic()))
+    (first, start), (last, end) = readings
+    return (last - first) / (end - start)
+
+
 def overhead():
     """What the dashboard itself costs, at 160x48"""
     alone = Run(Settings(seed=SEED)).train(200_000)
-    steps_an_episode = alone.steps / alone.episodes
+    steps_an_episode, shares = alone.steps / alone.episodes, []
     with Terminal(*FLAT_OUT, size=(160, 48)) as terminal:
-        start_running(terminal)
-        readings = []
-        for pause in (0, 5):
-            terminal.run_for(pause)
-            before = terminal.until(r"episode (\d+)")[1]
-            readings.append(
-                (int(terminal.until(rf"episode (?!{before})(\d+)")[1]), time.monotonic())
-            )
-        terminal.press("space")
-        terminal.until("paused")
+        for _ in range(7):  # in turns, since the machine's speed drifts
+            start_running(terminal)
+            rate = _episodes_a_second(terminal) * steps_an_episode
+            terminal.press("space")
+            terminal.until("paused")
+            shares.append(rate / rate_of("train", "--episodes", 2_000_000))
         terminal.run_for(1)
         written, used = len(terminal.output), _processor_seconds(terminal)
         terminal.run_for(5)
         idle = len(terminal.output) - written, (_processor_seconds(terminal) - used) / 5
-    (first, start), (last, end) = readings
-    rate = (last - first) * steps_an_episode / (end - start)
-    report(
-        "flat out, against qtui train", f"{rate / rate_of('train', '--episodes', 2_000_000):.0%}"
-    )
+    report("flat out, against qtui train; median of 7", f"{statistics.median(shares):.0%}")
     report("paused for five seconds", f"{idle[0]} bytes", f"{idle[1]:.1%} of a core")
     with Terminal("--episodes", 2000, size=(160, 48)) as terminal:
         terminal.until(r"0\.744 best")
