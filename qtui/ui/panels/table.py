@@ -46,7 +46,7 @@ class TablePanel(Panel):
         row = int(np.searchsorted(states, view.cursor))
         total = len(states)
         if view.follows:  # centre the agent's row, but not among endings, such as a cliff
-            last = max(np.flatnonzero(view.world.playable).max(initial=0), view.cursor)
+            last = int(np.flatnonzero(view.world.playable).max(initial=view.cursor))
             total = int(np.searchsorted(states, last, side="right"))
         self._first = scrolled(self._first, row, rows, total, centre=view.follows)
         q_table = QTable(view.layer(VALUE), view.cursor, scene.agent_path.last_cell, scene.changed)
