@@ -71,9 +71,13 @@ def test_a_method_that_is_called_wrongly_is_named():
     def call(halver):
         return halver.halve(time=2)
 
-    with pytest.raises(numba.TypingError) as raised:
+    with pytest.raises((numba.TypingError, TypeError)) as raised:
         Kernel(call).choose(Mode.COMPILED, Halver(4))
-    assert obstacle(raised.value).startswith("numba cannot call halve in this way (test_jit.py:")
+    assert obstacle(raised.value).startswith(
+        "missing a required argument: 'times'"  # as older versions of numba say it themselves
+        if raised.type is TypeError
+        else "numba cannot call halve in this way (test_jit.py:"
+    )
 
 
 def test_the_cache_serves_a_program_whatever_else_it_has_imported(tmp_path):
