@@ -143,7 +143,7 @@ def _compile(function: Any, example: tuple[Any, ...]) -> Any:
 @cache
 def _compiled_sources() -> bytes:
     """Imported or not, so that every command and program finds the same entries in the cache."""
-    sources = map(Path.read_bytes, sorted(Path(__file__).parent.rglob("*.py")))
+    sources = map(Path.read_bytes, sorted(Path(__file__).parent.rglob("[!.]*.py")))
     return b"".join(source for source in sources if b"@compiled" in source)
 
 
