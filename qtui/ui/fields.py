@@ -85,10 +85,10 @@ def groups_of(field: Setting[Any]) -> dict[str, str]:
 
 def is_unused(field: Setting[Any], snapshot: Snapshot) -> bool:
     """Whether a plan is on show, and the setting has no part in it."""
-    from qtui.api.solve import settings_used
-
     if not snapshot.is_planning or field is PRESET:
         return False
+    from qtui.api.solve import settings_used  # not before the first frame
+
     return field.name not in settings_used(snapshot.settings.world.exact)
 
 
