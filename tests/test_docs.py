@@ -113,11 +113,7 @@ def test_a_new_agent_is_one_file_and_one_line(tmp_path):
     qtui = with_example(tmp_path, "agents", "hysteretic", after="sarsa")
     qtui("train --agent hysteretic --doubt 1 --episodes 50 --save run.qtui", env={})
     assert qtui("train --from run.qtui --episodes 90")["q"] == qtui("train --episodes 90")["q"]
-    assert (
-        len(
-            qtui("compare --agent hysteretic --vary doubt=0.2,1 --seeds 2 --episodes 9")["variants"]
-        )
-        == 2
-    )
+    compared = qtui("compare --agent hysteretic --vary doubt=0.2,1 --seeds 2", env={})
+    assert len(compared["variants"]) == 2
     with Terminal("--agent", "hysteretic", cwd=tmp_path, env=UNCOMPILED) as terminal:
         terminal.until(r"doubt +0\.5")

@@ -166,7 +166,7 @@ def test_agents_with_different_defaults_get_the_same_episodes(qtui):
 
 
 def test_the_verdict_neither_ranks_worlds_nor_ties_a_variant_with_itself(qtui):
-    line = "compare --vary env=FrozenLake-v1,Taxi-v4 --episodes 9 --seeds 24 --json"
+    line = "compare --vary env=FrozenLake-v1,Taxi-v4 --episodes 9 --json"
     assert qtui(line).json["winner"] is None
     line = "compare --vary agent=q-learning,sweeping --vary alpha=0.1,0.5 --episodes 60 --json"
     assert qtui(line).json["winner"] == "sweeping, alpha 0.1"
